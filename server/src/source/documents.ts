@@ -1,0 +1,40 @@
+import { parseDocument, type Parsed } from "./parse";
+import { SourceText, type Span } from "./text";
+import { mapValues, type Value } from "./value";
+
+/** Splits on separator lines before parsing, as kubectl does, so that a broken document leaves its neighbours whole. */
+export function splitDocuments(source: SourceText): Span[] {
+  return splitOn({ source, start: 0, end: source.text.length }, "");
+}
+
+function splitOn({ source, start, end }: Span, indent: string): Span[] {
+  const text = source.text.slice(start, end);
+  if (!text.includes("---")) return [{ source, start, end }];
+  const documents: Span[] = [];
+  let from = start;
+  for (const separator of text.matchAll(new RegExp(`^${indent}---(?:[ \\t]*(?:#.*)?(?:\\r?\\n|$)|[ \\t]+)`, "gm"))) {
+    documents.push({ source, start: from, end: start + separator.index });
+    from = start + separator.index + separator[0].length;
+  }
+  return [...documents, { source, start: from, end }].filter((document) => document.end > document.start);
+}
+
+/**
+ * Reads the YAML inside a string, such as an inline patch. The body of a `|` block is YAML as it stands, so its values
+ * keep exact origins and can be edited. Any other string gives its own origin to all of them.
+ */
+export function parseEmbedded(holder: Value): Parsed[] {
+  const { document, start, end, indirect } = holder.origin;
+  const { source } = document;
+  const block = indirect ? null : /^(\|.*\r?\n)(?:[ \t]*\r?\n)*( *)/.exec(source.text.slice(start, end));
+  if (block) {
+    const [, header = "", indent = ""] = block;
+    return splitOn({ source, start: start + header.length, end }, indent).map(parseDocument);
+  }
+  const origin = { ...holder.origin, indirect: true };
+  return splitDocuments(new SourceText(source.path, holder.text ?? "")).map((inner) => {
+    const { value, error } = parseDocument(inner);
+    if (error) return { error: { reason: error.reason, at: { source, start, end } } };
+    return { value: mapValues(value, (part) => part.withOrigin(origin)) };
+  });
+}

@@ -1,0 +1,42 @@
+import { firstLineOf, type Span } from "./text";
+
+/** Where a value was written. It holds offsets only, so that no syntax tree outlives parsing. */
+export interface Origin {
+  /** The YAML document that holds the value. An inline patch is a document of its own inside another. */
+  readonly document: Span;
+  readonly start: number;
+  readonly end: number;
+  /** Where the value's key starts; equal to `start` for a list item or a whole document. */
+  readonly keyStart: number;
+  /** The value that this one overrode or, for a collection, was merged into. */
+  readonly overrides?: Origin;
+  /** The text here only leads to the value, as a template or a placeholder does, so no fix may edit it. */
+  readonly indirect?: boolean;
+}
+
+export const fileOf = (origin: Origin): string => origin.document.source.path;
+
+/** The value's own characters. */
+export const valueSpan = ({ document, start, end }: Origin): Span => ({ source: document.source, start, end });
+
+/** What to underline: the key and the value, as far as the end of their first line. */
+export function headSpan({ document, keyStart, end }: Origin): Span {
+  return firstLineOf({ source: document.source, start: keyStart, end });
+}
+
+/** Every place that wrote the value, the last writer first. */
+export function writersOf(origin: Origin): Origin[] {
+  return origin.overrides ? [origin, ...writersOf(origin.overrides)] : [origin];
+}
+
+export function firstWriterOf(origin: Origin): Origin {
+  return origin.overrides ? firstWriterOf(origin.overrides) : origin;
+}
+
+/** Puts `older` at the far end of the chain of overrides. */
+export function overriding(origin: Origin, older: Origin): Origin {
+  return { ...origin, overrides: origin.overrides ? overriding(origin.overrides, older) : older };
+}
+
+/** Equal for two origins exactly when they name the same characters. */
+export const placeOf = (origin: Origin): string => `${fileOf(origin)}:${origin.keyStart}:${origin.start}`;

@@ -1,0 +1,41 @@
+import { Composer, Lexer, Parser, type CST, type ParsedNode } from "yaml";
+import { LIMITS } from "./limits";
+
+/** Why some text is not a document. */
+export class YamlError extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
+    super(message);
+  }
+}
+
+// Scalars are resolved as kubectl does it, and the last of two equal keys wins, so the library does neither.
+const OPTIONS = { schema: "failsafe", uniqueKeys: false, merge: false, prettyErrors: false } as const;
+
+/** The syntax tree of one document, or null for an empty one. */
+export function parseSyntax(text: string, keepSourceTokens = false): ParsedNode | null {
+  if (text.length > LIMITS.documentLength) {
+    throw new YamlError(`the document is larger than the limit of ${LIMITS.documentLength / 2 ** 20} MB`, 0);
+  }
+  const [document] = new Composer({ ...OPTIONS, keepSourceTokens }).compose(tokensOf(text), true, text.length);
+  const error = document?.errors.find((candidate) => !isToleratedByKubectl(candidate.message));
+  if (error) throw new YamlError(error.message, error.pos[0]);
+  return document?.contents ?? null;
+}
+
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > LIMITS.nesting) {
+      throw new YamlError(`nesting is deeper than the limit of ${LIMITS.nesting} levels`, parser.offset);
+    }
+  }
+  yield* parser.end();
+}
+
+function isToleratedByKubectl(message: string): boolean {
+  return message.startsWith("Comments must be separated");
+}

@@ -1,0 +1,117 @@
+import { splitDocuments } from "../source/documents";
+import { parseDocument, type Unreadable } from "../source/parse";
+import type { SourceText, Span } from "../source/text";
+import { Mapping, Scalar, Sequence, Unknown, type Value } from "../source/value";
+import { analysedKind } from "../kubernetes/kinds";
+
+/** One object as a file or a build gives it. */
+export interface Resource {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** Worked out on first use for kinds that no rule reads, which hold most of a repository's bytes. */
+  readonly value: Value;
+}
+
+/** The Kubernetes objects of one version of one file. */
+export interface ManifestFile {
+  readonly source: SourceText;
+  readonly resources: readonly Resource[];
+  /** Documents that look like manifests and cannot be read. Where its kind shows, each is also an unknown resource. */
+  readonly unreadable: readonly Unreadable[];
+}
+
+export function lazyResource(apiVersion: string, kind: string, compute: () => Value): Resource {
+  return new LazyResource(apiVersion, kind, compute);
+}
+
+class LazyResource implements Resource {
+  #value: Value | undefined;
+
+  constructor(
+    readonly apiVersion: string,
+    readonly kind: string,
+    private readonly compute: () => Value,
+  ) {}
+
+  get value(): Value {
+    return (this.#value ??= this.compute());
+  }
+}
+
+/** `previous` is the file's last version: its objects stand in for documents that are half typed. */
+export function readManifestFile(source: SourceText, previous?: ManifestFile): ManifestFile {
+  const resources: Resource[] = [];
+  const broken: Resource[] = [];
+  const unreadable: Unreadable[] = [];
+  for (const document of splitDocuments(source)) {
+    const text = source.text.slice(document.start, document.end);
+    const header = sniffHeader(text);
+    if (header && canWait(header, text)) {
+      const compute = () => parseDocument(document).value ?? standIn(document, text);
+      resources.push(lazyResource(header.apiVersion, header.kind, compute));
+    } else if (MANIFEST_KEYS.every((key) => key.test(text))) {
+      const { value, error } = parseDocument(document);
+      if (value) resources.push(...resourcesIn(value));
+      else if (looksLikeManifest(text)) {
+        unreadable.push(/\{[{%]/.test(text) ? { ...error, reason: `a template, not YAML: ${error.reason}` } : error);
+        if (header) broken.push({ ...header, value: standIn(document, text) });
+      }
+    }
+  }
+  if (unreadable.length === 0) return { source, resources, unreadable };
+  const lastGood = absentFrom(resources, previous?.resources ?? []);
+  return { source, resources: [...resources, ...lastGood, ...absentFrom(lastGood, broken)], unreadable };
+}
+
+interface Header {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+const MANIFEST_KEYS = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/];
+const HEADER_LINE = /^(apiVersion|kind|items|<<)[ \t]*:[ \t]*(?:["']?([\w./-]+)["']?[ \t]*(?:#.*)?$)?/gm;
+
+/** The type of a document in block style, where its top-level lines leave no doubt about it. */
+function sniffHeader(text: string): Header | undefined {
+  let apiVersion: string | undefined;
+  let kind: string | undefined;
+  for (const [, key, value] of text.matchAll(HEADER_LINE)) {
+    if (key === "apiVersion") apiVersion = value;
+    else if (key === "kind") kind = value;
+    else return undefined;
+  }
+  return apiVersion && kind ? { apiVersion, kind } : undefined;
+}
+
+/** Only a headless Service matters to a StatefulSet. */
+function canWait({ apiVersion, kind }: Header, text: string): boolean {
+  return !analysedKind(apiVersion, kind) || (kind === "Service" && !text.includes("None"));
+}
+
+/** Broken YAML of some other tool may mention both keys too, but not as its outermost ones. */
+function looksLikeManifest(text: string): boolean {
+  return /^(?:[ \t{]*"apiVersion"|[ \t{]?apiVersion|kind)[ \t]*:/m.test(text);
+}
+
+/** The objects of a parsed document, with lists flattened. */
+export function resourcesIn(value: Value): Resource[] {
+  const items = value.entries.get("items");
+  if (items instanceof Sequence) return items.items.flatMap(resourcesIn);
+  const [apiVersion, kind] = [value.get("apiVersion")?.text, value.get("kind")?.text];
+  return apiVersion && kind ? [{ apiVersion, kind, value }] : [];
+}
+
+/** What is known of a broken document: perhaps its name, so that it still hides a farther object of that name. */
+function standIn(document: Span, text: string): Value {
+  const origin = { document, start: document.start, end: document.start, keyStart: document.start, indirect: true };
+  const name = /^metadata:.*\r?\n(?:[ \t].*\r?\n)*? {1,4}name: *["']?([\w.-]+)["']?\s*(?:#.*)?$/m.exec(text)?.[1];
+  const metadata = new Mapping(origin, new Map([["name", name ? new Scalar(origin, name) : new Unknown(origin)]]));
+  return new Mapping(origin, new Map([["metadata", metadata]])).with("spec", new Unknown(origin));
+}
+
+function absentFrom(present: readonly Resource[], candidates: readonly Resource[]): Resource[] {
+  const identify = (resource: Resource) => `${resource.kind}/${resource.value.get("metadata", "name")?.text ?? ""}`;
+  const isAnalysed = (resource: Resource) => analysedKind(resource.apiVersion, resource.kind) !== undefined;
+  const known = new Set(present.filter(isAnalysed).map(identify));
+  return candidates.filter((resource) => isAnalysed(resource) && !known.has(identify(resource)));
+}

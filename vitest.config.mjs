@@ -1,0 +1,16 @@
+import { defineConfig } from "vitest/config";
+
+const MINUTE = 60_000;
+
+export default defineConfig({
+  test: {
+    projects: [
+      // Needs nothing but Node.
+      { test: { name: "unit", include: ["test/{unit,protocol,cli}/**/*.test.ts"], testTimeout: MINUTE } },
+      // Needs the real kustomize, helm and git.
+      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], testTimeout: 3 * MINUTE } },
+      // Needs the real control plane.
+      { test: { name: "cluster", include: ["test/cluster/**/*.test.ts"], testTimeout: 5 * MINUTE } },
+    ],
+  },
+});
