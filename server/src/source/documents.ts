@@ -2,19 +2,23 @@ import { parseDocument, type Parsed } from "./parse";
 import { SourceText, type Span } from "./text";
 import { mapValues, type Value } from "./value";
 
+const separator = (indent: string) => new RegExp(`^${indent}---(?:[ \\t]*(?:#.*)?(?:\\r?\\n|$)|[ \\t]+)`, "gm");
+const YAML_SEPARATOR = separator("");
+// kubectl also reads JSON objects that simply follow one another.
+const JSON_OR_YAML_SEPARATOR = new RegExp(`${YAML_SEPARATOR.source}|^(?=\\{)(?<=\\}\\s*\\n)`, "gm");
+
 /** Splits on separator lines before parsing, as kubectl does, so that a broken document leaves its neighbours whole. */
 export function splitDocuments(source: SourceText): Span[] {
-  return splitOn({ source, start: 0, end: source.text.length }, "");
+  const whole = { source, start: 0, end: source.text.length };
+  return splitOn(whole, /^\s*\{\s*"/.test(source.text) ? JSON_OR_YAML_SEPARATOR : YAML_SEPARATOR);
 }
 
-function splitOn({ source, start, end }: Span, indent: string): Span[] {
-  const text = source.text.slice(start, end);
-  if (!text.includes("---")) return [{ source, start, end }];
+function splitOn({ source, start, end }: Span, pattern: RegExp): Span[] {
   const documents: Span[] = [];
   let from = start;
-  for (const separator of text.matchAll(new RegExp(`^${indent}---(?:[ \\t]*(?:#.*)?(?:\\r?\\n|$)|[ \\t]+)`, "gm"))) {
-    documents.push({ source, start: from, end: start + separator.index });
-    from = start + separator.index + separator[0].length;
+  for (const match of source.text.slice(start, end).matchAll(pattern)) {
+    documents.push({ source, start: from, end: start + match.index });
+    from = start + match.index + match[0].length;
   }
   return [...documents, { source, start: from, end }].filter((document) => document.end > document.start);
 }
@@ -29,7 +33,7 @@ export function parseEmbedded(holder: Value): Parsed[] {
   const block = indirect ? null : /^(\|.*\r?\n)(?:[ \t]*\r?\n)*( *)/.exec(source.text.slice(start, end));
   if (block) {
     const [, header = "", indent = ""] = block;
-    return splitOn({ source, start: start + header.length, end }, indent).map(parseDocument);
+    return splitOn({ source, start: start + header.length, end }, separator(indent)).map(parseDocument);
   }
   const origin = { ...holder.origin, indirect: true };
   return splitDocuments(new SourceText(source.path, holder.text ?? "")).map((inner) => {

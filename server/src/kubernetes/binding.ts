@@ -1,0 +1,71 @@
+import type { Value } from "../source/value";
+import { all, type Maybe } from "./maybe";
+import { namespacesMeet } from "./object";
+import { labelsOf, readSelector, selects } from "./selector";
+import type { Claim, Volume } from "./storage";
+
+export type Criterion = "size" | "accessModes" | "volumeMode" | "class" | "attributesClass" | "selector";
+
+/**
+ * How a claim and a volume found each other, which decides what the volume controller checks: everything for
+ * strangers, less where one names the other.
+ */
+export type Pairing = "unnamed" | "claim-names-volume" | "volume-names-claim";
+
+const CHECKED: Record<Pairing, readonly Criterion[]> = {
+  unnamed: ["size", "accessModes", "volumeMode", "class", "attributesClass", "selector"],
+  "claim-names-volume": ["size", "accessModes", "volumeMode", "class", "attributesClass"],
+  "volume-names-claim": ["size", "accessModes", "volumeMode", "attributesClass"],
+};
+
+/** `className` is the claim's class after defaulting: empty for none, and nothing where it is unknown. */
+export function meets(criterion: Criterion, claim: Claim, className: string | undefined, volume: Volume): Maybe {
+  const textOrEmpty = (value: Value | undefined) => (value ? value.string : "");
+  switch (criterion) {
+    case "size":
+      return compare(claim.bytes, volume.bytes, (wanted, offered) => wanted <= offered);
+    case "accessModes":
+      return compare(claim.accessModes, volume.accessModes, (wanted, offered) =>
+        wanted.every((mode) => offered.includes(mode)),
+      );
+    case "volumeMode":
+      return compare(claim.volumeMode, volume.volumeMode, Object.is);
+    case "class":
+      return compare(className, textOrEmpty(volume.className), Object.is);
+    case "attributesClass": {
+      const [wanted, offered] = [claim, volume].map((side) => textOrEmpty(side.spec("volumeAttributesClassName")));
+      return compare(wanted, offered, Object.is);
+    }
+    case "selector": {
+      const selector = claim.spec("selector");
+      return selector ? selects(readSelector(selector), labelsOf(volume.labels)) : true;
+    }
+  }
+}
+
+function compare<T>(wanted: T | undefined, offered: T | undefined, test: (wanted: T, offered: T) => boolean): Maybe {
+  return wanted === undefined || offered === undefined ? undefined : test(wanted, offered);
+}
+
+/** The criteria that the volume certainly fails. */
+export function mismatches(claim: Claim, className: string | undefined, volume: Volume, pairing: Pairing): Criterion[] {
+  return CHECKED[pairing].filter((criterion) => meets(criterion, claim, className, volume) === false);
+}
+
+/** Whether the volume's `claimRef` names this claim, or one of those that this template makes. */
+export function isReservedFor(volume: Volume, claim: Claim): Maybe {
+  const reference = volume.claimRef;
+  if (!reference) return false;
+  const name = reference.get("name")?.string;
+  const sameName = claim.owner
+    ? compare(name && withoutOrdinal(name), generatedPrefix(claim), Object.is)
+    : compare(name, claim.name, Object.is);
+  return all([sameName, namespacesMeet(reference.get("namespace")?.string, claim.namespace)]);
+}
+
+/** A StatefulSet names its claims `<template>-<set>-<ordinal>`. */
+export function generatedPrefix({ name, owner }: Claim): string | undefined {
+  return name === undefined || owner?.name === undefined ? undefined : `${name}-${owner.name}`;
+}
+
+export const withoutOrdinal = (claimName: string): string | undefined => /^(.+)-\d+$/.exec(claimName)?.[1];

@@ -1,0 +1,107 @@
+import { isAlias, isScalar, isSeq, type ParsedNode } from "yaml";
+import type { Json, Step } from "../value";
+import { applyTextEdits, CannotEdit, type Edit, type Placement, type TextEdit } from "./edit";
+import { renderBlock, renderFlow, renderScalar, styleOf, type Style } from "./render";
+import { Splicer } from "./splices";
+import { isCollection, slotsOf, Tree, type Slot } from "./tree";
+
+/** Edits one document by path. Each edit sees the result of the one before, so they cannot collide. */
+export class DocumentEditor {
+  text: string;
+  /** Anchors whose value was edited, and with it every alias. */
+  readonly sharedAnchors = new Set<string>();
+  private readonly style: Style;
+
+  constructor(
+    private parsed: Tree,
+    eol: string,
+  ) {
+    this.text = parsed.text;
+    this.style = styleOf(parsed, eol);
+  }
+
+  apply(edit: Edit, at: readonly Step[]): void {
+    switch (edit.op) {
+      case "set":
+        return this.set([...at, ...edit.path], edit.value, edit.place);
+      case "append":
+        return this.append([...at, ...edit.path], edit.value, edit.place);
+      case "remove":
+        return this.remove(at);
+      case "rename":
+        return this.overwrite(this.slotAt(at).key, (key) => renderScalar(edit.key, this.style, key));
+      case "unquote":
+        return this.overwrite(this.slotAt(at).node, (node) => (isScalar(node) ? node.source : ""));
+      case "add-sibling":
+        return this.addSibling(at, edit.value);
+    }
+  }
+
+  private set(path: readonly Step[], value: Json, place?: Placement): void {
+    const slots = this.tree.walk(path);
+    const [slot, [key, ...rest]] = [slots.at(-1), path.slice(slots.length)];
+    const node = this.tree.resolve(slot ? slot.node : this.tree.root);
+    if (key !== undefined && isCollection(node) && (node.items.length > 0 || slot?.parent.flow === true)) {
+      return this.commit(node, [this.splicer.insert(node, String(key), nest(rest, value), place)]);
+    }
+    if (!slot) throw new CannotEdit("a whole document cannot be replaced");
+    const changed = isAlias(slot.node) ? slot.parent : slot.node;
+    this.commit(changed, this.splicer.replace(slot, nest(path.slice(slots.length), value)));
+  }
+
+  private append(path: readonly Step[], value: Json, place?: Placement): void {
+    const slots = this.tree.walk(path);
+    const list = slots.length === path.length ? this.tree.resolve(slots.at(-1)?.node ?? this.tree.root) : null;
+    if (isSeq(list) && list.items.length > 0) this.commit(list, [this.splicer.insert(list, undefined, value)]);
+    else this.set(path, [value], place);
+  }
+
+  /** Removes a value, and with it each collection that would be left empty or without meaning. */
+  private remove(path: readonly Step[]): void {
+    const slot = this.slotAt(path);
+    const siblings = slotsOf(slot.parent);
+    const isOperand = slot.step === "value" && siblings.some((sibling) => sibling.step === "op");
+    if (siblings.length === 1 || isOperand) this.remove(path.slice(0, -1));
+    else this.commit(slot.parent, [this.splicer.remove(slot)]);
+  }
+
+  private addSibling(path: readonly Step[], value: Json): void {
+    const { style, text } = this;
+    if (path.length > 0) return this.append(path.slice(0, -1), value);
+    if (!style.isJson) {
+      return this.commit(null, [this.splicer.insertLines(text.length, ["---", ...renderBlock(value, style)])]);
+    }
+    // A JSON file holds one value, so the two objects become a List.
+    const items = [text.trim(), renderFlow(value, style, "")].join(`,${style.eol}`);
+    this.text = ['{"apiVersion": "v1", "kind": "List", "items": [', items, "]}", ""].join(style.eol);
+  }
+
+  private overwrite(node: ParsedNode | null | undefined, render: (node: ParsedNode) => string): void {
+    if (!node) throw new CannotEdit("there is nothing to change");
+    this.commit(node, [{ start: node.range[0], end: node.range[1], text: render(node) }]);
+  }
+
+  private slotAt(path: readonly Step[]): Slot {
+    const slot = this.tree.walk(path)[path.length - 1];
+    if (!slot) throw new CannotEdit("the value is not written here");
+    return slot;
+  }
+
+  private commit(changed: ParsedNode | null, edits: readonly TextEdit[]): void {
+    const anchors = changed ? this.tree.anchorsAround(changed.range[0], changed.range[1]) : [];
+    for (const anchor of anchors) this.sharedAnchors.add(anchor);
+    this.text = applyTextEdits(this.text, edits);
+  }
+
+  private get tree(): Tree {
+    return this.parsed.text === this.text ? this.parsed : (this.parsed = new Tree(this.text));
+  }
+
+  private get splicer(): Splicer {
+    return new Splicer(this.tree, this.style);
+  }
+}
+
+function nest(path: readonly Step[], value: Json): Json {
+  return path.reduceRight<Json>((inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }), value);
+}

@@ -1,0 +1,109 @@
+import { diffLines } from "diff";
+import { YamlError } from "../syntax";
+import type { SourceText, Span } from "../text";
+import type { Step } from "../value";
+import { DocumentEditor } from "./document-editor";
+import { applyTextEdits, CannotEdit, type Edit, type TextEdit } from "./edit";
+import { Tree } from "./tree";
+
+export interface FileEdit {
+  /** The version of the file that the edits were made for. */
+  readonly source: SourceText;
+  readonly edits: readonly TextEdit[];
+  readonly newText: string;
+}
+
+export interface FileEdits {
+  readonly files: readonly FileEdit[];
+  readonly sharedAnchors: readonly string[];
+}
+
+/** Turns edits of values into the smallest edits of text. Throws `CannotEdit` where one cannot be made safely. */
+export function toFileEdits(edits: readonly Edit[]): FileEdits {
+  const byDocument = new Map<string, { document: Span; edits: Edit[] }>();
+  for (const edit of edits) {
+    const { document, indirect } = edit.target;
+    if (indirect) throw new CannotEdit("the value is computed, not written");
+    const id = `${document.start}:${document.source.path}`;
+    byDocument.set(id, { document, edits: [...(byDocument.get(id)?.edits ?? []), edit] });
+  }
+  const bySource = new Map<SourceText, TextEdit[]>();
+  const sharedAnchors: string[] = [];
+  // An inline patch goes before the document around it, so that text added at the end of both stays in order.
+  for (const group of [...byDocument.values()].sort((a, b) => b.document.start - a.document.start)) {
+    const { source, start, end } = group.document;
+    const editor = editDocument(group.document, group.edits);
+    const changes = differences(source.text.slice(start, end), editor.text, start);
+    bySource.set(source, [...(bySource.get(source) ?? []), ...changes]);
+    sharedAnchors.push(...editor.sharedAnchors);
+  }
+  const files = Array.from(bySource, ([source, changes]) => ({
+    source,
+    edits: changes.toSorted((a, b) => a.start - b.start),
+    newText: applyTextEdits(source.text, changes),
+  }));
+  return { files: files.filter((file) => file.edits.length > 0), sharedAnchors };
+}
+
+function editDocument({ source, start, end }: Span, edits: readonly Edit[]): DocumentEditor {
+  try {
+    const tree = treeOf(source.text.slice(start, end));
+    const editor = new DocumentEditor(tree, source.lineEnding);
+    const located = edits.map((edit) => ({
+      edit,
+      path: tree.pathAt(edit.target.keyStart - start, edit.target.start - start),
+    }));
+    const distinct = new Map(located.map((entry) => [identify(entry.edit, entry.path), entry]));
+    const ordered = [...distinct.values()].sort((a, b) => compareEdits(a.edit, b.edit));
+    for (const { edit, path } of ordered) editor.apply(edit, path);
+    return editor;
+  } catch (error) {
+    throw error instanceof YamlError ? new CannotEdit(error.message) : error;
+  }
+}
+
+let lastTree: Tree | undefined;
+
+/** The fixes of one finding nearly always start from the same document. */
+function treeOf(text: string): Tree {
+  return lastTree?.text === text ? lastTree : (lastTree = new Tree(text));
+}
+
+/** Builds that share a base each ask for the same edit of it. */
+const identify = (edit: Edit, path: readonly Step[]) => JSON.stringify({ ...edit, target: path });
+
+const TURN: Record<Edit["op"], number> = { set: 0, append: 0, unquote: 0, remove: 1, rename: 2, "add-sibling": 3 };
+
+/** Paths are found before any edit is made, so edits that move or rename things go last, and from the bottom up. */
+function compareEdits(a: Edit, b: Edit): number {
+  return TURN[a.op] - TURN[b.op] || (TURN[a.op] === 0 ? 0 : b.target.keyStart - a.target.keyStart);
+}
+
+function differences(before: string, after: string, offset: number): TextEdit[] {
+  const edits: TextEdit[] = [];
+  let position = offset;
+  for (const { added, removed, value } of diffLines(before, after)) {
+    const end = added ? position : position + value.length;
+    if (added || removed) {
+      const open = edits.at(-1)?.end === position ? edits.pop() : undefined;
+      edits.push({ start: open?.start ?? position, end, text: (open?.text ?? "") + (added ? value : "") });
+    }
+    position = end;
+  }
+  return edits.map((edit) => withoutCommonWords(edit, before.slice(edit.start - offset, edit.end - offset)));
+}
+
+/** Narrows an edit of whole lines to the words that differ. */
+function withoutCommonWords({ start, end, text }: TextEdit, old: string): TextEdit {
+  const split = (line: string) => line.split(/(\r?\n|[ ,[\]{}])/);
+  const [olds, news] = [split(old), split(text)];
+  while (olds.length > 0 && olds[0] === news[0]) {
+    start += olds.shift()?.length ?? 0;
+    news.shift();
+  }
+  while (olds.length > 0 && olds.at(-1) === news.at(-1)) {
+    end -= olds.pop()?.length ?? 0;
+    news.pop();
+  }
+  return { start, end, text: news.join("") };
+}
