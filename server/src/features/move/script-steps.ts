@@ -1,0 +1,173 @@
+/** The steps of move.sh that both kinds of move take. */
+export const SHARED_STEPS = String.raw`
+# ---- Checks. These change nothing in the cluster.
+
+# The record of a move is a set of annotations on its volume, so it outlives this folder.
+RECORD='{.metadata.annotations.claimcheck/move}|{.metadata.annotations.claimcheck/move-policy}'
+RECORD+='|{.metadata.annotations.claimcheck/move-claim-uid}|{.metadata.annotations.claimcheck/move-volume-uid}'
+
+find_unfinished_move() {
+  local volumes name
+  MOVE="$NAMESPACE/$CLAIM to $TARGET_KIND $TARGET" VOLUME='' RESUMING=true
+  volumes=$(kube get persistentvolumes --output "jsonpath={range .items[*]}{.metadata.name}|$RECORD{'\n'}{end}")
+  while IFS='|' read -r name move POLICY OLD_CLAIM_UID OLD_VOLUME_UID; do
+    [[ $move == "$NAMESPACE/$CLAIM to "* ]] || continue
+    [ "$move" = "$MOVE" ] || stop "Volume $name is in the middle of another move: $move. Finish that one first."
+    VOLUME=$name
+    return 0
+  done <<<"$volumes"
+}
+
+check_claim_and_volume() {
+  read_claim "$NAMESPACE"
+  [ -n "$claim_uid" ] || stop "There is no claim $CLAIM in namespace $NAMESPACE."
+  [ "$claim_phase" = Bound ] || stop "Claim $NAMESPACE/$CLAIM is $claim_phase, not Bound, so it has no volume to move."
+  VOLUME=$claim_volume
+  [ -z "$claim_deleted" ] || stop "Claim $NAMESPACE/$CLAIM is being deleted, and goes when its last pod does." \
+    "To keep the data, set the reclaim policy of volume $VOLUME to Retain before you stop any pod."
+  read_volume
+  [ "$volume_holder_uid" = "$claim_uid" ] || stop "Volume $VOLUME is not bound to claim $NAMESPACE/$CLAIM."
+  [ -z "$volume_deleted" ] || stop "Volume $VOLUME is being deleted, and would go with the claim."
+  [ -z "$move" ] || stop "Volume $VOLUME is in the middle of another move: $move. Finish that one first."
+  POLICY=$volume_policy OLD_CLAIM_UID=$claim_uid OLD_VOLUME_UID=$volume_uid RESUMING=false
+}
+
+# A claim that asks for this very volume is the new claim, whoever made it.
+check_target_is_free() {
+  read_claim "$NEW_NAMESPACE"
+  [ -n "$claim_uid" ] && [ "$claim_uid" != "$OLD_CLAIM_UID" ] || return 0
+  [ "$claim_volume" = "$VOLUME" ] || stop "The target is taken: claim $NEW_NAMESPACE/$CLAIM exists, and is not for volume $VOLUME." \
+    "If a StatefulSet or a GitOps controller made it, stop that, and delete the claim once you know that it is empty."
+  [ -z "$claim_deleted" ] || stop "Claim $NEW_NAMESPACE/$CLAIM is being deleted. Run this again when it has gone."
+}
+
+# Finished pods count: they too keep a claim from being deleted.
+check_no_pod_uses_old_claim() {
+  local pods pod claims users=''
+  read_claim "$NAMESPACE"
+  [ "$claim_uid" = "$OLD_CLAIM_UID" ] || return 0
+  [[ " $claim_owners " != *" Pod "* ]] || stop "Claim $NAMESPACE/$CLAIM belongs to a pod, and is deleted with it." \
+    "To keep the data, set the reclaim policy of volume $VOLUME to Retain before you stop that pod."
+  pods=$(kube get pods --namespace "$NAMESPACE" --output \
+    'jsonpath={range .items[*]}{.metadata.name} {.spec.volumes[*].persistentVolumeClaim.claimName}{"\n"}{end}')
+  while read -r pod claims; do
+    [[ " $claims " != *" $CLAIM "* ]] || users="$users $pod"
+  done <<<"$pods"
+  [ -z "$users" ] || stop "Pods still use claim $NAMESPACE/$CLAIM:$users" "README.md says how to stop them safely."
+}
+
+confirm() {
+  local answer
+  say "Move:      claim $MOVE"
+  say "Volume:    $VOLUME, reclaim policy $POLICY"
+  if $RESUMING; then say "This move was interrupted, and will go on from where it stopped."; fi
+  say "Back up the data first. This script saves the Kubernetes objects, not what is on the volume."
+  if $ASK; then
+    printf 'Type yes to make this move in context %s: ' "$CONTEXT"
+    read -r answer || answer=''
+    [ "$answer" = yes ] || stop "Not confirmed. This run changed nothing."
+  fi
+  write_file "$UNFINISHED_FILE" "$NAMESPACE_UID $NAMESPACE $CONTEXT"
+}
+
+# ---- Steps
+
+save_objects() {
+  local folder="$STATE/$OLD_CLAIM_UID" claim volume new_claim
+  if $RESUMING; then return 0; fi
+  claim=$(kube get persistentvolumeclaim "$CLAIM" --namespace "$NAMESPACE" --output json)
+  volume=$(kube get persistentvolume "$VOLUME" --output json)
+  write_file "$folder/claim.json" "$claim"
+  write_file "$folder/volume.json" "$volume"
+  say "Saved the claim and the volume in $folder"
+
+  # A copy that kept the old binding would be Lost. The class is written out, so that no default takes its place.
+  read_claim "$NAMESPACE"
+  new_claim=$(edit_json '{
+    "metadata": {'"$SERVER_FIELDS"', "namespace": "'"$NEW_NAMESPACE"'", "annotations": {
+      "pv.kubernetes.io/bind-completed": null, "pv.kubernetes.io/bound-by-controller": null,
+      "volume.kubernetes.io/selected-node": null, "volume.kubernetes.io/storage-provisioner": null,
+      "volume.beta.kubernetes.io/storage-provisioner": null, "kubectl.kubernetes.io/last-applied-configuration": null}},
+    "spec": {"storageClassName": "'"$claim_class"'"},
+    "status": null}' <<<"$claim")
+  kube annotate persistentvolume "$VOLUME" "claimcheck/move=$MOVE" "claimcheck/move-policy=$POLICY" \
+    "claimcheck/move-claim-uid=$OLD_CLAIM_UID" "claimcheck/move-volume-uid=$OLD_VOLUME_UID" \
+    "claimcheck/move-new-claim=$new_claim" >/dev/null
+}
+
+retain_volume() {
+  read_volume
+  [ -n "$volume_uid" ] && [ "$volume_policy" != Retain ] || return 0
+  say "Setting the reclaim policy to Retain."
+  patch_volume '{"spec": {"persistentVolumeReclaimPolicy": "Retain"}}'
+}
+
+require_retain() {
+  [ "$volume_policy" = Retain ] || stop "The reclaim policy of volume $VOLUME is $volume_policy, not Retain." \
+    "Something sets it back. Suspend whatever applies your manifests, and run this again."
+}
+
+# The new claim names the volume, so it gets no other, and waits as Pending for bind_new_claim.
+create_new_claim() {
+  check_target_is_free
+  [ -z "$claim_uid" ] || return 0
+  say "Creating claim $NEW_NAMESPACE/$CLAIM."
+  fetch '{.metadata.annotations.claimcheck/move-new-claim}' persistentvolume "$VOLUME"
+  kube create --namespace "$NEW_NAMESPACE" --filename - <<<"$fetched" >/dev/null
+}
+
+delete_old_claim() {
+  check_no_pod_uses_old_claim
+  if [ "$claim_uid" = "$OLD_CLAIM_UID" ]; then
+    if [ -z "$claim_deleted" ]; then
+      read_volume
+      require_retain
+      say "Retain is confirmed. Deleting claim $NAMESPACE/$CLAIM."
+      delete_exactly "namespaces/$NAMESPACE/persistentvolumeclaims/$CLAIM" "\"uid\":\"$OLD_CLAIM_UID\""
+    fi
+    wait_until old_claim_is_gone
+  fi
+  if [ -n "$claim_uid" ] && [ "$NAMESPACE" != "$NEW_NAMESPACE" ]; then
+    say "Warning: something has re-created claim $NAMESPACE/$CLAIM. That one does not hold your data, and is left alone."
+  fi
+}
+
+old_claim_is_gone() {
+  read_claim "$NAMESPACE"
+  waiting_for="claim $NAMESPACE/$CLAIM to go. It is held by $claim_finalizers. Has a pod started to use it?"
+  [ "$claim_uid" != "$OLD_CLAIM_UID" ]
+}
+
+# The reference goes straight from the old claim to the new one, so the volume is never free for a third.
+bind_new_claim() {
+  read_claim "$NEW_NAMESPACE"
+  [ "$claim_volume" = "$VOLUME" ] || stop "Claim $NEW_NAMESPACE/$CLAIM was deleted or replaced. Run this again."
+  read_volume
+  if [ "$volume_holder_uid" != "$claim_uid" ]; then
+    [ "$volume_holder_uid" = "$OLD_CLAIM_UID" ] || [ "$volume_holder" = "$NEW_NAMESPACE/$CLAIM" ] ||
+      [ "$volume_holder" = / ] || stop "Volume $VOLUME has been given to claim $volume_holder."
+    say "Binding the volume to claim $NEW_NAMESPACE/$CLAIM."
+    patch_volume '{"spec": {"claimRef": {"apiVersion": "v1", "kind": "PersistentVolumeClaim",
+      "namespace": "'"$NEW_NAMESPACE"'", "name": "'"$CLAIM"'", "uid": "'"$claim_uid"'", "resourceVersion": null}}}'
+  fi
+  wait_until both_are_bound
+}
+
+both_are_bound() {
+  read_claim "$NEW_NAMESPACE"
+  read_volume
+  waiting_for="claim $NEW_NAMESPACE/$CLAIM to be Bound. It is $claim_phase: kubectl describe gives the reason."
+  [ "$claim_phase $volume_phase" = "Bound Bound" ] && [ "$volume_holder_uid" = "$claim_uid" ] && [ -z "$claim_deleted" ]
+}
+
+# One patch restores the policy and ends the record. It fails if the volume has changed since it was seen Bound.
+restore_policy() {
+  say "The new claim is Bound. Restoring the reclaim policy to $POLICY."
+  patch_volume '{
+    "metadata": {"resourceVersion": "'"$volume_version"'", "annotations": {
+      "claimcheck/move": null, "claimcheck/move-policy": null, "claimcheck/move-claim-uid": null,
+      "claimcheck/move-volume-uid": null, "claimcheck/move-new-claim": null}},
+    "spec": {"persistentVolumeReclaimPolicy": "'"$POLICY"'"}}'
+  rm -f "$UNFINISHED_FILE" "$NEW_VOLUME_FILE"
+}
+`;

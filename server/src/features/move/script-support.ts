@@ -1,0 +1,137 @@
+/** The options of move.sh, and the small functions that its steps are made of. */
+export const SUPPORT = String.raw`
+# ---- Options and context
+
+usage() {
+  say "Usage: move.sh [--yes] [--context NAME] [--namespace NAME] [--timeout SECONDS]"
+  say "  --yes        Do not ask before changing the cluster."
+  say "  --context    The kubectl context. By default, the current one."
+  say "  --namespace  Where the claim is before the move."
+  say "  --timeout    How long each step may wait. By default, 120 seconds."
+}
+
+read_options() {
+  ASK=true CONTEXT='' TIMEOUT=120
+  while [ $# -gt 0 ]; do
+    case $1 in
+      --yes) ASK=false ;;
+      --context | --namespace | --timeout)
+        [ $# -gt 1 ] && [ -n "$2" ] || stop "$1 needs a value."
+        case $1 in --context) CONTEXT=$2 ;; --namespace) NAMESPACE=$2 ;; --timeout) TIMEOUT=$2 ;; esac
+        shift
+        ;;
+      -h | --help) usage && exit 0 ;;
+      *) usage >&2 && stop "Unknown option: $1" ;;
+    esac
+    shift
+  done
+  [[ $TIMEOUT =~ ^[1-9][0-9]*$ ]] || stop "--timeout takes a number of seconds."
+  check_name claim "$CLAIM"
+  check_name "$TARGET_KIND" "$TARGET"
+  [ -z "$NAMESPACE" ] || check_name namespace "$NAMESPACE"
+
+  STATE="$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)/state"
+  UNFINISHED_FILE=$STATE/unfinished
+  NEW_VOLUME_FILE=$STATE/new-volume.json
+}
+
+# Past this check, a name is safe in a kubectl argument, an address and a JSON string.
+check_name() {
+  local LC_ALL=C pattern='^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$'
+  [[ $2 =~ $pattern ]] || stop "Not a valid $1 name: $2"
+}
+
+# The context is read once and named in every call, so switching it in another terminal has no effect.
+# Between runs, the uid of the namespace tells one cluster from another, whatever the contexts are called.
+choose_cluster() {
+  local view server default_namespace uid namespace context
+  command -v kubectl >/dev/null || stop "kubectl is not on PATH."
+  [ -n "$CONTEXT" ] || CONTEXT=$(kubectl config current-context) || stop "Choose a cluster with --context."
+  view=$(kube config view --minify --output 'jsonpath={.clusters[0].cluster.server} {.contexts[0].context.namespace}')
+  read -r server default_namespace <<<"$view"
+  [ -n "$NAMESPACE" ] || NAMESPACE=$default_namespace
+  [ -n "$NAMESPACE" ] || NAMESPACE=default
+  check_name namespace "$NAMESPACE"
+  say "Context:   $CONTEXT ($server)"
+
+  fetch '{.metadata.uid}' namespace "$NAMESPACE"
+  NAMESPACE_UID=$fetched
+  [ -n "$NAMESPACE_UID" ] || stop "There is no namespace $NAMESPACE in context $CONTEXT."
+  [ -f "$UNFINISHED_FILE" ] || return 0
+  read -r uid namespace context <"$UNFINISHED_FILE"
+  [ "$uid" = "$NAMESPACE_UID" ] || stop "This move was begun in context $context, namespace $namespace, and is unfinished." \
+    "This is another cluster or namespace. Go back with --context and --namespace."
+}
+
+# ---- Talking to the cluster
+
+kube() { kubectl --context "$CONTEXT" "$@"; }
+
+# Sets $fetched, to nothing if the object does not exist. A failed read stops the script: it never passes for absence.
+fetch() {
+  local fields=$1
+  shift
+  fetched=$(kube get "$@" --ignore-not-found --output "jsonpath=$fields") || stop "Could not read $1 $2."
+}
+
+read_claim() {
+  local fields='{.metadata.uid}|{.status.phase}|{.spec.volumeName}|{.spec.storageClassName}'
+  fields+='|{.metadata.deletionTimestamp}|{.metadata.finalizers[*]}|{.metadata.ownerReferences[*].kind}'
+  fetch "$fields" persistentvolumeclaim "$CLAIM" --namespace "$1"
+  IFS='|' read -r claim_uid claim_phase claim_volume claim_class claim_deleted claim_finalizers claim_owners <<<"$fetched"
+}
+
+read_volume() {
+  local fields='{.metadata.uid}|{.metadata.resourceVersion}|{.status.phase}|{.spec.persistentVolumeReclaimPolicy}'
+  fields+='|{.spec.claimRef.namespace}/{.spec.claimRef.name}|{.spec.claimRef.uid}'
+  fields+='|{.metadata.deletionTimestamp}|{.metadata.finalizers[*]}|{.metadata.annotations.claimcheck/move}'
+  fetch "$fields" persistentvolume "$VOLUME"
+  IFS='|' read -r volume_uid volume_version volume_phase volume_policy volume_holder volume_holder_uid \
+    volume_deleted volume_finalizers move <<<"$fetched"
+}
+
+patch_volume() { kube patch persistentvolume "$VOLUME" --type merge --patch "$1" >/dev/null; }
+
+# An ordinary deletion, except that the server refuses it if a namesake has taken the object's place.
+delete_exactly() {
+  kube delete --raw "/api/v1/$1" --filename - >/dev/null \
+    <<<"{\"apiVersion\":\"v1\",\"kind\":\"DeleteOptions\",\"preconditions\":{$2}}"
+}
+
+wait_until() {
+  local deadline=$((SECONDS + TIMEOUT))
+  until "$1"; do
+    [ "$SECONDS" -lt "$deadline" ] || stop "Gave up waiting for $waiting_for" "Run this again once that is mended."
+    sleep 1
+  done
+}
+
+# ---- Local helpers
+
+# What a copy of an object must not inherit. An owner that has gone would have the copy deleted at once.
+SERVER_FIELDS='"uid": null, "resourceVersion": null, "creationTimestamp": null, "deletionTimestamp": null,
+  "deletionGracePeriodSeconds": null, "finalizers": null, "ownerReferences": null, "managedFields": null'
+
+# Applies a merge patch to the object on standard input, without contacting the cluster.
+edit_json() { kube patch --local --filename - --type merge --patch "$1" --output json; }
+
+write_file() {
+  mkdir -p "$(dirname "$1")"
+  printf '%s\n' "$2" >"$1.tmp"
+  mv "$1.tmp" "$1"
+}
+
+say() { printf '%s\n' "$1"; }
+
+nothing_to_do() {
+  rm -f "$UNFINISHED_FILE" "$NEW_VOLUME_FILE"
+  say "Nothing to do. $1"
+  exit 0
+}
+
+stop() {
+  printf 'Stopped. ' >&2
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+`;
