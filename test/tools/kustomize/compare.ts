@@ -1,0 +1,133 @@
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path/posix";
+import { isDeepStrictEqual, promisify } from "node:util";
+import { parseAllDocuments } from "yaml";
+import { analysedKind } from "../../../server/src/kubernetes/kinds";
+import { SourceText } from "../../../server/src/source/text";
+import { Mapping, Sequence, Unknown } from "../../../server/src/source/value";
+import { evaluateKustomization } from "../../../server/src/workspace/kustomize/evaluate";
+import { outlineOf } from "../../../server/src/workspace/kustomize/kustomization";
+import { readManifestFile } from "../../../server/src/workspace/manifest-file";
+
+/** Fields that the evaluator leaves as written, because no rule reads them. */
+export const IGNORED = {
+  images: /\.image$/,
+  "ConfigMap and Secret names":
+    /\.(?:(?:configMap|secret)(?:Ref|KeyRef)?\.name|imagePullSecrets\.\d+\.name|(?:s|adminS|userS)ecretName|parameters\.secretRef)$/,
+  "ServiceAccount and PriorityClass names": /\.(?:serviceAccountName|priorityClassName)$/,
+  "the annotations of buildMetadata": /\.annotations\.(?:alpha\.)?config\.kubernetes\.io\/(?:origin|transformations)$/,
+};
+
+export function diskReader() {
+  const files = new Map();
+  const stat = (path) => {
+    try {
+      return statSync(path);
+    } catch {
+      return undefined;
+    }
+  };
+  return {
+    file(path) {
+      if (!files.has(path) && stat(path)?.isFile()) {
+        files.set(path, readManifestFile(new SourceText(path, readFileSync(path, "utf8"))));
+      }
+      return files.get(path);
+    },
+    list: (path) => (stat(path)?.isDirectory() ? readdirSync(path).sort() : undefined),
+  };
+}
+
+/**
+ * Whether the real tool might go to the network. It reads the text rather than ask the evaluator, and errs towards yes:
+ * any list item or `path` that looks like an address counts.
+ */
+export function mayFetch(path, files, seen = new Set()) {
+  if (seen.has(path)) return false;
+  seen.add(path);
+  const address = /(?:^\s*-\s+|path:\s*|[[,]\s*)["']?(?:\w+:\/\/|git::|[\w-]+@[\w.-]+[:/]|github\.com[:/])/im;
+  if (address.test(files.file(path)?.source.text.replace(/^\s*#.*/gm, "") ?? "")) return true;
+  return outlineOf(path, files).includes.some((included) => mayFetch(included, files, seen));
+}
+
+/** The real tool's objects of the analysed kinds, or its complaint. */
+export async function realBuild(folder) {
+  const command = process.env.KUSTOMIZE ?? "kustomize";
+  try {
+    const { stdout } = await promisify(execFile)(command, ["build", "--load-restrictor=LoadRestrictionsNone", folder], {
+      maxBuffer: 2 ** 30,
+      // Should an address get past `mayFetch`, git refuses it.
+      env: { ...process.env, GIT_ALLOW_PROTOCOL: "none" },
+    });
+    const wanted = stdout.split(/^---\n/m).filter((text) => {
+      const header = (key) => new RegExp(`^${key}: (.*)`, "m").exec(text)?.[1] ?? "";
+      return analysedKind(header("apiVersion"), header("kind"));
+    });
+    return { objects: wanted.flatMap((text) => parseAllDocuments(text)).map((document) => document.toJS()) };
+  } catch (error) {
+    if (error.code === "ENOENT") {
+      const advice = "Install it (micromamba install -c conda-forge kustomize) and put it on PATH, or set KUSTOMIZE.";
+      throw new Error(`${command} was not found. ${advice}`, { cause: error });
+    }
+    if (typeof error.code !== "number") throw error;
+    return { refusal: error.stderr.replace(/^#.*\n/gm, "").trim() };
+  }
+}
+
+/** Compares analysed objects field by field. Each entry of `unknown` and `wrong` names one field or object. */
+export function compareObjects(resources, real) {
+  const result = { objects: real.length, fields: 0, unknown: [], wrong: [] };
+  const label = (kind, namespace, name) => `${kind} ${namespace ?? ""}/${name}`;
+  const left = new Map(
+    real.map((object) => [label(object.kind, object.metadata.namespace, object.metadata.name), object]),
+  );
+  const unnamed = [];
+  for (const { apiVersion, kind, value } of resources) {
+    if (!analysedKind(apiVersion, kind)) continue;
+    const identity = ["namespace", "name"].map((key) => value.get("metadata", key));
+    const key = label(kind, ...identity.map((part) => part?.text));
+    if (left.has(key)) compareValues(value, left.get(key), key, result);
+    else if (identity.some(isOpen)) unnamed.push(kind);
+    else result.wrong.push(`${key}: only the evaluator has it`);
+    left.delete(key);
+  }
+  for (const [key, { kind }] of left) {
+    const excuse = unnamed.indexOf(kind);
+    if (excuse < 0) result.wrong.push(`${key}: only kustomize has it`);
+    else result.unknown.push(`${key}: the name of a ${unnamed.splice(excuse, 1)}`);
+  }
+  result.wrong.push(...unnamed.map((kind) => `${kind}: only the evaluator has it`));
+  return result;
+}
+
+/** Any other placeholder must come through both tools unchanged. */
+const isOpen = (value) => value instanceof Unknown || (value?.text?.includes("$(") ?? false);
+
+function compareValues(ours, theirs, path, result) {
+  if (Object.values(IGNORED).some((pattern) => pattern.test(path))) return;
+  // The real tool drops empty annotations, and prints each annotation as a string.
+  if (path.endsWith(".metadata.annotations") && !ours?.isUnknown) {
+    if (!ours?.toJSON()) ours = new Mapping(undefined, new Map());
+    theirs ??= {};
+  }
+  if (ours instanceof Mapping && theirs?.constructor === Object) {
+    for (const key of new Set([...ours.entries.keys(), ...Object.keys(theirs)])) {
+      compareValues(ours.entries.get(key), theirs[key], `${path}.${key}`, result);
+    }
+  } else if (ours instanceof Sequence && Array.isArray(theirs) && ours.items.length === theirs.length) {
+    ours.items.forEach((item, index) => compareValues(item, theirs[index], `${path}.${index}`, result));
+  } else {
+    // A null and an absent key are the same to Kubernetes.
+    const json = (path.includes(".metadata.annotations.") ? ours?.text : undefined) ?? ours?.toJSON() ?? null;
+    if (!(ours instanceof Unknown) && isDeepStrictEqual(json, theirs ?? null)) result.fields++;
+    else if (isOpen(ours)) result.unknown.push(path);
+    else result.wrong.push(`${path}: ${JSON.stringify(json)}, but kustomize has ${JSON.stringify(theirs)}`);
+  }
+}
+
+export async function compareBuild(path, files = diskReader()) {
+  const output = evaluateKustomization(path, files);
+  const { objects, refusal } = await realBuild(dirname(path));
+  return objects ? { output, ...compareObjects(output.resources, objects) } : { output, refusal };
+}
