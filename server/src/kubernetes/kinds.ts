@@ -18,6 +18,7 @@ const GROUPS = {
   Service: [""],
   HorizontalPodAutoscaler: ["autoscaling"],
   ScaledObject: ["keda.sh"],
+  VerticalPodAutoscaler: ["autoscaling.k8s.io"],
   PodDisruptionBudget: ["policy"],
   Kustomization: ["kustomize.toolkit.fluxcd.io"],
   Application: ["argoproj.io"],

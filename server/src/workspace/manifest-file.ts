@@ -24,6 +24,8 @@ export function lazyResource(apiVersion: string, kind: string, compute: () => Va
   return new LazyResource(apiVersion, kind, compute);
 }
 
+export const isParsedAtOnce = (resource: Resource): boolean => !(resource instanceof LazyResource);
+
 class LazyResource implements Resource {
   #value: Value | undefined;
 
@@ -45,11 +47,12 @@ export function readManifestFile(source: SourceText, previous?: ManifestFile): M
   const unreadable: Unreadable[] = [];
   for (const document of splitDocuments(source)) {
     const text = source.text.slice(document.start, document.end);
-    const header = sniffHeader(text);
+    if (!MANIFEST_KEYS.every((key) => key.test(text))) continue;
+    const header = /^\s*\{/.test(text) ? jsonHeader(text) : blockHeader(text);
     if (header && canWait(header, text)) {
       const compute = () => parseDocument(document).value ?? standIn(document, text);
-      resources.push(lazyResource(header.apiVersion, header.kind, compute));
-    } else if (MANIFEST_KEYS.every((key) => key.test(text))) {
+      if (header.apiVersion && header.kind) resources.push(lazyResource(header.apiVersion, header.kind, compute));
+    } else {
       const { value, error } = parseDocument(document);
       if (value) resources.push(...resourcesIn(value));
       else if (looksLikeManifest(text)) {
@@ -72,7 +75,7 @@ const MANIFEST_KEYS = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/];
 const HEADER_LINE = /^(apiVersion|kind|items|<<)[ \t]*:[ \t]*(?:["']?([\w./-]+)["']?[ \t]*(?:#.*)?$)?/gm;
 
 /** The type of a document in block style, where its top-level lines leave no doubt about it. */
-function sniffHeader(text: string): Header | undefined {
+function blockHeader(text: string): Header | undefined {
   let apiVersion: string | undefined;
   let kind: string | undefined;
   for (const [, key, value] of text.matchAll(HEADER_LINE)) {
@@ -81,6 +84,17 @@ function sniffHeader(text: string): Header | undefined {
     else return undefined;
   }
   return apiVersion && kind ? { apiVersion, kind } : undefined;
+}
+
+/** Large JSON is mostly schemas that only mention the two keys, and the native parser finds that out far sooner. */
+function jsonHeader(text: string): Header | undefined {
+  try {
+    const { apiVersion, kind, items } = JSON.parse(text) as Record<string, unknown>;
+    const textOf = (field: unknown) => (typeof field === "string" ? field : "");
+    return items ? undefined : { apiVersion: textOf(apiVersion), kind: textOf(kind) };
+  } catch {
+    return undefined;
+  }
 }
 
 /** Only a headless Service matters to a StatefulSet. */
@@ -111,7 +125,8 @@ function standIn(document: Span, text: string): Value {
 
 function absentFrom(present: readonly Resource[], candidates: readonly Resource[]): Resource[] {
   const identify = (resource: Resource) => `${resource.kind}/${resource.value.get("metadata", "name")?.text ?? ""}`;
-  const isAnalysed = (resource: Resource) => analysedKind(resource.apiVersion, resource.kind) !== undefined;
+  const isAnalysed = (resource: Resource) =>
+    isParsedAtOnce(resource) && analysedKind(resource.apiVersion, resource.kind);
   const known = new Set(present.filter(isAnalysed).map(identify));
   return candidates.filter((resource) => isAnalysed(resource) && !known.has(identify(resource)));
 }

@@ -22,8 +22,8 @@ export interface FileEdits {
 export function toFileEdits(edits: readonly Edit[]): FileEdits {
   const byDocument = new Map<string, { document: Span; edits: Edit[] }>();
   for (const edit of edits) {
-    const { document, indirect } = edit.target;
-    if (indirect) throw new CannotEdit("the value is computed, not written");
+    if (edit.target.indirect) throw new CannotEdit("the value is computed, not written");
+    const document = listItemAround(edit) ?? edit.target.document;
     const id = `${document.start}:${document.source.path}`;
     byDocument.set(id, { document, edits: [...(byDocument.get(id)?.edits ?? []), edit] });
   }
@@ -43,6 +43,17 @@ export function toFileEdits(edits: readonly Edit[]): FileEdits {
     newText: applyTextEdits(source.text, changes),
   }));
   return { files: files.filter((file) => file.edits.length > 0), sharedAnchors };
+}
+
+/** An export lists hundreds of objects in one document. Editing an item alone saves parsing them all at every step. */
+function listItemAround({ op, target }: Edit): Span | undefined {
+  const { source, start, end } = target.document;
+  const text = source.text.slice(start, end);
+  if (op === "add-sibling" || !/^items:/m.test(text) || /[:-] +[&*]\w/.test(text)) return undefined;
+  const tree = treeOf(text);
+  const [items, item] = tree.walk(tree.pathAt(target.keyStart - start, target.start - start));
+  if (items?.step !== "items" || !item || item.parent.flow) return undefined;
+  return { source, start: start + tree.lineStart(tree.startOf(item)), end: start + tree.lineEnd(tree.endOf(item)) };
 }
 
 function editDocument({ source, start, end }: Span, edits: readonly Edit[]): DocumentEditor {

@@ -1,0 +1,104 @@
+import type { Value } from "../source/value";
+import { onlyNode } from "../kubernetes/nodes";
+import { KubeObject } from "../kubernetes/object";
+import { driverNamed, SOURCE_BACKENDS, type BackendKind } from "../kubernetes/provisioners";
+import type { Claim, Volume } from "../kubernetes/storage";
+import { classOf, provisionersOf, type Provisioner } from "./classes";
+import { agreed, query, type Graph } from "./graph";
+import { follow } from "./references";
+import { volumesOf } from "./volumes";
+
+/** What stands behind a claim, and how that is known. */
+export interface Backend {
+  readonly kind: BackendKind;
+  /** Nothing shows the backend, so it is taken to be an attached disk. */
+  readonly isAssumed?: boolean;
+  /** A clause such as `class "fast" uses ebs.csi.aws.com`. */
+  readonly evidence: string;
+  readonly at?: Value;
+}
+
+const kindOf = (backend: Backend | undefined) => backend?.kind;
+
+/** Nothing where a value is templated or rivals disagree. */
+export const backendOf = query((graph, claim: Claim): Backend | undefined => {
+  const { volumes, isUnknown } = volumesOf(graph, claim);
+  const ofVolumes = agreed(volumes, (volume) => backendOfVolume(graph, claim, volume), kindOf);
+  if (isUnknown) return ofVolumes?.kind === "attached" ? ofVolumes : undefined;
+  return volumes.length > 0 ? ofVolumes : backendOfClass(graph, claim);
+});
+
+function backendOfVolume(graph: Graph, claim: Claim, volume: Volume): Backend | undefined {
+  const { source, nodeLimit, title } = volume;
+  if (!source || source.value.isUnknown) return undefined;
+  if (nodeLimit && (source.type === "hostPath" || onlyNode([nodeLimit]))) {
+    return { kind: "node-local", evidence: `${title} is pinned to a node`, at: nodeLimit.written };
+  }
+  const kind = SOURCE_BACKENDS.get(source.type);
+  if (kind) return { kind, evidence: `${title} is of type ${source.type}`, at: source.value };
+  const driver = source.value.get("driver");
+  if (driver?.string === undefined) return undefined;
+  const evidence = `${title} uses ${driver.string}`;
+  const known = driverNamed(driver.string).backend;
+  return (
+    backendOfDriver(graph, claim, driver.string) ??
+    (known && { kind: known, evidence, at: driver }) ??
+    configuredBackend(graph, claim) ??
+    assumed(`${evidence}, which is not a driver that Claimcheck knows`, driver)
+  );
+}
+
+function backendOfClass(graph: Graph, claim: Claim): Backend | undefined {
+  const { name, definitions, isUnknown, isDefault } = classOf(graph, claim);
+  if (isUnknown) return configuredBackend(graph, claim);
+  const provisioners = provisionersOf(graph, claim);
+  if (provisioners.length > 0) return agreed(provisioners, (one) => backendOfProvisioner(graph, claim, one), kindOf);
+  const configured = configuredBackend(graph, claim);
+  if (configured || definitions.length > 0) return configured;
+  if (name === undefined) return assumed("the cluster's default class is not known");
+  if (name === "") return assumed("its volume is not in these manifests");
+  return assumed(
+    `${isDefault ? "the default " : ""}class "${name}" is not defined in these manifests`,
+    claim.className,
+  );
+}
+
+function backendOfProvisioner(graph: Graph, claim: Claim, { name, definition }: Provisioner): Backend {
+  const at = definition?.provisioner ?? claim.className;
+  const evidence = definition
+    ? `${definition.title} uses ${name}`
+    : `a class named "${classOf(graph, claim).name ?? ""}" usually uses ${name}`;
+  if (definition?.parameter("dataLocality")?.text === "strict-local") return { kind: "node-local", evidence, at };
+  const kind = driverNamed(name).backend;
+  return (
+    (definition && backendOfDriver(graph, claim, name)) ??
+    configuredBackend(graph, claim) ??
+    (kind ? { kind, evidence, at } : assumed(`${evidence}, which does not show what its volumes are`, at))
+  );
+}
+
+/** A CSIDriver says whether volumes attach. It does not say whether they are pinned, so a local driver stays local. */
+function backendOfDriver(graph: Graph, claim: Claim, name: string): Backend | undefined {
+  const { matches } = follow(graph, claim, "CSIDriver", KubeObject, name);
+  const attaches = agreed(matches, (driver) => driver.spec("attachRequired")?.text ?? "true");
+  const [driver] = matches;
+  if (!driver || driverNamed(name).backend === "node-local") return undefined;
+  const at = driver.spec("attachRequired") ?? driver.heading;
+  if (attaches === "true") return { kind: "attached", evidence: `${driver.title} attaches its volumes`, at };
+  return { kind: "shared", evidence: `${driver.title} does not attach its volumes`, at };
+}
+
+function configuredBackend(graph: Graph, claim: Claim): Backend | undefined {
+  const [{ name = "" }, config] = [classOf(graph, claim), graph.config(claim)];
+  const kind = config.backendOf(name);
+  const at = config.written?.get("cluster", "storageClasses", name);
+  return kind && { kind, evidence: `the configuration says that class "${name}" is ${kind}`, at };
+}
+
+const assumed = (evidence: string, at?: Value): Backend => ({ kind: "attached", isAssumed: true, evidence, at });
+
+/** Whether Kubernetes will refuse to attach the claim's volume to a second node. It reads the volume's modes for that. */
+export function attachesToOneNode(graph: Graph, claim: Claim): boolean {
+  if (!claim.isOneNode || backendOf(graph, claim)?.kind !== "attached") return false;
+  return !volumesOf(graph, claim).volumes.some((volume) => volume.allowsManyNodes);
+}

@@ -1,0 +1,30 @@
+import { all } from "../kubernetes/maybe";
+import type { KubeObject } from "../kubernetes/object";
+import { selects } from "../kubernetes/selector";
+import { Budget } from "../kubernetes/views";
+import type { Workload } from "../kubernetes/workload";
+import { KEY } from "../workspace/keys";
+import { canSee, neighbourhoodOf, query, type Graph } from "./graph";
+import { podsSelected } from "./pods";
+
+/** The nearest workloads whose pods a budget may cover. */
+export const coveredBy = query((graph, budget: Budget): readonly Workload[] => {
+  const { selector } = budget;
+  // Before policy/v1, an empty selector selected nothing.
+  if (selector?.requirements.length === 0 && budget.value.get("apiVersion")?.text !== "policy/v1") return [];
+  return podsSelected(graph, budget, selector, (workload) =>
+    all([canSee(budget, workload), selects(selector, workload.podLabel)]),
+  );
+});
+
+/** The budgets beside `budget` that certainly cover the workload too. */
+export function otherBudgetsOn(graph: Graph, workload: Workload, budget: Budget): Budget[] {
+  const labels = Array.from(workload.podLabels?.entries ?? [], ([key, value]) => KEY.budgetFor(key, value.string));
+  const covers = (other: KubeObject): other is Budget =>
+    other instanceof Budget &&
+    other.name !== budget.name &&
+    canSee(budget, other) &&
+    selects(other.selector, workload.podLabel) === true &&
+    coveredBy(graph, other).includes(workload);
+  return [...graph.nearest([neighbourhoodOf(budget.site)], [...labels, KEY.broadBudgets], covers).matches];
+}

@@ -1,0 +1,58 @@
+import type { Value } from "../source/value";
+import { usualProvisioner } from "../kubernetes/provisioners";
+import { StorageClass, type Claim } from "../kubernetes/storage";
+import { KEY } from "../workspace/keys";
+import { agreed, query, type Graph } from "./graph";
+import { follow } from "./references";
+
+/** The class that a claim gets. */
+export interface ClassLink {
+  /** Empty for no class at all. Nothing where the cluster's default applies and is not known, or `isUnknown`. */
+  readonly name: string | undefined;
+  readonly isDefault: boolean;
+  /** The name is templated, or cannot be resolved for another reason. */
+  readonly isUnknown: boolean;
+  /** Its nearest definitions. */
+  readonly definitions: readonly StorageClass[];
+}
+
+export const isStorageClass = (object: unknown): object is StorageClass => object instanceof StorageClass;
+
+export const classOf = query((graph, claim: Claim): ClassLink => {
+  const named = (name: Value | string, isDefault: boolean) => {
+    const text = typeof name === "string" ? name : name.string;
+    if (text === "") return { name: text, isDefault, isUnknown: false, definitions: [] };
+    const { matches, isUnknown } = follow(graph, claim, "StorageClass", StorageClass, name);
+    return { name: text, isDefault, isUnknown, definitions: matches };
+  };
+  if (claim.className) return named(claim.className, false);
+  const configured = graph.config(claim).data.cluster?.defaultStorageClass;
+  if (configured !== undefined) return named(configured, true);
+  const definitions = defaultClasses(graph, claim);
+  return { name: agreed(definitions, ({ name }) => name), isDefault: true, isUnknown: false, definitions };
+});
+
+function defaultClasses(graph: Graph, claim: Claim): readonly StorageClass[] {
+  const created = (object: StorageClass) => object.value.get("metadata", "creationTimestamp")?.text ?? "";
+  const live = graph.cluster(claim).live(KEY.defaultClass).filter(isStorageClass);
+  // Of several live defaults, the newest wins.
+  if (live.length > 0) return live.filter((one) => live.every((other) => created(other) <= created(one)));
+  return graph.nearest(claim.site.scopes, [KEY.defaultClass], isStorageClass).matches;
+}
+
+export interface Provisioner {
+  readonly name: string;
+  /** The class that names it; nothing where only the class's name suggests it. */
+  readonly definition?: StorageClass;
+}
+
+/** One for each definition of the claim's class. Empty where any is unknown, or nothing points to one. */
+export function provisionersOf(graph: Graph, claim: Claim): Provisioner[] {
+  const { name, definitions, isUnknown } = classOf(graph, claim);
+  if (definitions.length === 0) {
+    const usual = isUnknown || name === undefined ? undefined : usualProvisioner(name);
+    return usual === undefined ? [] : [{ name: usual }];
+  }
+  const named = definitions.map((definition) => ({ name: definition.provisioner?.string ?? "", definition }));
+  return named.some((provisioner) => provisioner.name === "") ? [] : named;
+}

@@ -1,0 +1,106 @@
+import { namespacesMeet, type KubeObject, type Site } from "../kubernetes/object";
+import type { Cluster } from "../workspace/cluster";
+import type { Config } from "../workspace/config";
+import { compareObjects } from "../workspace/object-index";
+import type { Workspace } from "../workspace/workspace";
+
+/** A lookup's result stands until an object with this key enters or leaves this scope. */
+export interface Dependency {
+  readonly key: string;
+  readonly scope: string;
+}
+
+/** Where a reference is made from. */
+export type Holder = Pick<KubeObject, "site" | "namespace">;
+
+export interface Nearest<T> {
+  /** All equally near, in a stable order. */
+  readonly matches: readonly T[];
+  /** Where the search ended. */
+  readonly scope: string;
+}
+
+/**
+ * Looks objects up by the scope rule, and notes what each lookup depended on, a miss included. One graph serves one
+ * check or one request, during which the workspace does not change.
+ */
+export class Graph {
+  readonly dependencies: Dependency[] = [];
+  readonly answers = new Map<object, Map<object, unknown>>();
+
+  constructor(
+    readonly workspace: Workspace,
+    /** The workspace as it is in the git revision to compare with. */
+    readonly baseline?: Workspace,
+  ) {}
+
+  cluster({ site }: Pick<Holder, "site">): Cluster {
+    return this.workspace.layout.clusterAt(site.folder);
+  }
+
+  config(holder: Pick<Holder, "site">): Config {
+    return this.cluster(holder).config;
+  }
+
+  within(key: string, scope: string): KubeObject[] {
+    this.dependOn(key, scope);
+    return this.workspace.index.within(key, scope).toSorted(compareObjects);
+  }
+
+  /** The matches in the first of `scopes` that has any. */
+  nearest<T extends KubeObject>(
+    scopes: readonly string[],
+    keys: readonly string[],
+    accept: (object: KubeObject) => object is T,
+  ): Nearest<T> {
+    let found: Nearest<T> = { matches: [], scope: "" };
+    for (const scope of scopes) {
+      const matches = keys.flatMap((key) => this.workspace.index.within(key, scope).filter(accept));
+      found = { matches: matches.length > 1 ? [...new Set(matches)].sort(compareObjects) : matches, scope };
+      if (matches.length > 0) break;
+    }
+    // Each scope holds the ones before it, so the last one looked at covers them all.
+    for (const key of keys) this.dependOn(key, found.scope);
+    return found;
+  }
+
+  dependOn(key: string, scope: string): void {
+    this.dependencies.push({ key, scope });
+  }
+}
+
+/** Makes a question about an object cost nothing the second time that it is put to one graph. */
+export function query<S extends object, R>(compute: (graph: Graph, subject: S) => R): (graph: Graph, subject: S) => R {
+  return (graph, subject) => {
+    let answers = graph.answers.get(compute);
+    if (!answers) graph.answers.set(compute, (answers = new Map<object, unknown>()));
+    if (!answers.has(subject)) answers.set(subject, compute(graph, subject));
+    return answers.get(subject) as R;
+  };
+}
+
+/** The object's build or else its folder: what is applied with it, as far as anyone can tell. */
+export const neighbourhoodOf = (site: Site): string => site.build?.id ?? site.folder;
+
+/** The scopes from the neighbourhood outward. */
+export const outwardFrom = (site: Site): readonly string[] =>
+  site.build || site.isLive ? site.scopes : site.scopes.slice(1);
+
+export function isNeighbour(holder: Holder, other: KubeObject): boolean {
+  return neighbourhoodOf(holder.site) === neighbourhoodOf(other.site);
+}
+
+export const canSee = (holder: Holder, object: KubeObject): boolean =>
+  namespacesMeet(holder.namespace, object.namespace);
+
+/** What equally near rivals have in common: the first one's answer if they all give it, and otherwise nothing. */
+export function agreed<T, R>(
+  rivals: readonly T[],
+  ask: (rival: T) => R,
+  keyOf: (answer: R) => unknown = (a) => a,
+): R | undefined {
+  const [first, ...others] = rivals;
+  if (first === undefined) return undefined;
+  const answer = ask(first);
+  return others.every((other) => keyOf(ask(other)) === keyOf(answer)) ? answer : undefined;
+}

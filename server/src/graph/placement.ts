@@ -1,0 +1,108 @@
+import type { Value } from "../source/value";
+import { isUnreadable, onlyNode, type NodeLimit } from "../kubernetes/nodes";
+import type { PodTerm } from "../kubernetes/pod-terms";
+import type { Claim } from "../kubernetes/storage";
+import type { Workload } from "../kubernetes/workload";
+import { backendOf } from "./backend";
+import { query, type Graph } from "./graph";
+import { claimsMountedBy, claimsOf, type ResolvedMount } from "./mounts";
+import { leadersOf, nodeCount, podCountOf } from "./pods";
+import { volumesOf } from "./volumes";
+
+/** Why all of a workload's pods end up on one node. */
+export type Hold =
+  | { readonly by: "one-node-cluster" }
+  | { readonly by: "node"; readonly node: Value }
+  | { readonly by: "volume"; readonly mount: ResolvedMount }
+  /** With `isPerRevision`, each revision gathers on a node of its own. */
+  | { readonly by: "self"; readonly term: PodTerm; readonly isPerRevision: boolean }
+  | { readonly by: "leader"; readonly term: PodTerm; readonly leaders: readonly Workload[] }
+  /** Something that cannot be read may hold them. */
+  | { readonly by: "unknown" };
+
+export interface VolumeLimit extends NodeLimit {
+  readonly claim: Claim;
+}
+
+/** The limits that existing volumes put on the workload's pods. */
+export const volumeLimitsOf = query((graph, workload: Workload): readonly VolumeLimit[] =>
+  claimsOf(graph, workload).flatMap((claim) => {
+    const { volumes, isUnknown } = volumesOf(graph, claim);
+    const limits = volumes.flatMap(({ nodeLimit }) => nodeLimit ?? []);
+    const [first] = limits;
+    if (!first || isUnknown || limits.length < volumes.length) return [];
+    return [{ claim, written: first.written, terms: limits.flatMap(({ terms }) => terms) }];
+  }),
+);
+
+export function nodeLimitsOf(graph: Graph, workload: Workload): NodeLimit[] {
+  return [...workload.nodeLimits, ...volumeLimitsOf(graph, workload)];
+}
+
+/** The one node that the workload's selectors and volumes allow. */
+export const pinnedNodeOf = (graph: Graph, workload: Workload): Value | undefined =>
+  onlyNode(nodeLimitsOf(graph, workload));
+
+export const localMountsOf = (graph: Graph, workload: Workload): ResolvedMount[] =>
+  claimsMountedBy(graph, workload).filter(({ claim }) => backendOf(graph, claim)?.kind === "node-local");
+
+/** Nothing where the pods are free to land apart. */
+export const holdOf = query((graph, workload: Workload) => findHold(graph, workload, new Set()));
+
+function findHold(graph: Graph, workload: Workload, visited: Set<Workload>): Hold | undefined {
+  if (nodeCount(graph, workload) === 1) return { by: "one-node-cluster" };
+  const [mount] = localMountsOf(graph, workload);
+  if (mount) return { by: "volume", mount };
+  const node = pinnedNodeOf(graph, workload);
+  if (node) return { by: "node", node };
+
+  const terms = workload.hardTerms("podAffinity");
+  const isUnknown = terms.some(({ written }) => written.get("topologyKey")?.isUnknown);
+  if (isUnknown || nodeLimitsOf(graph, workload).some(isUnreadable)) return { by: "unknown" };
+  const term = terms.find(({ isPerHost }) => isPerHost);
+  if (!term) return undefined;
+  const isDrawnToItself = workload.isDrawnTo(workload);
+  if (isDrawnToItself === undefined) return { by: "unknown" };
+  if (isDrawnToItself) return { by: "self", term, isPerRevision: terms.some((one) => workload.isPerRevision(one)) };
+
+  visited.add(workload);
+  const leaders = leadersOf(graph, workload);
+  const isOnOneNode = (leader: Workload) =>
+    visited.has(leader) || (podCountOf(graph, leader)?.max ?? 1) <= 1 || findHold(graph, leader, visited) !== undefined;
+  if (leaders.length === 0) return { by: "unknown" };
+  return leaders.every(isOnOneNode) ? { by: "leader", term, leaders } : undefined;
+}
+
+/** Whether a rollout's new pods are kept on the node of the old ones. */
+export function isHeldAcrossRollouts(graph: Graph, workload: Workload): boolean {
+  const hold = holdOf(graph, workload);
+  return hold !== undefined && !(hold.by === "self" && hold.isPerRevision);
+}
+
+/** `follows`: one is drawn to the other, but nothing brings the leader back to that node when it restarts. */
+export type Togetherness = "together" | "follows" | "apart";
+
+/** Whether two workloads' pods stay on one node. What cannot be told counts as together. */
+export function togetherness(graph: Graph, a: Workload, b: Workload): Togetherness {
+  const [holdA, holdB] = [holdOf(graph, a), holdOf(graph, b)];
+  if ([holdA, holdB].some((hold) => hold?.by === "one-node-cluster" || hold?.by === "unknown")) return "together";
+
+  const [nodeA, nodeB] = [pinnedNodeOf(graph, a), pinnedNodeOf(graph, b)];
+  if (nodeA && nodeB) return maybeSameNode(nodeA, nodeB) ? "together" : "apart";
+  const localClaims = localMountsOf(graph, a).map(({ claim }) => claim);
+  if (localMountsOf(graph, b).some(({ claim }) => localClaims.includes(claim))) return "together";
+
+  const follows = (one: Workload, other: Workload) =>
+    one.hardTerms("podAffinity").some(({ isPerHost }) => isPerHost) && one.isDrawnTo(other) !== false;
+  const isFixed = (hold: Hold | undefined) => hold?.by === "node" || hold?.by === "volume";
+  if (follows(a, b)) return follows(b, a) || isFixed(holdB) ? "together" : "follows";
+  if (follows(b, a)) return isFixed(holdA) ? "together" : "follows";
+  const [leadersA, leadersB] = [holdA, holdB].map((hold) => (hold?.by === "leader" ? hold.leaders : []));
+  return leadersA?.some((leader) => leadersB?.includes(leader)) ? "together" : "apart";
+}
+
+/** A node's name may be its hostname label with a domain added. */
+export function maybeSameNode(a: Value, b: Value): boolean {
+  const [hostA, hostB] = [a.string, b.string].map((name) => name?.toLowerCase().split(/\.(?!\d)/)[0]);
+  return hostA === undefined || hostB === undefined || hostA === hostB;
+}

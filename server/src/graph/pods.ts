@@ -1,0 +1,91 @@
+import type { Value } from "../source/value";
+import type { Maybe } from "../kubernetes/maybe";
+import { admitsAll, HOSTNAME, isHostKey, NODE_NAME, type NodeLimit } from "../kubernetes/nodes";
+import type { KubeObject } from "../kubernetes/object";
+import { Autoscaler, countPods, type PodCount } from "../kubernetes/scaling";
+import { labelsOf, type Labels, type Selector } from "../kubernetes/selector";
+import { isRuntimeLabel, type Workload } from "../kubernetes/workload";
+import { KEY } from "../workspace/keys";
+import { outwardFrom, query, type Graph, type Holder } from "./graph";
+import { isWorkload } from "./mounts";
+import { referrersOf, type Referrer } from "./references";
+
+/** The horizontal and vertical autoscalers whose nearest target is this workload. */
+export function scalersOf(graph: Graph, workload: Workload): Referrer[] {
+  if (workload.name === undefined) return [];
+  return referrersOf(graph, workload, KEY.scales(workload.kind, workload.name), "with-ties");
+}
+
+/** Nothing where the manifests do not say. */
+export const podCountOf = query((graph, workload: Workload): PodCount | undefined => {
+  const autoscalers = scalersOf(graph, workload).flatMap(({ holder }) =>
+    holder instanceof Autoscaler ? [holder] : [],
+  );
+  return countPods(workload, autoscalers, nodeCount(graph, workload));
+});
+
+const liveNodes = (graph: Graph, holder: Holder) => graph.cluster(holder).live(KEY.all("Node"));
+
+/** As configured, or else as the snapshot shows. */
+export function nodeCount(graph: Graph, workload: Workload): number | undefined {
+  const configured = graph.config(workload).data.cluster?.nodes;
+  return configured ?? (usableNodes(graph, workload, []).length || undefined);
+}
+
+/** The snapshot's nodes that the pods may use. A pod with any toleration is taken to tolerate every taint. */
+function usableNodes(graph: Graph, workload: Workload, limits: readonly NodeLimit[]): Labels[] {
+  const isTolerant = workload.podSpec?.get("tolerations") !== undefined;
+  const repels = (taint: Value) =>
+    taint.get("effect")?.text !== "PreferNoSchedule" && !taint.get("key")?.text?.startsWith("node.kubernetes.io/");
+  return liveNodes(graph, workload)
+    .filter((node) => isTolerant || !node.spec("taints")?.items.some(repels))
+    .map(
+      (node): Labels =>
+        (key) =>
+          key === NODE_NAME ? node.nameValue : labelsOf(node.labels)(key),
+    )
+    .filter((labels) => admitsAll(limits, labels) !== false);
+}
+
+/** How many nodes, zones or other domains the cluster offers within these limits; nothing where that is not known. */
+export function domainCount(
+  graph: Graph,
+  workload: Workload,
+  key: string,
+  limits: readonly NodeLimit[],
+): number | undefined {
+  const configured = graph.config(workload).data.cluster?.nodes;
+  if (configured !== undefined && (isHostKey(key) || configured === 1)) return configured;
+  const nodes = usableNodes(graph, workload, limits);
+  if (key === HOSTNAME) return nodes.length || undefined;
+  const domains = nodes.map((labels) => labels(key)?.text);
+  return domains.includes(undefined) ? undefined : new Set(domains).size || undefined;
+}
+
+/** The nearest workloads that `matches` accepts or cannot rule out. `selector` only narrows the search. */
+export function podsSelected(
+  graph: Graph,
+  holder: Holder,
+  selector: Selector | undefined,
+  matches: (workload: Workload) => Maybe,
+): readonly Workload[] {
+  if (!selector) return [];
+  const accept = (object: KubeObject): object is Workload => isWorkload(object) && matches(object) !== false;
+  return graph.nearest(outwardFrom(holder.site), keysFor(graph, selector), accept).matches;
+}
+
+/** The keys of the requirement that the fewest pods meet. */
+function keysFor(graph: Graph, { requirements }: Selector): string[] {
+  const size = (keys: string[]) => keys.reduce((sum, key) => sum + graph.workspace.index.everywhere(key).length, 0);
+  const choices = requirements
+    .filter(({ key, operator, values }) => operator === "In" && !isRuntimeLabel(key) && values.every((v) => v.string))
+    .map(({ key, values }) => [...values.map((v) => v.string), undefined].map((value) => KEY.podLabel(key, value)));
+  const [best] = choices.sort((a, b) => size(a) - size(b));
+  return best ? [...best, KEY.unknownPodLabels] : [KEY.workloads];
+}
+
+/** The workloads, other than itself, whose pods satisfy a workload's required affinity. */
+export const leadersOf = query((graph, workload: Workload): readonly Workload[] => {
+  const [term] = workload.hardTerms("podAffinity");
+  return podsSelected(graph, workload, term?.selector, (other) => other !== workload && workload.isDrawnTo(other));
+});

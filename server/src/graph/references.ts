@@ -1,0 +1,83 @@
+import type { Value } from "../source/value";
+import type { Kind } from "../kubernetes/kinds";
+import type { KubeObject } from "../kubernetes/object";
+import { KEY } from "../workspace/keys";
+import { compareObjects } from "../workspace/object-index";
+import { canSee, Graph, isNeighbour, neighbourhoodOf, outwardFrom, type Holder } from "./graph";
+
+/** What a name leads to. No matches, and not unknown, means that nothing has the name. */
+export interface Resolution<T> {
+  /** The nearest objects of that name. Each question about them counts only if they agree on it. */
+  readonly matches: readonly T[];
+  /** The name is templated, or it may well belong to an object that cannot be seen. */
+  readonly isUnknown: boolean;
+}
+
+const UNKNOWN = { matches: [], isUnknown: true };
+
+/** The nearest manifests of a name, or else the live objects of the snapshot. */
+export function resolve(graph: Graph, holder: Holder, kind: Kind, name: string | undefined): Resolution<KubeObject> {
+  if (name === undefined) return UNKNOWN;
+  const isVisible = (object: KubeObject): object is KubeObject => canSee(holder, object);
+  const { site } = holder;
+  const key = KEY.named(kind, name);
+  const { matches } = site.isLive ? { matches: [] } : graph.nearest(site.scopes, [key], isVisible);
+  if (matches.some((match) => isNeighbour(holder, match))) return { matches, isUnknown: false };
+
+  const hasTemplatedNeighbour = graph.within(KEY.named(kind, undefined), neighbourhoodOf(site)).some(isVisible);
+  // Classes are all but never part of an application's own build, so a gap in the build does not hide one.
+  const mayBeInBuild = site.build?.partial === true && kind !== "StorageClass" && kind !== "CSIDriver";
+  if (hasTemplatedNeighbour || mayBeInBuild) return UNKNOWN;
+  return {
+    matches: matches.length > 0 ? matches : graph.cluster(holder).live(key).filter(isVisible),
+    isUnknown: false,
+  };
+}
+
+/** `resolve`, for a reference that may be absent and a kind with a view of its own. */
+export function follow<T extends KubeObject>(
+  graph: Graph,
+  holder: Holder,
+  kind: Kind,
+  view: abstract new (...args: never[]) => T,
+  name: Value | string,
+): Resolution<T> {
+  const { matches, isUnknown } = resolve(graph, holder, kind, typeof name === "string" ? name : name.string);
+  return { matches: matches.filter((match): match is T => match instanceof view), isUnknown };
+}
+
+export interface Referrer {
+  readonly holder: KubeObject;
+  /** All that its reference resolves to, the target among them. */
+  readonly matches: readonly KubeObject[];
+}
+
+/**
+ * The objects under `key` whose reference resolves to `target`. They can be no farther off than the first scope in
+ * which the target has a rival, which keeps this quick where every application uses one name.
+ */
+export function referrersOf(graph: Graph, target: KubeObject, key: string, reach: Reach): Referrer[] {
+  const { index } = graph.workspace;
+  const nameKey = KEY.named(target.kind, target.name);
+  const scopes = outwardFrom(target.site);
+  const isRival = (other: KubeObject) => other !== target && (other.namespace ?? target.namespace) === target.namespace;
+  const contested = scopes.findIndex((scope) => index.within(nameKey, scope).some(isRival));
+  const last = contested === -1 ? scopes.length - 1 : reach === "with-ties" ? contested : Math.max(0, contested - 1);
+
+  // Whatever could change these resolutions lies in the scopes searched, so they need not be noted one by one.
+  const untracked = new Graph(graph.workspace);
+  const referrersIn = (scope: string) =>
+    index.within(key, scope).flatMap((holder) => {
+      const { matches } = canSee(holder, target) ? resolve(untracked, holder, target.kind, target.name) : UNKNOWN;
+      return matches.includes(target) ? [{ holder, matches }] : [];
+    });
+  const near = reach === "with-ties" && last > 0 ? referrersIn(scopes[last - 1] ?? "") : [];
+  const scope = scopes[near.length > 0 ? last - 1 : last] ?? "";
+  graph.dependOn(key, scope);
+  graph.dependOn(KEY.named(target.kind, undefined), scope);
+  graph.dependOn(nameKey, scopes[contested] ?? scope);
+  return (near.length > 0 ? near : referrersIn(scope)).sort((a, b) => compareObjects(a.holder, b.holder));
+}
+
+/** Whether to look on, failing nearer referrers, to where a reference is as near to a rival as to the target. */
+type Reach = "uncontested" | "with-ties";

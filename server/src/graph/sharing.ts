@@ -1,0 +1,57 @@
+import type { Claim } from "../kubernetes/storage";
+import type { Workload } from "../kubernetes/workload";
+import { distinctBy } from "../workspace/collections";
+import { attachesToOneNode, backendOf } from "./backend";
+import { query, type Graph } from "./graph";
+import { claimsMountedBy, usersOf, type ResolvedMount } from "./mounts";
+import { togetherness } from "./placement";
+import { podCountOf } from "./pods";
+
+/** The workloads that run with a claim. Those with one name are alternatives, of which a cluster can hold only one. */
+export const sharersOf = query((graph, claim: Claim): readonly ResolvedMount[] => {
+  const users = distinctBy(usersOf(graph, claim), ({ workload }) => workload.displayName);
+  if (users.length < 2) return users;
+  return users.filter(({ workload }) => podCountOf(graph, workload)?.max !== 0);
+});
+
+/** Two workloads that mount one claim and can land on different nodes. */
+export interface Separation {
+  readonly first: ResolvedMount;
+  readonly second: ResolvedMount;
+  /** Why it may never happen. */
+  readonly doubt?: "one-off" | "follows";
+}
+
+/** The most certain way in which a claim's users come apart. */
+export function separationOf(graph: Graph, claim: Claim): Separation | undefined {
+  const transience = ({ workload }: ResolvedMount) => (workload.isOneOff ? 2 : workload.isBatch ? 1 : 0);
+  const [first, ...others] = sharersOf(graph, claim).toSorted((a, b) => transience(a) - transience(b));
+  if (!first) return undefined;
+  const separations = others.flatMap((second): Separation[] => {
+    // With no namespace on the claim, each of two namespaces may get a copy of it.
+    const namespaces = [first, second].map(({ workload }) => workload.namespace);
+    if (!namespaces.includes(undefined) && namespaces[0] !== namespaces[1]) return [];
+    const relation = togetherness(graph, first.workload, second.workload);
+    if (relation === "together") return [];
+    return [
+      { first, second, doubt: relation === "follows" ? "follows" : second.workload.isOneOff ? "one-off" : undefined },
+    ];
+  });
+  return separations.find(({ doubt }) => !doubt) ?? separations[0];
+}
+
+export const isHostPath = (graph: Graph, claim: Claim): boolean => backendOf(graph, claim)?.kind === "host-path";
+
+/** The workload, and all that must be on its node because of the claims they share with it or with one another. */
+export function colocationGroupOf(graph: Graph, workload: Workload): Workload[] {
+  const group = new Set([workload]);
+  for (const member of group) {
+    for (const { claim } of claimsMountedBy(graph, member)) {
+      if (!attachesToOneNode(graph, claim) && !isHostPath(graph, claim)) continue;
+      for (const sharer of sharersOf(graph, claim)) {
+        if (sharer.workload.displayName !== workload.displayName) group.add(sharer.workload);
+      }
+    }
+  }
+  return [...group];
+}

@@ -1,0 +1,88 @@
+import { generatedPrefix, isReservedFor, mismatches, type Pairing } from "../kubernetes/binding";
+import type { KubeObject } from "../kubernetes/object";
+import { Claim, NO_PROVISIONER, Volume } from "../kubernetes/storage";
+import { KEY } from "../workspace/keys";
+import { classOf, provisionersOf } from "./classes";
+import { agreed, canSee, neighbourhoodOf, query, type Graph } from "./graph";
+import { follow } from "./references";
+
+/** The existing volumes that a claim will bind to. */
+export interface VolumeLink {
+  /** It takes one of these; a claim template takes one for each pod. Empty where a provisioner makes the volume. */
+  readonly volumes: readonly Volume[];
+  /** `live` is a claim that the snapshot shows as bound already. */
+  readonly pairing: Pairing | "live" | "none";
+  readonly isUnknown: boolean;
+}
+
+const NO_VOLUME: VolumeLink = { volumes: [], pairing: "none", isUnknown: false };
+
+const isVolume = (object: unknown): object is Volume => object instanceof Volume;
+
+export const volumesOf = query((graph, claim: Claim): VolumeLink => {
+  const live = liveVolumeOf(graph, claim);
+  if (live) return { volumes: [live], pairing: "live", isUnknown: false };
+  if (claim.volumeName) {
+    const { matches, isUnknown } = follow(graph, claim, "PersistentVolume", Volume, claim.volumeName);
+    return { volumes: matches, pairing: "claim-names-volume", isUnknown };
+  }
+  const reserved = reservedVolumes(graph, claim);
+  if (reserved.length > 0) return { volumes: reserved, pairing: "volume-names-claim", isUnknown: false };
+
+  const { name, isUnknown, definitions } = classOf(graph, claim);
+  if (isUnknown || (name === undefined && definitions.length > 0)) return NO_VOLUME;
+  const fits = (object: KubeObject): object is Volume =>
+    isVolume(object) && !object.claimRef && mismatches(claim, name ?? "", object, "unnamed").length === 0;
+  // A provisioner serves the claim anyway, so a volume of its class elsewhere is more likely another project's.
+  const scopes = isStatic(graph, claim) ? claim.site.scopes : [neighbourhoodOf(claim.site)];
+  const key = KEY.volumeOfClass(name ?? "");
+  const { matches } = graph.nearest(scopes, [key], fits);
+  const candidates = matches.length > 0 ? matches : graph.cluster(claim).live(key).filter(fits);
+  const volumes = candidates.filter((volume) => !isNamedByAnother(graph, volume, claim));
+  // A claim without a class takes a classless volume only on a cluster that has no default.
+  return volumes.length === 0 ? NO_VOLUME : { volumes, pairing: "unnamed", isUnknown: name === undefined };
+});
+
+/** Whether nothing is known to make volumes for the claim, so that it has to find one. */
+export function isStatic(graph: Graph, claim: Claim): boolean {
+  const provisioners = provisionersOf(graph, claim);
+  if (provisioners.length > 0) return provisioners.every(({ name }) => name === NO_PROVISIONER);
+  const { name } = classOf(graph, claim);
+  return name !== undefined && name !== "standard" && name !== "default";
+}
+
+/** Whether it is certain that nothing makes volumes for the claim. */
+export function hasNoProvisioner(graph: Graph, claim: Claim): boolean {
+  return (
+    classOf(graph, claim).name === "" || agreed(provisionersOf(graph, claim), ({ name }) => name) === NO_PROVISIONER
+  );
+}
+
+function reservedVolumes(graph: Graph, claim: Claim): readonly Volume[] {
+  const name = claim.owner ? generatedPrefix(claim) : claim.name;
+  if (name === undefined) return [];
+  const isReserved = (object: KubeObject): object is Volume =>
+    isVolume(object) &&
+    isReservedFor(object, claim) === true &&
+    mismatches(claim, undefined, object, "volume-names-claim").length === 0;
+  return graph.nearest(claim.site.scopes, [KEY.reservedFor(name)], isReserved).matches;
+}
+
+function isNamedByAnother(graph: Graph, volume: Volume, claim: Claim): boolean {
+  const key = KEY.namesVolume(volume.name ?? "");
+  return graph.within(key, neighbourhoodOf(volume.site)).some((other) => other !== claim);
+}
+
+/** The claim as the snapshot shows it. */
+export function liveClaimOf(graph: Graph, claim: Claim): Claim | undefined {
+  if (claim.site.isLive) return claim;
+  const namesakes = claim.owner ? [] : graph.cluster(claim).live(KEY.named(claim.kind, claim.name));
+  const [live, ...others] = namesakes.filter((object) => canSee(claim, object));
+  return live instanceof Claim && others.length === 0 ? live : undefined;
+}
+
+function liveVolumeOf(graph: Graph, claim: Claim): Volume | undefined {
+  const name = liveClaimOf(graph, claim)?.volumeName?.string;
+  if (name === undefined || (claim.volumeName && claim.volumeName.string !== name)) return undefined;
+  return graph.cluster(claim).live(KEY.named("PersistentVolume", name)).find(isVolume);
+}

@@ -1,0 +1,56 @@
+import * as v from "valibot";
+import { BACKENDS } from "../kubernetes/provisioners";
+
+export const SEVERITIES = ["error", "warning", "info"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+const described = <T extends v.GenericSchema>(schema: T, description: string) =>
+  v.optional(v.pipe(schema, v.description(description)));
+
+const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
+const texts = v.array(text, "expected a list");
+const oneOf = (choices: readonly string[]) => `expected one of ${choices.join(", ")}`;
+
+function section<T extends v.ObjectEntries>(entries: T) {
+  return v.strictObject(entries, ({ expected }) => {
+    if (expected === "Object") return "expected a mapping";
+    return expected === "never" ? `unknown setting; ${oneOf(Object.keys(entries))}` : "is missing";
+  });
+}
+
+/** The form of `.claimcheck.yaml`. The editor's JSON schema is generated from it. */
+export function configSchema(ruleIds: readonly string[]) {
+  const levels = [...SEVERITIES, "off"] as const;
+  // Unquoted, `off` is the boolean false.
+  const level = v.union([v.picklist(levels), v.literal(false)], oneOf(levels));
+  const count = "expected a whole number from 1";
+  return section({
+    rules: described(
+      v.record(v.picklist(ruleIds, "unknown rule; `claimcheck explain` lists them"), level, "expected a mapping"),
+      "A severity for each rule, or off.",
+    ),
+    exclude: described(texts, "Globs, relative to this file, on top of .gitignore, node_modules and vendor."),
+    externalClaims: described(texts, "Globs for the names of claims that are made outside these manifests."),
+    cluster: described(
+      section({
+        nodes: described(
+          v.pipe(v.number(count), v.integer(count), v.minValue(1, count)),
+          "How many nodes can run workloads.",
+        ),
+        defaultStorageClass: described(text, "The class that a claim gets when it names none."),
+        storageClasses: described(
+          v.record(text, v.picklist(BACKENDS, oneOf(BACKENDS)), "expected a mapping"),
+          "The backend of each class that the manifests do not define.",
+        ),
+        snapshot: described(text, "A file with the output of: kubectl get nodes,sc,csidrivers,pv,pvc -A -o yaml"),
+      }),
+      "What the manifests do not show about the cluster.",
+    ),
+    helm: described(
+      v.array(section({ chart: text, values: v.optional(texts) }), "expected a list"),
+      "Further renderings of charts, each with its values files. Paths are relative to this file.",
+    ),
+  });
+}
+
+export type ConfigData = v.InferOutput<ReturnType<typeof configSchema>>;

@@ -1,0 +1,57 @@
+import { join } from "node:path/posix";
+import { headSpan } from "../source/origin";
+import type { Unreadable } from "../source/parse";
+import { distinctBy } from "./collections";
+import type { Skipped } from "./file-reader";
+import { compareText } from "./paths";
+import type { Workspace } from "./workspace";
+
+/** How much was analysed, and what was not. */
+export interface Coverage {
+  /** Files that hold Kubernetes objects or belong to a build. */
+  readonly files: number;
+  readonly objects: number;
+  readonly builds: number;
+  readonly skipped: readonly Skipped[];
+}
+
+export function coverageOf(workspace: Workspace, isReported: (path: string) => boolean = () => true): Coverage {
+  const { files, members, plan, discovery } = workspace;
+  const builds = plan.builds.filter((build) => [...build.files.keys()].some(isReported));
+  const plain = [...members].flatMap(([path, { site }]) => (site && isReported(path) ? [path] : []));
+  const built = [...plan.consumed].filter((path) => isReported(path) && files.has(path) && files.current(path));
+  const counts = plain.map((path) => files.current(path)?.resources.length ?? 0).filter((count) => count > 0);
+  const skipped: Skipped[] = [
+    ...[...plain, ...plan.consumed].filter(isReported).flatMap((path) => skippedIn(workspace, path)),
+    ...builds.flatMap((build) => build.output.skipped),
+    ...[
+      ...plan.skipped,
+      ...discovery.unreadableFolders.values(),
+      ...workspace.charts.map((chart) => ({ file: join(chart, "Chart.yaml"), reason: "a Helm chart, not rendered" })),
+    ].filter(({ file }) => isReported(file)),
+  ];
+  return {
+    files: counts.length + built.length,
+    objects: [...counts, ...builds.map(({ output }) => output.resources.length)].reduce((sum, count) => sum + count, 0),
+    builds: builds.length,
+    skipped: distinctBy(skipped, ({ file, line, reason }) => `${file}:${line ?? ""}:${reason}`).sort(
+      (a, b) => compareText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0) || compareText(a.reason, b.reason),
+    ),
+  };
+}
+
+/** What is left out of one file, for reasons that lie in the file itself. */
+export function skippedIn({ files, members }: Workspace, path: string): Skipped[] {
+  if (!files.has(path)) return [];
+  const failure = files.failure(path);
+  if (failure !== undefined) return [{ file: path, reason: failure }];
+  const fragments = (members.get(path)?.fragments ?? []).map((object) => ({
+    reason: `${object.title} is incomplete, like a patch, but no kustomization uses it`,
+    at: headSpan(object.heading.origin),
+  }));
+  return [...(files.current(path)?.unreadable ?? []), ...fragments].map(toSkipped);
+}
+
+export function toSkipped({ reason, at }: Unreadable): Skipped {
+  return { file: at.source.path, line: at.source.positionAt(at.start).line + 1, reason };
+}

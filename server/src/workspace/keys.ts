@@ -1,0 +1,68 @@
+import { firstWriterOf, placeOf } from "../source/origin";
+import type { Value } from "../source/value";
+import { generatedPrefix, withoutOrdinal } from "../kubernetes/binding";
+import type { Kind } from "../kubernetes/kinds";
+import type { KubeObject } from "../kubernetes/object";
+import { Autoscaler } from "../kubernetes/scaling";
+import { Claim, StorageClass, Volume } from "../kubernetes/storage";
+import { Budget } from "../kubernetes/views";
+import { Workload } from "../kubernetes/workload";
+
+/** Stands in a key for a templated name or label value. */
+const ANY = "*";
+
+/** What objects are looked up by. A check depends on the keys that it asked for, whether or not it found anything. */
+export const KEY = {
+  all: (kind: Kind) => kind,
+  named: (kind: string, name: string | undefined) => `${kind}/${name ?? ANY}`,
+  workloads: "workloads",
+  podLabel: (key: string, value: string | undefined) => `label/${key}=${value ?? ANY}`,
+  unknownPodLabels: "label/*",
+  mounts: (claim: string) => `mounts/${claim}`,
+  generates: (claimPrefix: string) => `generates/${claimPrefix}`,
+  scales: (kind: string, name: string) => `scales/${kind}/${name}`,
+  namesVolume: (volume: string) => `names-volume/${volume}`,
+  reservedFor: (claimOrPrefix: string) => `reserved/${claimOrPrefix}`,
+  volumeOfClass: (className: string) => `of-class/${className}`,
+  defaultClass: "default-class",
+  budgetFor: (key: string, value: string | undefined) => `budget/${key}=${value ?? ANY}`,
+  broadBudgets: "budget/*",
+  /** Every build's copy of one written object. */
+  copies: ({ value }: KubeObject) => `copies/${placeOf(firstWriterOf(value.origin))}`,
+} as const;
+
+export function keysOf(object: KubeObject): string[] {
+  const copies = object.site.build ? [KEY.copies(object)] : [];
+  const everyOne = object instanceof Workload ? KEY.workloads : KEY.all(object.kind);
+  return [...new Set([everyOne, KEY.named(object.kind, object.name), ...copies, ...referenceKeys(object)])];
+}
+
+function referenceKeys(object: KubeObject): string[] {
+  const keyed = (text: string | undefined, key: (text: string) => string) => (text === undefined ? [] : [key(text)]);
+  const scales = (kind: string | undefined, target: Value | undefined) =>
+    keyed(target?.get("name")?.string, (name) => KEY.scales(kind ?? ANY, name));
+
+  if (object instanceof Workload) {
+    return [
+      ...Array.from(object.podLabels?.entries ?? [], ([key, value]) => KEY.podLabel(key, value.string)),
+      ...(object.podLabels?.isUnknown ? [KEY.unknownPodLabels] : []),
+      ...object.volumes.flatMap((volume) => keyed(volume.claimName?.string, KEY.mounts)),
+      ...object.claimTemplates.flatMap((template) => keyed(generatedPrefix(template), KEY.generates)),
+    ];
+  }
+  if (object instanceof Volume) {
+    const claim = object.claimRef?.get("name")?.string;
+    return [
+      KEY.volumeOfClass(object.className ? (object.className.string ?? ANY) : ""),
+      ...[claim, claim && withoutOrdinal(claim)].flatMap((name) => keyed(name, KEY.reservedFor)),
+    ];
+  }
+  if (object instanceof Budget) {
+    const { key, values = [] } = object.selector?.requirements.find(({ operator }) => operator === "In") ?? {};
+    return key === undefined ? [KEY.broadBudgets] : values.map((value) => KEY.budgetFor(key, value.string));
+  }
+  if (object instanceof Claim) return keyed(object.volumeName?.string, KEY.namesVolume);
+  if (object instanceof StorageClass) return object.isDefault ? [KEY.defaultClass] : [];
+  if (object instanceof Autoscaler) return scales(object.targetKind, object.target);
+  return scales(object.spec("targetRef", "kind")?.string, object.spec("targetRef"));
+}

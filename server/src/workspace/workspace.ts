@@ -1,0 +1,203 @@
+import { basename, dirname } from "node:path/posix";
+import type { SourceText } from "../source/text";
+import type { KubeObject, Site } from "../kubernetes/object";
+import { Discovery } from "./discovery";
+import { listingOf, objectsOf } from "./evaluation";
+import { FileStore } from "./file-store";
+import { isFragment } from "./fragments";
+import { overlay, type Host } from "./host";
+import { isKustomizationPath } from "./kustomize/kustomization";
+import { LayeredMap } from "./layered-map";
+import { Layout, type LayoutOptions } from "./layout";
+import { isParsedAtOnce, type Resource } from "./manifest-file";
+import { ObjectIndex, type Changes } from "./object-index";
+import { ancestorsOf, compareText, isOnDisk, isWithin, STDIN } from "./paths";
+import { definesApplications, EMPTY_PLAN, Planner, type Plan } from "./plan";
+
+/** A file of the workspace. It has objects of its own only if no build consumes it. */
+export interface Member {
+  readonly site?: Site;
+  readonly objects: readonly KubeObject[];
+  readonly fragments: readonly KubeObject[];
+}
+
+const NO_OBJECTS: Member = { objects: [], fragments: [] };
+
+/** Every manifest, the builds they form, and the objects that result. It is kept up to date one change at a time. */
+export class Workspace {
+  private constructor(
+    readonly host: Host,
+    readonly layout: Layout,
+    readonly discovery: Discovery,
+    readonly files: FileStore,
+    readonly members = new LayeredMap<string, Member>(),
+    readonly index = new ObjectIndex(),
+    /** The members that decide what the builds are. */
+    private structure: ReadonlySet<string> = new Set(),
+    public plan: Plan = EMPTY_PLAN,
+  ) {}
+
+  /** An empty workspace. Files that `donor` has already parsed will not be parsed again. */
+  static create(host: Host, options: LayoutOptions, donor?: Workspace): Workspace {
+    const layout = new Layout(host, options);
+    return new Workspace(host, layout, new Discovery(host, layout), new FileStore(host, donor?.files));
+  }
+
+  /** A copy that shares everything it does not change, with these texts in place. Valid until this workspace changes. */
+  fork(texts: ReadonlyMap<string, string>): { workspace: Workspace; changes: Changes } {
+    const host = overlay(this.host, texts);
+    const { layout, discovery, files, members, index, structure, plan } = this;
+    const copy = new Workspace(
+      host,
+      layout,
+      discovery,
+      files.fork(host),
+      members.fork(),
+      index.fork(),
+      structure,
+      plan,
+    );
+    return { workspace: copy, changes: copy.reload(texts.keys(), (path) => this.isMember(path)) };
+  }
+
+  isMember(path: string): boolean {
+    return this.members.get(path) !== undefined;
+  }
+
+  /** Whether this is the present text of its file, and not the last good one of a file being typed. */
+  isCurrent(source: SourceText): boolean {
+    const current = this.files.current(source.path)?.source;
+    return current === source || current?.text === source.text;
+  }
+
+  /** The folders that hold a Helm chart, apart from those inside another chart. */
+  get charts(): string[] {
+    const folders = [...this.structure].filter(isChartPath).map(dirname);
+    return folders.filter((folder) => !folders.some((chart) => isChartContent(folder, chart))).sort(compareText);
+  }
+
+  /** Makes members of files, without reading again those that have been read. */
+  admit(paths: readonly string[]): Changes {
+    return this.settle(new Map(paths.map((path) => [path, true])), new Set());
+  }
+
+  /** Takes in files and folders that were edited, created or deleted. */
+  reload(paths: Iterable<string>, belongs: (path: string) => boolean): Changes {
+    const membership = new Map<string, boolean>();
+    const touched = new Set<string>();
+    for (const path of this.expand([...paths])) {
+      const [wasMember, isWanted] = [this.isMember(path), belongs(path)];
+      const wasThere = this.files.has(path) && this.isThere(path);
+      touched.add(listingOf(path));
+      if (!isWanted && !this.files.has(path)) continue;
+      const hasChanged = this.files.reload(path);
+      const isThere = this.isThere(path);
+      if (hasChanged || wasMember !== (isWanted && isThere)) membership.set(path, isWanted && isThere);
+      if (hasChanged) touched.add(path);
+      if (wasThere !== isThere) for (const folder of ancestorsOf(dirname(path))) touched.add(listingOf(folder));
+    }
+    return this.settle(membership, touched);
+  }
+
+  /** The objects of a plain file that have not been parsed so far. */
+  deferredIn(path: string, isWanted: (resource: Resource) => boolean): KubeObject[] {
+    const site = this.members.get(path)?.site;
+    const resources = site ? (this.files.file(path)?.resources ?? []) : [];
+    return site
+      ? objectsOf(
+          resources.filter((resource) => !isParsedAtOnce(resource) && isWanted(resource)),
+          site,
+        )
+      : [];
+  }
+
+  private isThere(path: string): boolean {
+    return this.files.current(path) !== undefined || this.files.failure(path) !== undefined;
+  }
+
+  /** A folder stands for the files that are in it now and those that were. */
+  private expand(paths: readonly string[]): Set<string> {
+    const folders = paths.filter((path) => isOnDisk(path) && !(this.files.has(path) && this.isThere(path)));
+    const present = folders.filter((path) => this.discovery.reaches(path, true));
+    return new Set([
+      ...paths,
+      ...present.flatMap((folder) => [...this.discovery.walk(folder)]),
+      ...this.files.pathsIn(folders),
+    ]);
+  }
+
+  private settle(membership: Map<string, boolean>, touched: ReadonlySet<string>): Changes {
+    const [oldPlan, oldCharts] = [this.plan, this.charts];
+    const comeOrGone = [...membership].flatMap(([path, isMember]) => (isMember === this.isMember(path) ? [] : [path]));
+    const isRestructured = this.restructure(membership);
+    const charts = isRestructured ? this.charts : oldCharts;
+    const isInChart = (path: string) => charts.some((chart) => isChartContent(path, chart));
+    if (isRestructured || this.affectsBuilds(touched)) {
+      const structure = [...this.structure].filter((path) => !isInChart(path)).sort(compareText);
+      this.plan = new Planner(this.files, this.layout, oldPlan, touched).plan(structure);
+      const changedHands = [
+        ...[...oldPlan.consumed].filter((path) => !this.plan.consumed.has(path)),
+        ...[...this.plan.consumed].filter((path) => !oldPlan.consumed.has(path)),
+        ...this.files.pathsIn([...difference(oldCharts, charts), ...difference(charts, oldCharts)]),
+        // Whether a file is among patches depends on its folder having a kustomization.
+        ...this.files.pathsIn(comeOrGone.filter(isKustomizationPath).map(dirname)),
+      ];
+      for (const path of changedHands) if (!membership.has(path) && this.isMember(path)) membership.set(path, true);
+    }
+
+    const isSamePlan = oldPlan === this.plan;
+    const removed = isSamePlan ? [] : difference(oldPlan.builds, this.plan.builds).flatMap(({ objects }) => objects);
+    const added = isSamePlan ? [] : difference(this.plan.builds, oldPlan.builds).flatMap(({ objects }) => objects);
+    for (const [path, isMember] of membership) {
+      const isJudged = isMember && !this.plan.consumed.has(path) && !isInChart(path);
+      const member = isJudged ? this.readMember(path) : NO_OBJECTS;
+      for (const object of this.members.get(path)?.objects ?? []) removed.push(object);
+      for (const object of member.objects) added.push(object);
+      this.members.set(path, isMember ? member : undefined);
+    }
+    this.index.apply({ removed, added });
+    return { removed, added };
+  }
+
+  /** Notes the files that decide what the builds are, and says whether any of them changed. */
+  private restructure(membership: ReadonlyMap<string, boolean>): boolean {
+    const isStructural = (path: string) =>
+      isKustomizationPath(path) || isChartPath(path) || this.files.file(path)?.resources.some(definesApplications);
+    const entering = [...membership].filter(([path, isMember]) => isMember && isStructural(path));
+    if (entering.length === 0 && ![...membership.keys()].some((path) => this.structure.has(path))) return false;
+    const staying = [...this.structure].filter((path) => !membership.has(path));
+    this.structure = new Set([...staying, ...entering.map(([path]) => path)]);
+    return true;
+  }
+
+  private affectsBuilds(touched: ReadonlySet<string>): boolean {
+    const paths = [...touched];
+    for (const { reads } of this.plan.steps.values()) if (paths.some((path) => reads.has(path))) return true;
+    return false;
+  }
+
+  private readMember(path: string): Member {
+    const folder = this.layout.folderOf(path);
+    // The configuration names the snapshot, so it has to be read first.
+    this.layout.clusterAt(folder);
+    if (this.layout.isSnapshot(path)) return NO_OBJECTS;
+    const build = path === STDIN ? { id: STDIN, label: "standard input", partial: false, files: new Map() } : undefined;
+    const site: Site = { build, folder, scopes: [path, ...this.layout.scopesOf(folder)] };
+    const objects = objectsOf(this.files.file(path)?.resources.filter(isParsedAtOnce) ?? [], site);
+    const isAmongPatches = () =>
+      /patch/i.test(`${basename(folder)}/${basename(path)}`) ||
+      [...this.structure].some((other) => dirname(other) === folder && isKustomizationPath(other));
+    const fragments = build ? [] : objects.filter((object) => isFragment(object, isAmongPatches));
+    return { site, objects: difference(objects, fragments), fragments };
+  }
+}
+
+const isChartPath = (path: string) => path.endsWith("/Chart.yaml");
+
+const isChartContent = (path: string, chart: string) =>
+  isWithin(path, chart) && /^\/(templates|charts|crds)(\/|$)/.test(path.slice(chart.length));
+
+function difference<T>(items: readonly T[], others: readonly T[]): T[] {
+  const excluded = new Set(others);
+  return items.filter((item) => !excluded.has(item));
+}
