@@ -22,18 +22,30 @@ export class DocumentEditor {
 
   apply(edit: Edit, at: readonly Step[]): void {
     switch (edit.op) {
-      case "set":
-        return this.set([...at, ...edit.path], edit.value, edit.place);
-      case "append":
-        return this.append([...at, ...edit.path], edit.value, edit.place);
-      case "remove":
-        return this.remove(at);
-      case "rename":
-        return this.overwrite(this.slotAt(at).key, (key) => renderScalar(edit.key, this.style, key));
-      case "unquote":
-        return this.overwrite(this.slotAt(at).node, (node) => (isScalar(node) ? node.source : ""));
-      case "add-sibling":
-        return this.addSibling(at, edit.value);
+      case "set": {
+        this.set([...at, ...edit.path], edit.value, edit.place);
+        return;
+      }
+      case "append": {
+        this.append([...at, ...edit.path], edit.value, edit.place);
+        return;
+      }
+      case "remove": {
+        this.remove(at);
+        return;
+      }
+      case "rename": {
+        this.overwrite(this.slotAt(at).key, (key) => renderScalar(edit.key, this.style, key));
+        return;
+      }
+      case "unquote": {
+        this.overwrite(this.slotAt(at).node, (node) => (isScalar(node) ? node.source : ""));
+        return;
+      }
+      case "add-sibling": {
+        this.addSibling(at, edit.value);
+        return;
+      }
     }
   }
 
@@ -42,7 +54,8 @@ export class DocumentEditor {
     const [slot, [key, ...rest]] = [slots.at(-1), path.slice(slots.length)];
     const node = this.tree.resolve(slot ? slot.node : this.tree.root);
     if (key !== undefined && isCollection(node) && (node.items.length > 0 || slot?.parent.flow === true)) {
-      return this.commit(node, [this.splicer.insert(node, String(key), nest(rest, value), place)]);
+      this.commit(node, [this.splicer.insert(node, String(key), nest(rest, value), place)]);
+      return;
     }
     if (!slot) throw new CannotEdit("a whole document cannot be replaced");
     const changed = isAlias(slot.node) ? slot.parent : slot.node;
@@ -67,9 +80,13 @@ export class DocumentEditor {
 
   private addSibling(path: readonly Step[], value: Json): void {
     const { style, text } = this;
-    if (path.length > 0) return this.append(path.slice(0, -1), value);
+    if (path.length > 0) {
+      this.append(path.slice(0, -1), value);
+      return;
+    }
     if (!style.isJson) {
-      return this.commit(null, [this.splicer.insertLines(text.length, ["---", ...renderBlock(value, style)])]);
+      this.commit(null, [this.splicer.insertLines(text.length, ["---", ...renderBlock(value, style)])]);
+      return;
     }
     // A JSON file holds one value, so the two objects become a List.
     const items = [text.trim(), renderFlow(value, style, "")].join(`,${style.eol}`);
