@@ -106,7 +106,7 @@ const isOpen = (value) => value instanceof Unknown || (value?.text?.includes("$(
 
 function compareValues(ours, theirs, path, result) {
   if (Object.values(IGNORED).some((pattern) => pattern.test(path))) return;
-  // The real tool drops empty annotations, and prints each annotation as a string.
+  // The real tool drops empty annotations.
   if (path.endsWith(".metadata.annotations") && !ours?.isUnknown) {
     if (!ours?.toJSON()) ours = new Mapping(undefined, new Map());
     theirs ??= {};
@@ -118,8 +118,10 @@ function compareValues(ours, theirs, path, result) {
   } else if (ours instanceof Sequence && Array.isArray(theirs) && ours.items.length === theirs.length) {
     ours.items.forEach((item, index) => compareValues(item, theirs[index], `${path}.${index}`, result));
   } else {
+    // Rules read labels and annotations as text, whatever their type.
+    const isPair = /\.metadata\.(?:labels|annotations)\./.test(path);
     // A null and an absent key are the same to Kubernetes.
-    const json = (path.includes(".metadata.annotations.") ? ours?.text : undefined) ?? ours?.toJSON() ?? null;
+    const json = (isPair && typeof theirs === "string" ? ours?.text : undefined) ?? ours?.toJSON() ?? null;
     if (!(ours instanceof Unknown) && isDeepStrictEqual(json, theirs ?? null)) result.fields++;
     else if (isOpen(ours)) result.unknown.push(path);
     else result.wrong.push(`${path}: ${JSON.stringify(json)}, but kustomize has ${JSON.stringify(theirs)}`);

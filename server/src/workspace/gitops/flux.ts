@@ -1,9 +1,10 @@
 import type { FileReader } from "../file-reader";
 import { ownMetadata } from "../kustomize/configuration";
 import { build } from "../kustomize/evaluate";
-import { addPairs } from "../kustomize/field-transformers";
+import { addAnnotations, addLabels } from "../kustomize/field-transformers";
 import { kustomizationAmong } from "../kustomize/locate";
-import type { Stage } from "../kustomize/stage";
+import { withLabelsUnshared } from "../kustomize/shared-labels";
+import { EVERYTHING, type Stage } from "../kustomize/stage";
 import { field } from "../kustomize/values";
 import type { Application } from "./application";
 import { componentsOf, generatedKustomization, ownKustomization, withOverrides } from "./overrides";
@@ -23,8 +24,10 @@ export function buildFlux(application: Application, files: FileReader): Stage {
   };
   const stage = build(withOverrides(kustomization, overrides), files);
   substituteVariables(stage, field(spec, "postBuild"));
-  for (const key of ["labels", "annotations"])
-    addPairs(stage, field(field(spec, "commonMetadata"), key), ownMetadata(key));
+  // Flux sets these on the finished objects, where no label is shared between fields any more.
+  stage.apply(EVERYTHING, withLabelsUnshared);
+  addLabels(stage, field(field(spec, "commonMetadata"), "labels"), ownMetadata("labels"));
+  addAnnotations(stage, field(field(spec, "commonMetadata"), "annotations"), ownMetadata("annotations"));
   return stage;
 }
 

@@ -3,6 +3,7 @@ import { Mapping, Scalar, Unknown, type Value } from "../../source/value";
 import { ownMetadata } from "./configuration";
 import { admits, updateField, type FieldSpec, type FieldUpdate } from "./field-specs";
 import { idsOf, isNamespaced, rememberingId, withValue, type BuildObject } from "./object";
+import { keepingLabelsShared } from "./shared-labels";
 import { EVERYTHING, type Selection, type Stage } from "./stage";
 import { causedBy, emptyMapping, field, renamed, replacing, textAt, Unevaluable } from "./values";
 
@@ -52,17 +53,45 @@ export function addAffix(stage: Stage, side: "prefixes" | "suffixes", affix: Val
   });
 }
 
-/** Adds labels or annotations. */
-export function addPairs(stage: Stage, pairs: Value | undefined, specs: Specs): void {
+export function addLabels(stage: Stage, pairs: Value | undefined, specs: Specs): void {
+  addPairs(stage, pairs, specs, (object, added) => {
+    const updated = keepingLabelsShared(object);
+    const shared = added.filter((label, index) => added.indexOf(label) === index && added.lastIndexOf(label) > index);
+    return shared.length > 0 ? { ...updated, sharedLabels: [...updated.sharedLabels, ...shared] } : updated;
+  });
+}
+
+export function addAnnotations(stage: Stage, pairs: Value | undefined, specs: Specs): void {
+  addPairs(stage, pairs, specs, (object) => object);
+}
+
+/** `finish` is given a value once for each field where its key was new. */
+function addPairs(
+  stage: Stage,
+  pairs: Value | undefined,
+  specs: Specs,
+  finish: (object: BuildObject, added: readonly Value[]) => BuildObject,
+): void {
   if (!pairs || (pairs instanceof Mapping && pairs.entries.size === 0)) return;
-  const update: FieldUpdate = (old = emptyMapping(pairs.origin)) => {
-    if (!(pairs instanceof Mapping)) return replacing(new Unknown(causedBy(pairs.origin)), old);
-    if (!(old instanceof Mapping)) return old;
-    const entries = new Map(old.entries);
-    for (const [key, value] of pairs.entries) entries.set(key, replacing(asString(value), entries.get(key)));
-    return new Mapping(old.origin, entries, old.deleted);
-  };
-  stage.apply(reachedBy(specs), (object) => updateFields(object, specs, pairs.origin, update));
+  // Copies, so that each run of a component has values of its own.
+  const values = Array.from(
+    pairs.entries,
+    ([key, value]) => [key, asString(value).withOrigin({ ...value.origin })] as const,
+  );
+  stage.apply(reachedBy(specs), (object) => {
+    const added: Value[] = [];
+    const update: FieldUpdate = (old = emptyMapping(pairs.origin)) => {
+      if (!(pairs instanceof Mapping)) return replacing(new Unknown(causedBy(pairs.origin)), old);
+      if (!(old instanceof Mapping)) return old;
+      const entries = new Map(old.entries);
+      for (const [key, value] of values) {
+        if (!entries.has(key)) added.push(value);
+        entries.set(key, replacing(value, entries.get(key)));
+      }
+      return new Mapping(old.origin, entries, old.deleted);
+    };
+    return finish(updateFields(object, specs, pairs.origin, update), added);
+  });
 }
 
 export function setReplicas(stage: Stage, entry: Value, specs: Specs): void {

@@ -23,10 +23,12 @@ export interface BuildObject extends ObjectType {
   readonly prefixes: readonly string[];
   readonly suffixes: readonly string[];
   readonly selectedBy: readonly Value[];
+  /** See `keepingLabelsShared`. */
+  readonly sharedLabels: readonly Value[];
 }
 
 export function objectOf({ apiVersion, kind, value }: Resource): BuildObject {
-  return { apiVersion, kind, value, formerIds: [], prefixes: [], suffixes: [], selectedBy: [] };
+  return { apiVersion, kind, value, formerIds: [], prefixes: [], suffixes: [], selectedBy: [], sharedLabels: [] };
 }
 
 export function withValue(object: BuildObject, value: Value): BuildObject {

@@ -1,14 +1,16 @@
 import { analysedKind } from "../../kubernetes/kinds";
-import { Mapping, Sequence, type Value } from "../../source/value";
+import { valueSpan } from "../../source/origin";
+import { Mapping, mapValues, Scalar, Sequence, type Value } from "../../source/value";
 import { documentsOf } from "./documents";
 import { applyJsonPatch } from "./json-patch";
 import type { Level } from "./level";
 import { mergeSchemaOf } from "./merge-schema";
 import { hasBeen, idOf, pickedBy, rememberingId, withValue, type BuildObject } from "./object";
 import { patchTargetOf } from "./selectors";
+import { keepingLabelsShared, withLabelsUnshared } from "./shared-labels";
 import type { Selection, Stage } from "./stage";
 import { strategicMerge } from "./strategic-merge";
-import { emptyMapping, field, textAt, Unevaluable } from "./values";
+import { emptyMapping, field, isNull, textAt, Unevaluable } from "./values";
 
 /** An entry of `patches` or, if `isLegacy`, of `patchesJson6902`. */
 export function applyPatch(level: Level, entry: Value, isLegacy = false): void {
@@ -26,7 +28,7 @@ export function applyPatch(level: Level, entry: Value, isLegacy = false): void {
         throw new Unevaluable("a patch with a target must be one document", entry.origin);
       } else if (first instanceof Sequence) {
         applyOperations(stage, selection, first.items, field(target, "kind"), isLegacy);
-      } else merge(stage, selection, first, entry);
+      } else merge(stage, selection, withPairsAsText(first), entry);
     }, selection);
   });
 }
@@ -34,7 +36,9 @@ export function applyPatch(level: Level, entry: Value, isLegacy = false): void {
 /** An entry of `patchesStrategicMerge`. */
 export function applyLegacyMerge(level: Level, entry: Value): void {
   level.stage.attempt(() => {
-    for (const document of level.readFileOrInline(entry).flatMap(flattened)) mergeByName(level.stage, document, entry);
+    for (const document of level.readFileOrInline(entry).flatMap(flattened)) {
+      mergeByName(level.stage, withPairsAsText(document), entry);
+    }
   });
 }
 
@@ -61,7 +65,7 @@ function applyOperations(
   const change = (object: BuildObject) => {
     const patched = applyJsonPatch(annotating ? withAnnotations(object.value, annotating) : object.value, operations);
     // References follow a rename by `patches`, but not one by the legacy field.
-    return withValue(pickedBy(isLegacy ? object : rememberingId(object), kind), patched);
+    return withLabelsUnshared(withValue(pickedBy(isLegacy ? object : rememberingId(object), kind), patched));
   };
   stage.apply(selection, change, paths.includes("/kind"));
 }
@@ -101,12 +105,28 @@ function merge(stage: Stage, selection: Selection, patch: Value, entry: Value): 
     const merged = strategicMerge(object.value, body, hasCustomSchema ? "custom" : mergeSchemaOf(object));
     if (!merged) return undefined;
     const picked = pickedBy(object, field(field(entry, "target"), "kind"), field(patch, "kind"));
-    return withValue(
-      changesName || changesKind ? rememberingId(picked) : picked,
-      keepingIdentity(merged, object.value),
+    return keepingLabelsShared(
+      withValue(changesName || changesKind ? rememberingId(picked) : picked, keepingIdentity(merged, object.value)),
     );
   };
   stage.apply(selection, change, changesKind);
+}
+
+/** With a target, or in the legacy field, a null does not delete a label or an annotation: it sets it to the text "null". */
+function withPairsAsText(patch: Value): Value {
+  const asText = (value: Value) => {
+    const { source, start, end } = valueSpan(value.origin);
+    return isNull(value)
+      ? new Scalar(value.origin, value.origin.indirect ? "null" : source.text.slice(start, end))
+      : value;
+  };
+  const metadata = field(patch, "metadata");
+  if (!(patch instanceof Mapping && metadata instanceof Mapping)) return patch;
+  const converted = ["labels", "annotations"].reduce((result, key) => {
+    const pairs = field(metadata, key);
+    return pairs ? result.with(key, mapValues(pairs, asText)) : result;
+  }, metadata);
+  return patch.with("metadata", converted);
 }
 
 /** These fields of a patch only say which object it is for. */

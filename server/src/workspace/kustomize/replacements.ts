@@ -6,6 +6,7 @@ import { admits, typeFilterOf } from "./field-specs";
 import type { Level } from "./level";
 import { idsOf, pickedBy, withValue, type BuildObject } from "./object";
 import { selectorOf, selectsId } from "./selectors";
+import { keepingLabelsShared } from "./shared-labels";
 import type { Slot } from "./slot";
 import type { Selection, Stage } from "./stage";
 import { causedBy, copyOf, field, itemsAt, replacing, textAt, Unevaluable } from "./values";
@@ -47,7 +48,7 @@ function applyReplacement(stage: Stage, replacement: Value): void {
     stage.apply(targetSelection(target), (object) => {
       const update = (old: Value | undefined) => replaced(old, sourceValue(object), options);
       const value = paths.reduce((result, path) => path.write(result, create, update), object.value);
-      return withValue(pickedBy(object, field(field(target, "select"), "kind")), value);
+      return keepingLabelsShared(withValue(pickedBy(object, field(field(target, "select"), "kind")), value));
     });
   }
 }

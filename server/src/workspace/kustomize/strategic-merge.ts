@@ -23,7 +23,7 @@ function mismatch(base: Value, patch: Value): Value {
   throw new Unevaluable("the patch gives this field a different shape from the one it has", patch.origin);
 }
 
-const unknownFrom = (patch: Value, base: Value) => replacing(new Unknown(causedBy(patch.origin)), base);
+const unknownFrom = (patch: Value, base: Value | undefined) => replacing(new Unknown(causedBy(patch.origin)), base);
 
 function directiveOf(holder: Value | undefined): string {
   const directive = holder?.entries.get(DIRECTIVE);
@@ -73,21 +73,42 @@ function mergeList(base: Value | undefined, patch: Sequence, schema: Schema): Va
   const kept = directive === "replace" ? undefined : base;
   if (kept?.isUnknown) return kept;
   const changes = patch.items.filter((item) => item !== marker);
-  if (kept && !isClearlyKeyed([...changes, ...kept.items], keys)) return unknownFrom(patch, kept);
+  const hasRepeats = byKey(changes, keys).size < changes.length;
+  if (hasRepeats || (kept && !isClearlyKeyed([...changes, ...kept.items], keys))) return unknownFrom(patch, base);
 
+  return replacing(new Sequence(patch.origin, mergeItems(kept?.items ?? [], changes, keys, schema)), base);
+}
+
+function mergeItems(
+  items: readonly Value[],
+  changes: readonly Value[],
+  keys: readonly string[],
+  schema: Schema,
+): Value[] {
+  const staysInPlace = usesSecondKey([...items, ...changes], keys);
+  const rest = new Map(Array.from(byKey(items, keys), ([key, item]) => [key, withoutRepeats(item, schema)]));
+  const firsts = byKey(items.toReversed(), keys);
+  const lasts = byKey(items, keys);
   // The patch's items come first, in its order.
-  const remaining = byKey(kept?.items ?? [], keys);
-  const items: Value[] = [];
+  const leading: Value[] = [];
   for (const [key, change] of byKey(changes, keys)) {
-    const old = remaining.get(key);
-    remaining.delete(key);
-    // The real tool puts the old item back over one that asks to replace it.
-    const isIgnored = old && keys.length === 1 && directiveOf(change) === "replace";
-    const merged = isIgnored ? old : strategicMerge(old, change, schema);
-    if (merged) items.push(merged);
+    const old = rest.get(key);
+    const directive = directiveOf(change);
+    // The real tool puts the old item back over one that asks to replace it, and a repeat over the item that it merged.
+    const isLost =
+      directive === "replace" ? !staysInPlace : directive === "merge" && firsts.get(key) !== lasts.get(key);
+    const merged = old && isLost ? old : strategicMerge(lasts.get(key), change, schema);
+    if (merged && old && staysInPlace) rest.set(key, merged);
+    else {
+      rest.delete(key);
+      if (merged) leading.push(merged);
+    }
   }
-  const untouched = Array.from(remaining.values(), (item) => withoutRepeats(item, schema));
-  return replacing(new Sequence(patch.origin, [...items, ...untouched]), base);
+  return [...leading, ...rest.values()];
+}
+
+function usesSecondKey(items: readonly Value[], [, second]: readonly string[]): boolean {
+  return second !== undefined && items.some((item) => textAt(item, second) !== "");
 }
 
 function keyOf(item: Value, keys: readonly string[]): string {

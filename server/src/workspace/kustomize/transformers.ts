@@ -1,7 +1,7 @@
 import type { Value } from "../../source/value";
 import { DEFAULTS, ownMetadata, type Configuration } from "./configuration";
 import { fieldSpecOf, mergeSpecs, type FieldSpec } from "./field-specs";
-import { addAffix, addPairs, setNamespace, setReplicas } from "./field-transformers";
+import { addAffix, addAnnotations, addLabels, setNamespace, setReplicas } from "./field-transformers";
 import type { Level } from "./level";
 import { applyLegacyMerge, applyPatch } from "./patches";
 import { applyReplacements } from "./replacements";
@@ -16,9 +16,9 @@ export function runTransformers(level: Level, settings: Value): void {
   setNamespace(stage, field(settings, "namespace"), specs.namespace);
   addAffix(stage, "prefixes", field(settings, "namePrefix"), specs.namePrefix);
   addAffix(stage, "suffixes", field(settings, "nameSuffix"), specs.nameSuffix);
-  for (const entry of itemsAt(settings, "labels")) addPairs(stage, field(entry, "pairs"), labelSpecs(entry, specs));
-  addPairs(stage, field(settings, "commonLabels"), specs.commonLabels);
-  addPairs(stage, field(settings, "commonAnnotations"), specs.commonAnnotations);
+  for (const entry of itemsAt(settings, "labels")) addLabels(stage, field(entry, "pairs"), labelSpecs(entry, specs));
+  addLabels(stage, field(settings, "commonLabels"), specs.commonLabels);
+  addAnnotations(stage, field(settings, "commonAnnotations"), specs.commonAnnotations);
   for (const entry of itemsAt(settings, "patchesJson6902")) applyPatch(level, entry, true);
   for (const entry of itemsAt(settings, "replicas")) setReplicas(stage, entry, specs.replicas);
   for (const entry of itemsAt(settings, "replacements")) applyReplacements(level, entry);
@@ -55,8 +55,8 @@ const BUILTINS = new Map(
     PrefixTransformer: addAffixes,
     SuffixTransformer: addAffixes,
     PrefixSuffixTransformer: addAffixes,
-    LabelTransformer: ({ stage }, config, specs) => addPairs(stage, field(config, "labels"), specs),
-    AnnotationsTransformer: ({ stage }, config, specs) => addPairs(stage, field(config, "annotations"), specs),
+    LabelTransformer: ({ stage }, config, specs) => addLabels(stage, field(config, "labels"), specs),
+    AnnotationsTransformer: ({ stage }, config, specs) => addAnnotations(stage, field(config, "annotations"), specs),
     ReplicaCountTransformer: ({ stage }, config, specs) =>
       setReplicas(stage, field(config, "replica") ?? config, specs),
     ReplacementTransformer: (level, config) => {
