@@ -18,7 +18,8 @@ import { field, itemsAt, textAt, Unevaluable } from "./values";
 export function accumulate(root: Kustomization, files: FileReader): Stage {
   const stage = new Stage();
   const progress = { trail: [], work: 0, cuts: 0, components: new Map() };
-  new Visit(root, stage, files, 0, progress).run();
+  // Recorded only so that no folder is listed twice.
+  new Visit(root, stage, recordingReader(files, noReads()), 0, progress).run();
   return stage;
 }
 

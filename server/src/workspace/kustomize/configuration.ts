@@ -42,9 +42,10 @@ export function configurationOf(document: Value): Configuration {
 }
 
 export function mergeConfigurations(earlier: Configuration | undefined, later: Configuration): Configuration {
-  if (later === DEFAULTS && (!earlier || earlier === DEFAULTS)) return DEFAULTS;
+  // Every kustomization's configuration starts from the defaults.
+  if (later === DEFAULTS || later === earlier) return earlier ?? later;
   const breadth = (spec: FieldSpec) => Number(!spec.kind) * 4 + Number(!spec.group) * 2 + Number(!spec.version);
-  const references = [...(earlier?.nameReference ?? []), ...later.nameReference];
+  const references = [...new Set([...(earlier?.nameReference ?? []), ...later.nameReference])];
   return configurationWith(
     (transformer) =>
       mergeSpecs(earlier?.[transformer] ?? [], later[transformer]).sort((a, b) => breadth(a) - breadth(b)),

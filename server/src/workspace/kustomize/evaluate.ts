@@ -21,5 +21,6 @@ export function build(kustomization: Kustomization, files: FileReader): Stage {
     const annotations = slot.isAnalysed ? field(field(slot.object?.value, "metadata"), "annotations") : undefined;
     return (field(annotations, "config.kubernetes.io/local-config")?.text ?? "false") === "false";
   });
+  stage.dropRepeats();
   return stage;
 }

@@ -37,13 +37,16 @@ export function admits({ group, version, kind }: TypeFilter, type: ObjectType): 
   );
 }
 
+const TYPE_PARTS = ["kind", "group", "version"] as const;
+
 /** Kustomize drops a spec when an earlier one has its path, even if the earlier one covers fewer kinds. */
 export function mergeSpecs(earlier: readonly FieldSpec[], later: readonly FieldSpec[]): FieldSpec[] {
   const merged = [...earlier];
   for (const spec of later) {
     const covers = (other: FieldSpec) =>
-      (["kind", "group", "version"] as const).every((part) => !spec[part] || spec[part] === other[part]) &&
-      spec.path.join("/") === other.path.join("/");
+      spec.path.length === other.path.length &&
+      TYPE_PARTS.every((part) => !spec[part] || spec[part] === other[part]) &&
+      spec.path.every((step, index) => step === other.path[index]);
     if (!merged.some(covers)) merged.push(spec);
   }
   return merged;

@@ -54,8 +54,8 @@ export function addAffix(stage: Stage, side: "prefixes" | "suffixes", affix: Val
 }
 
 export function addLabels(stage: Stage, pairs: Value | undefined, specs: Specs): void {
-  addPairs(stage, pairs, specs, (object, added) => {
-    const updated = keepingLabelsShared(object);
+  addPairs(stage, pairs, specs, (object, before, added) => {
+    const updated = keepingLabelsShared(object, before);
     const shared = added.filter((label, index) => added.indexOf(label) === index && added.lastIndexOf(label) > index);
     return shared.length > 0 ? { ...updated, sharedLabels: [...updated.sharedLabels, ...shared] } : updated;
   });
@@ -70,7 +70,7 @@ function addPairs(
   stage: Stage,
   pairs: Value | undefined,
   specs: Specs,
-  finish: (object: BuildObject, added: readonly Value[]) => BuildObject,
+  finish: (object: BuildObject, before: BuildObject, added: readonly Value[]) => BuildObject,
 ): void {
   if (!pairs || (pairs instanceof Mapping && pairs.entries.size === 0)) return;
   // Copies, so that each run of a component has values of its own.
@@ -90,7 +90,7 @@ function addPairs(
       }
       return new Mapping(old.origin, entries, old.deleted);
     };
-    return finish(updateFields(object, specs, pairs.origin, update), added);
+    return finish(updateFields(object, specs, pairs.origin, update), object, added);
   });
 }
 

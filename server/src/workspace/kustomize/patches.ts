@@ -107,12 +107,13 @@ function merge(stage: Stage, selection: Selection, patch: Value, entry: Value): 
     const picked = pickedBy(object, field(field(entry, "target"), "kind"), field(patch, "kind"));
     return keepingLabelsShared(
       withValue(changesName || changesKind ? rememberingId(picked) : picked, keepingIdentity(merged, object.value)),
+      object,
     );
   };
   stage.apply(selection, change, changesKind);
 }
 
-/** With a target, or in the legacy field, a null does not delete a label or an annotation: it sets it to the text "null". */
+/** With a target, or in the legacy field, a null sets a label or an annotation to "null" rather than delete it. */
 function withPairsAsText(patch: Value): Value {
   const asText = (value: Value) => {
     const { source, start, end } = valueSpan(value.origin);

@@ -48,7 +48,7 @@ function applyReplacement(stage: Stage, replacement: Value): void {
     stage.apply(targetSelection(target), (object) => {
       const update = (old: Value | undefined) => replaced(old, sourceValue(object), options);
       const value = paths.reduce((result, path) => path.write(result, create, update), object.value);
-      return keepingLabelsShared(withValue(pickedBy(object, field(field(target, "select"), "kind")), value));
+      return keepingLabelsShared(withValue(pickedBy(object, field(field(target, "select"), "kind")), value), object);
     });
   }
 }

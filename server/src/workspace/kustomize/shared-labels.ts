@@ -6,12 +6,12 @@ import type { BuildObject } from "./object";
  * Where the real tool adds a new label to several fields of an object, it puts one node in all of them. Whatever then
  * overwrites the label in one field, say in `metadata`, changes the selector and the pod template too.
  */
-export function keepingLabelsShared(object: BuildObject): BuildObject {
+export function keepingLabelsShared(object: BuildObject, before: BuildObject): BuildObject {
   if (object.sharedLabels.length === 0) return object;
   let { value } = object;
+  const changed = changedLeaves(value, before.value);
   const sharedLabels = object.sharedLabels.map((label) => {
-    const overwrites = (part: Value) => part !== label && writersOf(part.origin).includes(label.origin);
-    const writers = partsOf(value).filter(overwrites);
+    const writers = changed.filter((leaf) => leaf !== label && writersOf(leaf.origin).includes(label.origin));
     const last = writers.at(-1);
     if (last) value = mapValues(value, (part) => (part === label || writers.includes(part) ? last : part));
     return last ?? label;
@@ -23,9 +23,11 @@ export function withLabelsUnshared(object: BuildObject): BuildObject {
   return object.sharedLabels.length > 0 ? { ...object, sharedLabels: [] } : object;
 }
 
-/** The leaves, in the order in which a merge reaches them. */
-function partsOf(value: Value): Value[] {
-  const fields = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, child]) => child);
-  const children = [...value.items, ...fields];
-  return children.length > 0 ? children.flatMap(partsOf) : [value];
+/** In the order in which a merge reaches them. */
+function changedLeaves(value: Value, old: Value | undefined): Value[] {
+  if (value === old) return [];
+  if (value.items.length > 0) return value.items.flatMap((item, index) => changedLeaves(item, old?.items[index]));
+  if (value.entries.size === 0) return [value];
+  const fields = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  return fields.flatMap(([key, child]) => changedLeaves(child, old?.entries.get(key)));
 }

@@ -27,7 +27,7 @@ export class Stage {
   readonly #skipped = new Map<string, Skipped>();
 
   /** Adds objects. Two with one identity stop the real tool; here the first stays. */
-  add(batches: readonly { readonly slots: readonly Slot[]; readonly at: Origin }[]): void {
+  add(batches: readonly { readonly slots: readonly Slot[]; readonly at?: Origin }[]): void {
     const identify = (slot: Slot) => {
       const id = slot.isAnalysed && slot.object ? idOf(slot.object) : undefined;
       return id?.name ? keyOf(id) : slot;
@@ -38,11 +38,19 @@ export class Stage {
         const identity = identify(slot);
         if (!present.has(identity)) this.slots.push(slot);
         else if (slot.isAnalysed && slot.object) {
-          this.skip(at, `${slot.kind} "${idOf(slot.object).name}" is already in the build`);
+          const reason = `${slot.kind} "${idOf(slot.object).name}" is already in the build`;
+          this.skip(at ?? slot.object.value.origin, reason);
         }
         present.add(identity);
       }
     }
+  }
+
+  /** A namespace or a rename can give two objects one identity after they were added. */
+  dropRepeats(): void {
+    const { slots } = this;
+    this.slots = [];
+    this.add([{ slots }]);
   }
 
   /** Takes over everything but the objects of a kustomization `depth` includes away. */

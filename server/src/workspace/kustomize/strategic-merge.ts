@@ -70,6 +70,8 @@ function mergeList(base: Value | undefined, patch: Sequence, schema: Schema): Va
   const marker = patch.items.find((item) => item.entries.size === 1 && item.entries.has(DIRECTIVE));
   const directive = directiveOf(marker);
   if (directive === "delete") return undefined;
+  // With no list to replace, the real tool may keep the marker and lose the items.
+  if (directive === "replace" && !base) return unknownFrom(patch, base);
   const kept = directive === "replace" ? undefined : base;
   if (kept?.isUnknown) return kept;
   const changes = patch.items.filter((item) => item !== marker);
