@@ -7,7 +7,7 @@ import { analysedKind } from "../../../server/src/kubernetes/kinds";
 import { SourceText } from "../../../server/src/source/text";
 import { Mapping, Sequence, Unknown } from "../../../server/src/source/value";
 import { evaluateKustomization } from "../../../server/src/workspace/kustomize/evaluate";
-import { outlineOf } from "../../../server/src/workspace/kustomize/kustomization";
+import { locate } from "../../../server/src/workspace/kustomize/locate";
 import { readManifestFile } from "../../../server/src/workspace/manifest-file";
 
 /** Fields that the evaluator leaves as written, because no rule reads them. */
@@ -39,16 +39,33 @@ export function diskReader() {
   };
 }
 
+const ADDRESS = /^(?:[^=\s]*=)?(?:[\w+]+:\/\/|git::|[\w-]+@[\w.-]+[:/]|github\.com[:/])/i;
+const PLUGIN_FIELD = /^(?:generators|transformers|validators)$/i;
+/** Fields that hold data, where the real tool loads nothing. It runs no chart unless it is asked to. */
+const DATA_FIELD = /^(?:patch|literals|commonAnnotations|metadata|images|helmCharts)$/;
+
 /**
- * Whether the real tool might go to the network. It reads the text rather than ask the evaluator, and errs towards yes:
- * any list item or `path` that looks like an address counts.
+ * Whether the real tool might go to the network. It errs towards yes: any text that looks like an address counts, in a
+ * kustomization or in the configuration of one of its plugins, and so does a file that cannot be parsed.
  */
-export function mayFetch(path, files, seen = new Set()) {
-  if (seen.has(path)) return false;
-  seen.add(path);
-  const address = /(?:^\s*-\s+|path:\s*|[[,]\s*)["']?(?:\w+:\/\/|git::|[\w-]+@[\w.-]+[:/]|github\.com[:/])/im;
-  if (address.test(files.file(path)?.source.text.replace(/^\s*#.*/gm, "") ?? "")) return true;
-  return outlineOf(path, files).includes.some((included) => mayFetch(included, files, seen));
+export function mayFetch(path, files, seen = new Set(), isPlugin = false) {
+  const visit = `${isPlugin} ${path}`;
+  if (seen.has(visit)) return false;
+  seen.add(visit);
+  const inValue = (value, plugin) => {
+    if (typeof value !== "string") {
+      return Object.entries(value ?? {}).some(
+        ([key, child]) => !DATA_FIELD.test(key) && inValue(child, plugin || PLUGIN_FIELD.test(key)),
+      );
+    }
+    if (ADDRESS.test(value.trim())) return true;
+    if (plugin && /\n|: /.test(value)) return /:\/\//.test(value);
+    const found = locate(dirname(path), value, files);
+    const isFollowed = found.is === "kustomization" || (plugin && found.is === "file");
+    return isFollowed && mayFetch(found.path, files, seen, plugin);
+  };
+  const documents = parseAllDocuments(files.file(path)?.source.text ?? "", { uniqueKeys: false });
+  return documents.some((document) => document.errors.length > 0 || inValue(document.toJS(), isPlugin));
 }
 
 /** The real tool's objects of the analysed kinds, or its complaint. */

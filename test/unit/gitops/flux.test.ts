@@ -1,0 +1,109 @@
+import { describe, expect, test } from "vitest";
+import { CLAIM, COMPONENT, namesIn, skippedIn, valueAt, WEB, writers } from "../kustomize/support";
+import { deploy } from "./support";
+
+const flux = (spec, texts) => deploy("kustomize.toolkit.fluxcd.io/v1", "Kustomization", spec, texts);
+
+describe("path", () => {
+  test("builds the folder's kustomization", () => {
+    const { folders, output } = flux("path: ./base/");
+    expect(folders).toEqual(["/repo/base"]);
+    expect(namesIn(output)).toEqual(["web", "data"]);
+  });
+
+  test("without one, takes every YAML file below and builds the kustomizations among them", () => {
+    const { output } = flux("path: apps", {
+      "apps/a/b/claim.yml": CLAIM,
+      "apps/web/kustomization.yaml": "resources: [web.yaml]\nnamePrefix: eu-",
+      "apps/web/web.yaml": WEB,
+      "apps/web/unused.yaml": WEB,
+    });
+    expect(namesIn(output)).toEqual(["data", "eu-web"]);
+  });
+
+  test.each([
+    ["./gone", `builds "./gone", which is not in this repository`],
+    ["../repo/base", `builds "../repo/base", which is not in this repository`],
+    ["./${CLUSTER}", "has a path that is not known"],
+    ["./", "builds the root of a source that may be another repository"],
+  ])("%s is skipped", (path, reason) => {
+    const result = flux(`path: ${path}`);
+    expect(result.folders).toEqual([]);
+    expect(skippedIn(result)).toEqual([`cluster/shop.yaml:5 Kustomization "shop" ${reason}`]);
+  });
+});
+
+test("targetNamespace wins over the kustomization's", () => {
+  const { output } = flux("path: base\ntargetNamespace: shop", {
+    "base/kustomization.yaml": "resources: [web.yaml]\nnamespace: other",
+  });
+  expect(writers(valueAt(output, "Deployment", "metadata", "namespace"))).toEqual(["cluster/shop.yaml:6 shop"]);
+});
+
+test("components are relative to the path, and a missing one is skipped unless it may be missing", () => {
+  const texts = { "extra/kustomization.yaml": `${COMPONENT}namePrefix: eu-` };
+  const spec = "path: base\ncomponents: [../extra, ../gone]";
+  expect(skippedIn(flux(spec, texts).output)).toEqual([`cluster/shop.yaml:6 "../gone" is missing or cannot be read`]);
+  const { output } = flux(`${spec}\nignoreMissingComponents: true`, texts);
+  expect(namesIn(output)).toEqual(["eu-web", "eu-data"]);
+  expect(output.skipped).toEqual([]);
+});
+
+test("a patch leads to the Flux object", () => {
+  const { output } = flux(`path: base
+patches:
+- target: { kind: Deployment }
+  patch: |
+    - { op: replace, path: /spec/replicas, value: 3 }`);
+  expect(writers(valueAt(output, "Deployment", "spec", "replicas"))).toEqual([
+    "cluster/shop.yaml:9 3",
+    "base/web.yaml:6 1",
+  ]);
+});
+
+test("commonMetadata stays out of selectors", () => {
+  const { output } = flux("path: base\ncommonMetadata: { labels: { team: web } }");
+  expect(valueAt(output, "Deployment", "metadata", "labels", "team").text).toBe("web");
+  expect(valueAt(output, "Deployment", "spec", "selector")).toBeUndefined();
+});
+
+describe("postBuild", () => {
+  const VARIABLES = `substitute: { COUNT: "3", EMPTY: "" }`;
+  const substituted = (text, postBuild = VARIABLES, web = WEB) => {
+    const texts = { "base/web.yaml": web.replace("replicas: 1", () => `replicas: ${text}`) };
+    return valueAt(flux(`path: base\npostBuild: { ${postBuild} }`, texts).output, "Deployment", "spec", "replicas");
+  };
+
+  test.each([
+    ["${COUNT}", 3],
+    ['"${COUNT}"', 3],
+    ["${COUNT:=2}", 3],
+    ["${UNSET:=2}", 2],
+    ["${UNSET:-2}", 2],
+    ["${EMPTY:=2}", 2],
+    ["${UNSET:=${COUNT}}", 3],
+    ["${COUNT}Gi", "3Gi"],
+    ["$${COUNT}", "${COUNT}"],
+  ])("%s becomes %j", (text, expected) => {
+    expect(substituted(text).toJSON()).toBe(expected);
+  });
+
+  test("a whole value leads to its variable, and any other is indirect", () => {
+    expect(writers(substituted("${COUNT}"))).toEqual([`cluster/shop.yaml:6 "3"`, "base/web.yaml:6 ${COUNT}"]);
+    for (const text of ["${UNSET:=2}", "1${COUNT}"]) expect(substituted(text).origin.indirect).toBe(true);
+  });
+
+  test.each([
+    ["a variable without a value", "${UNSET}", VARIABLES],
+    ["a string function", "${COUNT/3/4}", VARIABLES],
+    ["a default that the cluster may override", "${UNSET:=2}", `${VARIABLES}, substituteFrom: [{ name: vars }]`],
+    ["a default where nothing is substituted", "${UNSET:=2}", ""],
+  ])("%s is unknown", (_, text, postBuild) => {
+    expect(substituted(text, postBuild).isUnknown).toBe(true);
+  });
+
+  test("an object can opt out", () => {
+    const web = WEB.replace("web", "web\n  annotations: { kustomize.toolkit.fluxcd.io/substitute: disabled }");
+    expect(substituted("${COUNT}", VARIABLES, web).text).toBe("${COUNT}");
+  });
+});

@@ -1,0 +1,87 @@
+import { expect, test, vi } from "vitest";
+import { evaluate } from "../../../server/src/workspace/evaluation";
+import { evaluateKustomization } from "../../../server/src/workspace/kustomize/evaluate";
+import { isKustomizationPath, outlineOf } from "../../../server/src/workspace/kustomize/kustomization";
+import { lazyResource } from "../../../server/src/workspace/manifest-file";
+import { mayFetch } from "../../tools/kustomize/compare";
+import { BASE, COMPONENT, overlay, readerOf, valueAt, WEB } from "./support";
+
+const PROD = "/repo/prod/kustomization.yaml";
+
+test("a kustomization goes by one of three names", () => {
+  const names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+  expect([...names, "my-kustomization.yaml"].filter((name) => isKustomizationPath(`/repo/${name}`))).toEqual(names);
+});
+
+test("an outline names what is included and consumed, and nothing remote", () => {
+  const files = readerOf({
+    ...BASE,
+    "prod/kustomization.yaml": `${COMPONENT}resources: [../base, a.yaml, https://example.com/b]\npatches: [{ path: c.yaml }]`,
+  });
+  expect(outlineOf(PROD, files)).toEqual({
+    isComponent: true,
+    includes: ["/repo/base/kustomization.yaml"],
+    consumes: ["/repo/prod/a.yaml", "/repo/prod/c.yaml"],
+  });
+});
+
+test("a build lists its files with their distance from the root", () => {
+  expect(Object.fromEntries(overlay("patches: [{ path: patch.yaml }]", { "prod/patch.yaml": WEB }).files)).toEqual({
+    [PROD]: 0,
+    "/repo/prod/patch.yaml": 0,
+    "/repo/base/kustomization.yaml": 1,
+    "/repo/base/web.yaml": 1,
+    "/repo/base/claim.yaml": 1,
+  });
+});
+
+test("a kind that no rule reads is parsed only when its value is asked for", () => {
+  const store = readerOf({
+    "prod/kustomization.yaml": "resources: [map.yaml]\nnamePrefix: eu-\nnamespace: shop\ncommonLabels: { team: web }",
+    "prod/map.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: map }",
+  });
+  const map = store.file("/repo/prod/map.yaml");
+  const parse = vi.fn(() => map.resources[0].value);
+  const watched = { ...map, resources: [lazyResource("v1", "ConfigMap", parse)] };
+  const output = evaluateKustomization(PROD, {
+    file: (path) => (path === map.source.path ? watched : store.file(path)),
+    list: (path) => store.list(path),
+  });
+  expect(parse).not.toHaveBeenCalled();
+  expect(valueAt(output, "ConfigMap", "metadata", "name").text).toBe("eu-map");
+});
+
+test("a base is evaluated once, until one of its files changes", () => {
+  const texts = {
+    ...BASE,
+    "base/kustomization.yaml": "resources: [web.yaml]\nnamePrefix: eu-",
+    "prod/kustomization.yaml": "resources: [../base]",
+  };
+  const files = readerOf(texts);
+  const run = () => evaluate(files, (reader) => valueAt(evaluateKustomization(PROD, reader), "Deployment"));
+  const [first, second] = [run(), run()];
+  expect(second.result).toBe(first.result);
+  expect(second.reads).toEqual(first.reads);
+
+  texts["base/web.yaml"] = WEB.replace("replicas: 1", "replicas: 2");
+  files.reload("/repo/base/web.yaml");
+  expect(run().result.get("spec", "replicas").integer).toBe(2);
+});
+
+test.each([
+  ["resources: [../base]", false],
+  ["commonAnnotations: { docs: https://example.com }", false],
+  ["resources: [&remote https://example.com/a.yaml]", true],
+  ["resources: [../remote]", true],
+  ["patches: [{ path: https://example.com/a.yaml }]", true],
+  ["configMapGenerator: [{ files: [key=https://example.com/a] }]", true],
+  ["transformers: [plugin.yaml]", true],
+])("the comparison knows whether kustomize might fetch for %s", (settings, expected) => {
+  const files = readerOf({
+    ...BASE,
+    "prod/kustomization.yaml": settings,
+    "prod/plugin.yaml": "apiVersion: builtin\nkind: PatchTransformer\npath: https://example.com/a.yaml",
+    "remote/kustomization.yaml": "components: [git@example.com:shop/extra]",
+  });
+  expect(mayFetch(PROD, files)).toBe(expected);
+});
