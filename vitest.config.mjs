@@ -10,7 +10,18 @@ export default defineConfig({
       // Needs the real kustomize, helm and git.
       { test: { name: "tools", include: ["test/tools/**/*.test.ts"], testTimeout: 3 * MINUTE } },
       // Needs the real control plane.
-      { test: { name: "cluster", include: ["test/cluster/**/*.test.ts"], testTimeout: 5 * MINUTE } },
+      {
+        test: {
+          name: "cluster",
+          include: ["test/cluster/**/*.test.ts"],
+          globalSetup: "test/cluster/harness/control-plane.ts",
+          testTimeout: 5 * MINUTE,
+          // The tests of one file run at once, and that is load enough for one control plane.
+          fileParallelism: false,
+          sequence: { concurrent: true, groupOrder: 1 },
+          maxConcurrency: 16,
+        },
+      },
     ],
   },
 });

@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:https";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { collectionPath, type Api } from "./api";
+import { diskOf } from "./disks";
+import { DEFAULT_CLASS, POOL, scenarioOf } from "./names";
+
+/** Serves and registers a webhook for new pods and claims, whether a test, a script or a controller makes them. */
+export async function serveAdmission(api: Api, key: string) {
+  const { certificate } = api.connection;
+  const server = createServer({ key, cert: certificate, keepAliveTimeout: 0 }, (request, reply) => {
+    json(request)
+      .then((body) => review(api, body))
+      .then((answer) => reply.setHeader("content-type", "application/json").end(JSON.stringify(answer)))
+      .catch((error) => reply.writeHead(500).end(String(error)));
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  await api.create("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations", {
+    metadata: { name: "scenarios" },
+    webhooks: [
+      {
+        name: "scenarios.claimcheck.test",
+        clientConfig: {
+          url: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
+          caBundle: btoa(certificate),
+        },
+        namespaceSelector: { matchExpressions: [{ key: POOL, operator: "Exists" }] },
+        rules: [
+          {
+            operations: ["CREATE"],
+            apiGroups: [""],
+            apiVersions: ["v1"],
+            resources: ["pods", "persistentvolumeclaims"],
+          },
+        ],
+        admissionReviewVersions: ["v1"],
+        sideEffects: "None",
+        timeoutSeconds: 30,
+      },
+    ],
+  });
+  return () => server.close().closeAllConnections();
+}
+
+async function review(api: Api, { apiVersion, kind, request: { uid, namespace, object } }) {
+  if (object.kind === "Pod") repel(object);
+  else await classify(api, scenarioOf(namespace), object);
+  const patch = [
+    { op: "add", path: "/spec", value: object.spec },
+    { op: "add", path: "/metadata/labels", value: object.metadata.labels ?? {} },
+  ];
+  const encoded = Buffer.from(JSON.stringify(patch)).toString("base64");
+  return { apiVersion, kind, response: { uid, allowed: true, patchType: "JSONPatch", patch: encoded } };
+}
+
+/**
+ * Forces the bad placement: a pod avoids those that share a volume with it, and then all others.
+ * These are only preferences, so whatever really holds pods on one node still does.
+ */
+function repel({ metadata, spec }) {
+  const shared = (spec.volumes ?? []).map((volume) => volume.persistentVolumeClaim?.claimName ?? diskOf(volume));
+  const labels = shared.filter(Boolean).map((name) => ({
+    [`claimcheck.test/${createHash("sha1").update(name).digest("hex")}`]: "mounted",
+  }));
+  metadata.labels = Object.assign({ ...metadata.labels }, ...labels);
+
+  const avoid = (weight, matchLabels) => ({
+    weight,
+    podAffinityTerm: { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels } },
+  });
+  const terms = [avoid(1, {}), ...labels.map((label) => avoid(100, label))];
+  const affinity = (spec.affinity ??= {});
+  const attractions = affinity.podAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
+  const repulsions = ((affinity.podAntiAffinity ??= {}).preferredDuringSchedulingIgnoredDuringExecution ??= []);
+  // One more copy for each preference of the pod's own, to outweigh it.
+  for (let copy = 0; copy <= attractions.length; copy++) repulsions.push(...terms);
+}
+
+/** Does for one scenario what the DefaultStorageClass plugin does for a cluster. */
+async function classify(api: Api, id: string, { metadata, spec }) {
+  const own = async (resource) => (await api.get(`${collectionPath(resource)}?labelSelector=${POOL}=${id}`)).items;
+  // A claim that overtook the volume written for it would be given a new one instead.
+  while ((await own("persistentvolumes")).some((volume) => volume.status.phase === "Pending")) await sleep(50);
+
+  if (metadata.annotations?.["volume.beta.kubernetes.io/storage-class"] !== undefined) return;
+  if (spec.storageClassName === undefined) {
+    const defaults = (await own("storageclasses")).filter((c) => c.metadata.annotations?.[DEFAULT_CLASS] === "true");
+    const newestFirst = defaults.sort(
+      (a, b) => Number(b.metadata.resourceVersion) - Number(a.metadata.resourceVersion),
+    );
+    spec.storageClassName = newestFirst[0]?.metadata.name;
+  }
+  // Classless volumes have no class name to keep them apart.
+  if (!spec.storageClassName && !spec.volumeName) {
+    spec.selector = { ...spec.selector, matchLabels: { ...spec.selector?.matchLabels, [POOL]: id } };
+  }
+}

@@ -1,0 +1,232 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { collectionPath, ignoreRace, objectPath, type Api, type Resource } from "./api";
+import { backendOf, HOSTNAME, PROVISIONERS, ZONE, type Backend } from "./drivers";
+import { inApplyOrder, isolate, readObjects } from "./isolate";
+import { runAgainst, writeKubeconfig, type Finished, type RunOptions } from "./kubectl";
+import type { World } from "./mirror";
+import { DEFAULT_CLASS, POOL } from "./names";
+import { sharedProbe } from "./probe";
+import { Simulation } from "./simulation";
+import { stateOf, unsettled, type State } from "./state";
+import { WORKLOADS } from "./workloads";
+
+export interface ScenarioOptions {
+  /** `node-1` and onward. By default 4. */
+  readonly nodes?: number;
+  /** `zone-a` and onward, dealt to the nodes in turn. By default as many as leave two nodes in each. */
+  readonly zones?: number;
+  /** The backend of the default class, which is named `default`. By default attached. */
+  readonly defaultClass?: Backend | false;
+  /** Classes that the cluster has and the manifests do not define. */
+  readonly classes?: Readonly<Record<string, Backend>>;
+}
+
+/** Longer than the scheduler's backoff and the volume controller's period, which are both a second. */
+const RETRY_MS = 1200;
+const SETTLE_LIMIT_MS = 120_000;
+const REJECTION = /^(Error from server|The .* is invalid|error: (error validating|resource mapping|.* is invalid))/;
+
+/** One scenario's share of the control plane. */
+export class Cluster {
+  private readonly simulation: Simulation;
+  private readonly kubeconfig: string;
+  private readonly namespaces = new Set<string>();
+  private rollouts = 0;
+
+  constructor(
+    private readonly api: Api,
+    private readonly world: World,
+    private readonly id: string,
+  ) {
+    this.simulation = new Simulation(api, world);
+    this.kubeconfig = writeKubeconfig(api.connection, this.name("default"));
+  }
+
+  /** The real name of a namespace, node, volume, class or driver, as `kubectl` and `run` need it. */
+  name(written: string) {
+    return `${this.id}-${written}`;
+  }
+
+  /** The volumes whose data a driver has destroyed. */
+  get reclaimed(): string[] {
+    return this.asWritten([...this.simulation.drivers.reclaimed]);
+  }
+
+  /** Runs `kubectl apply`, with any further flags, and returns what was rejected. */
+  async apply(yaml: string, ...flags: string[]): Promise<string[]> {
+    const written = readObjects(yaml);
+    for (const { metadata } of written) if (metadata?.namespace) await this.addNamespace(metadata.namespace);
+    await this.installDrivers(written);
+    const items = inApplyOrder(written).map((object) => isolate(object, this.id));
+    const { status, stdout, stderr } = await this.run(["kubectl", "apply", "-f", "-", "-o", "json", ...flags], {
+      input: items.map((item) => JSON.stringify(item)).join("\n"),
+    });
+    const messages = stderr.replace(/^Warning: .*\n/gm, "").split(/^(?=Error from server|The .* is invalid|error: )/m);
+    const rejected = status === 0 ? [] : messages.map((message) => message.trim());
+    if (rejected.some((message) => !REJECTION.test(message) || message.includes("failed calling webhook"))) {
+      throw new Error(`kubectl apply failed: ${stderr}`);
+    }
+    const applied = stdout ? JSON.parse(stdout) : { items: [] };
+    if (!flags.some((flag) => flag.startsWith("--dry-run"))) await this.seen(applied.items ?? [applied]);
+    return this.asWritten(rejected);
+  }
+
+  /** Waits until everything has either finished or is stuck for a known reason. */
+  async settle(): Promise<State> {
+    const deadline = AbortSignal.timeout(SETTLE_LIMIT_MS);
+    const busy = () => this.simulation.steps().map(({ object }) => `${object.metadata.name} awaits the simulation`);
+    for (;;) {
+      await this.world.until(() => [...busy(), ...unsettled(this.world)], deadline);
+      const { revision } = this.world;
+      const state = stateOf(this.world);
+      // A reason can be out of date, so whatever is stuck is given its next try.
+      if (!state.complete || state.unboundClaims.length > 0) await sleep(RETRY_MS);
+      if (this.world.revision === revision) await sharedProbe(this.api);
+      if (this.world.revision === revision) return this.asWritten(state);
+      deadline.throwIfAborted();
+    }
+  }
+
+  /** Changes the pod template of every Deployment, StatefulSet and DaemonSet, and settles. */
+  rollout(): Promise<State> {
+    const annotations = { "claimcheck.test/rollout": String(++this.rollouts) };
+    const resources: Resource[] = ["deployments", "statefulsets", "daemonsets"];
+    return this.change(resources, (resource, workload) =>
+      this.api.patch(objectPath(resource, workload), { spec: { template: { metadata: { annotations } } } }),
+    );
+  }
+
+  /** Scales the target of every HorizontalPodAutoscaler to its maximum, and settles. */
+  autoscale(): Promise<State> {
+    return this.change(["horizontalpodautoscalers"], (_, { metadata: { namespace }, spec }) => {
+      const { kind, name } = spec.scaleTargetRef;
+      const path = objectPath(resourceOf(kind), { metadata: { name, namespace } });
+      return this.api.patch(path, { spec: { replicas: spec.maxReplicas } });
+    });
+  }
+
+  /** Starts one Job from every CronJob, whatever its concurrency policy, and settles. The Job never finishes. */
+  tickCronJobs(): Promise<State> {
+    return this.change(["cronjobs"], (_, { metadata, spec }) =>
+      this.api.create(collectionPath("jobs", metadata.namespace), {
+        metadata: { ...spec.jobTemplate.metadata, generateName: `${metadata.name}-` },
+        spec: spec.jobTemplate.spec,
+      }),
+    );
+  }
+
+  /** Makes a node's kubelet fall silent. */
+  async killNode(name: string) {
+    const status = { conditions: [{ type: "Ready", status: "Unknown" }] };
+    await this.seen([await this.api.patch(`${collectionPath("nodes")}/${this.name(name)}/status`, { status })]);
+  }
+
+  /** Runs kubectl in the scenario's default namespace, and returns its output. A failure throws. */
+  async kubectl(...args: string[]): Promise<string> {
+    const { status, stdout, stderr } = await this.run(["kubectl", ...args]);
+    if (status !== 0) throw new Error(`kubectl ${args.join(" ")}: ${this.asWritten(stderr)}`);
+    return this.asWritten(stdout);
+  }
+
+  /** Runs any program with the scenario's kubeconfig. Its output has the real names. */
+  run(command: readonly string[], options?: RunOptions): Promise<Finished> {
+    return runAgainst(this.api.connection, this.kubeconfig, command, options);
+  }
+
+  /** Reads a live object. */
+  async get(resource: Resource, name: string, namespace = "default") {
+    const clusterWide = /^(nodes|persistentvolumes|storageclasses|csidrivers)$/.test(resource);
+    const metadata = clusterWide ? { name: this.name(name) } : { name, namespace: this.name(namespace) };
+    return this.asWritten(await this.api.get(objectPath(resource, { metadata })));
+  }
+
+  async addNamespace(name: string) {
+    if (this.namespaces.has(name)) return;
+    this.namespaces.add(name);
+    const namespace = isolate({ kind: "Namespace", metadata: { name } }, this.id);
+    await this.api.create("/api/v1/namespaces", namespace).catch(ignoreRace);
+  }
+
+  async create({ nodes = 4, zones = Math.max(1, nodes >> 1), defaultClass = "attached", classes }: ScenarioOptions) {
+    const [, ...created] = await Promise.all([
+      this.addNamespace("default"),
+      ...Array.from({ length: nodes }, (_, index) => this.addNode(index, zones)),
+      ...Object.entries(classes ?? {}).map(([name, backend]) => this.addClass(name, backend)),
+      ...(defaultClass ? [this.addClass("default", defaultClass, { [DEFAULT_CLASS]: "true" })] : []),
+    ]);
+    await this.seen(created);
+  }
+
+  /** Removes what would slow later scenarios. The namespaces stay, since an idle one costs nothing. */
+  async destroy() {
+    const remove = async (...resources: Resource[]) => {
+      const paths = resources.flatMap((resource) => this.world.all(resource).map((o) => objectPath(resource, o)));
+      await Promise.all(paths.map((path) => this.api.delete(path).catch(ignoreRace)));
+    };
+    await remove(...WORKLOADS, "poddisruptionbudgets");
+    await remove("pods");
+    // A disk cannot be detached from a node that has gone.
+    await this.world.until(() => this.world.all("volumeattachments").map((a) => `${a.metadata.name} is attached`));
+    await remove("persistentvolumeclaims");
+    await this.world.until(() => this.world.all("persistentvolumeclaims").map((c) => `${c.metadata.name} remains`));
+    await remove("persistentvolumes", "storageclasses", "csidrivers", "nodes");
+    await this.world.until(() => this.world.all("persistentvolumes").map((v) => `${v.metadata.name} remains`));
+  }
+
+  private addNode(index: number, zones: number) {
+    const hostname = `node-${index + 1}`;
+    const zone = `zone-${String.fromCharCode(97 + (index % zones))}`;
+    const room = { cpu: "64", memory: "256Gi", pods: "110", "ephemeral-storage": "1Ti" };
+    return this.api.create(collectionPath("nodes"), {
+      metadata: {
+        name: this.name(hostname),
+        labels: { [POOL]: this.id, [HOSTNAME]: hostname, [ZONE]: zone, "kubernetes.io/os": "linux" },
+        annotations: { "volumes.kubernetes.io/controller-managed-attach-detach": "true" },
+      },
+      status: { capacity: room, allocatable: room, conditions: [{ type: "Ready", status: "True" }] },
+    });
+  }
+
+  private addClass(name: string, backend: Backend, annotations = {}) {
+    const storageClass = {
+      kind: "StorageClass",
+      metadata: { name, annotations },
+      provisioner: PROVISIONERS[backend],
+      volumeBindingMode: backend === "zonal" || backend === "node-local" ? "WaitForFirstConsumer" : "Immediate",
+    };
+    return this.api.create(collectionPath("storageclasses"), isolate(storageClass, this.id));
+  }
+
+  /** A driver that needs no attach step says so in a CSIDriver, which comes with it and is seldom in the manifests. */
+  private async installDrivers(objects) {
+    const defined = objects.filter(({ kind }) => kind === "CSIDriver").map(({ metadata }) => metadata.name);
+    for (const name of new Set<string>(objects.flatMap(({ spec }) => spec?.csi?.driver ?? []))) {
+      if (defined.includes(name) || ["attached", "zonal"].includes(backendOf(name))) continue;
+      const driver = isolate({ kind: "CSIDriver", metadata: { name }, spec: { attachRequired: false } }, this.id);
+      await this.api.create(collectionPath("csidrivers"), driver).catch(ignoreRace);
+    }
+  }
+
+  private async change(resources: Resource[], write) {
+    const writes = resources.flatMap((resource) => this.world.all(resource).map((object) => write(resource, object)));
+    await this.seen(await Promise.all(writes));
+    return this.settle();
+  }
+
+  /** Waits for the watches to catch up with these writes. */
+  private seen(objects) {
+    return this.world.until(() =>
+      objects
+        .filter(({ kind, metadata }) => this.world.isBehind(resourceOf(kind), metadata.resourceVersion))
+        .map(({ metadata }) => `${metadata.name} is not yet seen`),
+    );
+  }
+
+  private asWritten<T>(value: T): T {
+    return JSON.parse(JSON.stringify(value).replaceAll(`${this.id}-`, ""));
+  }
+}
+
+function resourceOf(kind: string) {
+  return kind.toLowerCase().replace(/s$/, "se").concat("s") as Resource;
+}

@@ -1,0 +1,15 @@
+import { randomBytes } from "node:crypto";
+
+/** The label on a scenario's nodes, namespaces, volumes and classes. Its value is the scenario's id. */
+export const POOL = "claimcheck.test/scenario";
+/** Stands in for the is-default-class annotation, which would reach every scenario. */
+export const DEFAULT_CLASS = "claimcheck.test/is-default-class";
+
+export function newScenarioId() {
+  return `s${randomBytes(4).toString("hex")}`;
+}
+
+/** Every cluster-wide name begins with the id of its scenario. */
+export function scenarioOf(name: string | undefined) {
+  return /^(s[0-9a-f]{8})-/.exec(name ?? "")?.[1];
+}
