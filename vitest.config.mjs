@@ -16,9 +16,9 @@ export default defineConfig({
           include: ["test/cluster/**/*.test.ts"],
           globalSetup: "test/cluster/harness/control-plane.ts",
           testTimeout: 5 * MINUTE,
-          // The tests of one file run at once, and that is load enough for one control plane.
+          // The concurrent tests of one file are load enough for one control plane.
           fileParallelism: false,
-          sequence: { concurrent: true, groupOrder: 1 },
+          sequence: { groupOrder: 1 },
           maxConcurrency: 16,
         },
       },

@@ -36,11 +36,11 @@ function terminal(cluster: Cluster, manifest: object) {
   };
 }
 
-test("every block of the guide has its place in a test", () => {
+test.concurrent("every block of the guide has its place in a test", () => {
   expect([dying, converting, growing, ...untested].map((blocks) => blocks.length)).toEqual([3, 3, 3]);
 });
 
-test("a pod comes back with its volume when it, or its node, dies", () =>
+test.concurrent("a pod comes back with its volume when it, or its node, dies", () =>
   scenario({}, async (cluster) => {
     const [deletePod, taint, untaint] = dying;
     const run = terminal(cluster, statefulSet());
@@ -62,9 +62,10 @@ test("a pod comes back with its volume when it, or its node, dies", () =>
 
     await run(untaint);
     expect((await cluster.get("nodes", node)).spec.taints).toBeUndefined();
-  }));
+  }),
+);
 
-test("the StatefulSet takes over the claim that the data is copied to", () =>
+test.concurrent("the StatefulSet takes over the claim that the data is copied to", () =>
   scenario({ defaultClass: "zonal" }, async (cluster) => {
     const [stop, copy, start] = converting;
     const run = terminal(cluster, statefulSet());
@@ -80,9 +81,10 @@ test("the StatefulSet takes over the claim that the data is copied to", () =>
     expect((await cluster.settle()).running.map(({ name }) => name)).toEqual(["db-0", "db-1"]);
     expect((await cluster.get("persistentvolumeclaims", "data-db-0")).spec.volumeName).toBe(volumeName);
     expect((await cluster.get("persistentvolumeclaims", "db-data")).status.phase).toBe("Bound");
-  }));
+  }),
+);
 
-test("the volumes grow, and the pods keep running", () =>
+test.concurrent("the volumes grow, and the pods keep running", () =>
   scenario({}, async (cluster) => {
     const [check, grow, replace] = growing;
     const run = terminal(cluster, statefulSet("20Gi", cluster.name("growing")));
@@ -104,4 +106,5 @@ test("the volumes grow, and the pods keep running", () =>
     );
     const { volumeClaimTemplates } = (await cluster.get("statefulsets", "db")).spec;
     expect(volumeClaimTemplates[0].spec.resources.requests.storage).toBe("20Gi");
-  }));
+  }),
+);

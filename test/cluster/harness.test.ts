@@ -28,6 +28,12 @@ const backup = {
     jobTemplate: { spec: { template: { spec: podSpec(["data"], { restartPolicy: "Never" }) } } },
   },
 };
+const budget = (name) => ({
+  apiVersion: "policy/v1",
+  kind: "PodDisruptionBudget",
+  metadata: { name },
+  spec: { minAvailable: 1, selector: selfTerm.labelSelector },
+});
 const recreate = { strategy: { type: "Recreate" } };
 const nfs = { nfs: { server: "nfs.example.com", path: "/" } };
 const inline = (source) => workload("Deployment", "web", podSpec([], { volumes: [{ name: "d", ...source }] }));
@@ -50,6 +56,11 @@ const RUNS: Record<string, [ScenarioOptions, ...object[]]> = {
     claim("log"),
     pod("db", podSpec(["data", "log"])),
   ],
+  "an inline iSCSI disk, which the controller attaches to any number of nodes": [
+    {},
+    inline({ iscsi: { targetPortal: "iscsi.example.com:3260", iqn: "iqn.2001-04.com.example:disk", lun: 0 } }),
+  ],
+  "a budget with a pod to spare": [{ nodes: 1 }, data, web({ replicas: 2 }), budget("one")],
   "a DaemonSet": [{}, workload("DaemonSet", "agent", podSpec([]))],
 };
 
@@ -87,12 +98,6 @@ const STICKS: Record<string, [string, RegExp, ScenarioOptions, ...object[]]> = {
     /Multi-Attach/,
     {},
     inline({ awsElasticBlockStore: { volumeID: "vol-1" } }),
-  ],
-  "an inline iSCSI disk": [
-    "stuck in rollout",
-    /Multi-Attach/,
-    {},
-    inline({ iscsi: { targetPortal: "iscsi.example.com:3260", iqn: "iqn.2001-04.com.example:disk", lun: 0 } }),
   ],
   "affinity within a revision": [
     "stuck in rollout",
@@ -138,6 +143,17 @@ const STICKS: Record<string, [string, RegExp, ScenarioOptions, ...object[]]> = {
     claim("data", { volumeName: "disk" }),
     web(),
   ],
+  "a budget with no pod to spare": ["eviction refused", /would violate/, {}, data, web(recreate), budget("one")],
+  "two budgets": [
+    "eviction refused",
+    /more than one/,
+    { nodes: 1 },
+    data,
+    web({ replicas: 2 }),
+    budget("one"),
+    budget("two"),
+  ],
+  "a missing volume": ["stuck at start", /there is no volume disk/, {}, claim("data", { volumeName: "disk" }), web()],
   "a missing claim": ["stuck at start", /persistentvolumeclaim "data" not found/, {}, web()],
   "a pod that its controller cannot create": [
     "stuck at start",
@@ -154,7 +170,7 @@ const STICKS: Record<string, [string, RegExp, ScenarioOptions, ...object[]]> = {
   ],
 };
 
-describe("known outcomes", () => {
+describe.concurrent("known outcomes", () => {
   test.for(Object.entries(RUNS))("runs: %s", async ([, [options, ...objects]]) => {
     const outcome = await scenario(options, (cluster) => outcomeOf(cluster, yaml(...objects)));
     expect(outcome).toEqual({ result: "ran", reasons: [] });
@@ -166,17 +182,11 @@ describe("known outcomes", () => {
   });
 });
 
-test("reports pods, claims, volumes and budgets under their written names", () =>
+test.concurrent("reports pods, claims and volumes under their written names", () =>
   scenario({}, async (cluster) => {
-    const budget = {
-      apiVersion: "policy/v1",
-      kind: "PodDisruptionBudget",
-      metadata: { name: "db" },
-      spec: { minAvailable: 1, selector: { matchLabels: { app: "db" } } },
-    };
     const db = workload("StatefulSet", "db", podSpec([], { nodeSelector: { "kubernetes.io/hostname": "node-2" } }));
     const small = volume("small", { ...nfs, capacity: { storage: "10G" } });
-    await cluster.apply(yaml(db, budget, small, claim("data", { storageClassName: "", volumeName: "small" })));
+    await cluster.apply(yaml(db, small, claim("data", { storageClassName: "", volumeName: "small" })));
     expect(await cluster.settle()).toEqual({
       complete: true,
       running: [{ name: "db-0", node: "node-2" }],
@@ -184,11 +194,11 @@ test("reports pods, claims, volumes and budgets under their written names", () =
       unboundClaims: [{ name: "data", reason: expect.stringMatching(/"small": requested PV is too small/) }],
       volumes: { small: "Available" },
       failedCreate: [],
-      blockedBudgets: ["db"],
     });
-  }));
+  }),
+);
 
-test("applies a change to a live object, and gives one message for each rejection", () =>
+test.concurrent("applies a change to a live object, and gives one message for each rejection", () =>
   scenario({}, async (cluster) => {
     const objects = (path, mode) =>
       yaml(volume("disk", { hostPath: { path } }), claim("data", { accessModes: [mode] }));
@@ -199,9 +209,10 @@ test("applies a change to a live object, and gives one message for each rejectio
       expect.stringMatching(/PersistentVolume "disk" is invalid.*immutable/),
       expect.stringMatching(/PersistentVolumeClaim "data" is invalid.*immutable/),
     ]);
-  }));
+  }),
+);
 
-test("keeps a classless volume from the claims of another scenario", () =>
+test.concurrent("keeps a classless volume from the claims of another scenario", () =>
   scenario({ defaultClass: false }, async (cluster) => {
     await cluster.apply(yaml(volume("disk", nfs)));
     const other = await scenario({ defaultClass: false }, async (other) => {
@@ -210,13 +221,15 @@ test("keeps a classless volume from the claims of another scenario", () =>
     });
     expect(other.unboundClaims).toEqual([{ name: "data", reason: expect.stringMatching(/^FailedBinding/) }]);
     expect((await cluster.settle()).volumes).toEqual({ disk: "Available" });
-  }));
+  }),
+);
 
-test("destroys the volume of a deleted claim whose policy is Delete", () =>
+test.concurrent("destroys the volume of a deleted claim whose policy is Delete", () =>
   scenario({}, async (cluster) => {
     await cluster.apply(yaml(data));
     const { volumes } = await cluster.settle();
     await cluster.kubectl("delete", "pvc", "data");
     expect((await cluster.settle()).volumes).toEqual({});
     expect(cluster.reclaimed).toEqual([Object.keys(volumes)[0]]);
-  }));
+  }),
+);

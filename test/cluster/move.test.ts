@@ -6,10 +6,10 @@ import { INTERRUPT, withMove } from "./move-fixture";
 
 const WRITES = {
   namespace: ["annotate", "patch", "create", "delete", "patch", "patch"],
-  node: ["annotate", "patch", "delete", "create", "annotate", "delete", "create", "annotate", "patch", "patch"],
+  node: ["annotate", "patch", "delete", "create", "annotate", "delete", "create", "annotate", "patch"],
 };
 
-describe.for(["namespace", "node"] as const)("a move to another %s", (kind) => {
+describe.concurrent.each(["namespace", "node"] as const)("a move to another %s", (kind) => {
   test("asks, saves the objects, ends Bound, and then has nothing to do", () =>
     withMove(kind, async (move) => {
       const output = await move.expectToFinish({ options: [], input: "yes\n" });
@@ -23,10 +23,12 @@ describe.for(["namespace", "node"] as const)("a move to another %s", (kind) => {
     }));
 
   test("goes on after an interruption at every write", () =>
-    withMove(kind, async (move) => {
+    withMove(kind, async (move, cluster) => {
       for (const [index] of WRITES[kind].entries()) {
         expect(await move.run({ after: INTERRUPT })).toMatchObject({ status: null, stderr: "" });
         expect(move.writes).toEqual(WRITES[kind].slice(0, index + 1));
+        // The controllers and the driver get their chance to do harm.
+        await cluster.settle();
       }
       await move.expectToFinish();
       expect(readdirSync(move.state)).toEqual([move.original.spec.claimRef.uid]);
@@ -47,7 +49,7 @@ describe.for(["namespace", "node"] as const)("a move to another %s", (kind) => {
     }));
 });
 
-describe("the script", () => {
+describe.concurrent("the script", () => {
   test("refuses a target that is taken, missing or unsuitable", () =>
     withMove("namespace", async (move, cluster) => {
       await cluster.apply(yaml({ ...claim("data"), metadata: { name: "data", namespace: "target" } }));

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { collectionPath, type Api } from "./api";
 import { diskOf } from "./disks";
 import { DEFAULT_CLASS, POOL, scenarioOf } from "./names";
+import { enqueue } from "./turnstile";
 
 /** Serves and registers a webhook for new pods and claims, whether a test, a script or a controller makes them. */
 export async function serveAdmission(api: Api, key: string) {
@@ -46,8 +47,12 @@ export async function serveAdmission(api: Api, key: string) {
 }
 
 async function review(api: Api, { apiVersion, kind, request: { uid, namespace, object } }) {
-  if (object.kind === "Pod") repel(object);
-  else await classify(api, scenarioOf(namespace), object);
+  if (object.kind === "Pod") {
+    repel(object);
+    enqueue(object);
+  } else {
+    await classify(api, scenarioOf(namespace), object);
+  }
   const patch = [
     { op: "add", path: "/spec", value: object.spec },
     { op: "add", path: "/metadata/labels", value: object.metadata.labels ?? {} },

@@ -43,9 +43,10 @@ export function objectPath(resource: Resource, { metadata }) {
 export class ApiError extends Error {
   constructor(
     readonly status: number | undefined,
-    message: string,
+    readonly detail: string,
+    request: string,
   ) {
-    super(message);
+    super(`${request}: ${detail}`);
   }
 }
 
@@ -82,8 +83,9 @@ export class Api {
 
   private async send(method: string, path: string, body?: object) {
     const response = await this.open(method, path, body);
-    const answer = await text(response);
-    if (response.statusCode >= 300) throw new ApiError(response.statusCode, `${method} ${path}: ${answer}`);
-    return response.headers["content-type"] === "application/json" ? JSON.parse(answer) : answer;
+    const raw = await text(response);
+    const answer = response.headers["content-type"] === "application/json" ? JSON.parse(raw) : raw;
+    if (response.statusCode >= 300) throw new ApiError(response.statusCode, answer.message ?? raw, `${method} ${path}`);
+    return answer;
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { collectionPath, ignoreRace, objectPath, type Api, type Resource } from "./api";
+import { ApiError, collectionPath, ignoreRace, objectPath, type Api, type Resource } from "./api";
 import { backendOf, HOSTNAME, PROVISIONERS, ZONE, type Backend } from "./drivers";
 import { inApplyOrder, isolate, readObjects } from "./isolate";
 import { runAgainst, writeKubeconfig, type Finished, type RunOptions } from "./kubectl";
@@ -113,6 +113,26 @@ export class Cluster {
         spec: spec.jobTemplate.spec,
       }),
     );
+  }
+
+  /** Asks to evict each pod, as a drain would but as a dry run, and returns the refusals. */
+  async refusedEvictions(): Promise<string[]> {
+    const refusals = this.world.all("pods").map(async (pod) => {
+      const { name, namespace } = pod.metadata;
+      const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
+      try {
+        await this.api.create(`${objectPath("pods", pod)}/eviction?dryRun=All`, eviction);
+        return [];
+      } catch (error) {
+        if (error instanceof ApiError && /disruption ?budget/i.test(error.detail)) return [error.detail];
+        throw error;
+      }
+    });
+    return [...new Set((await Promise.all(refusals)).flat())];
+  }
+
+  has(resource: Resource) {
+    return this.world.all(resource).length > 0;
   }
 
   /** Makes a node's kubelet fall silent. */

@@ -1,6 +1,7 @@
 import { objectPath, type Api } from "./api";
 import { diskOf, isAttached, UNSIMULATED_DISKS } from "./disks";
 import type { World } from "./mirror";
+import { admits } from "./selectors";
 
 /** Why a pod that has a node cannot start. With no `reason`, it is only a matter of time. */
 export interface Obstacle {
@@ -72,16 +73,4 @@ function multiAttachError(world: World, disk: string, node) {
       (e) => e.message?.includes("Multi-Attach") && world.placements.get(e.involvedObject.uid) === node.metadata.name,
     );
   return event && `${event.reason}: ${event.message}`;
-}
-
-function admits(affinity, { metadata }) {
-  const holds = (actual, { operator, values }) => {
-    if (operator === "In" || operator === "NotIn") return values.includes(actual) === (operator === "In");
-    if (operator === "Exists" || operator === "DoesNotExist") return (actual !== undefined) === (operator === "Exists");
-    return operator === "Gt" ? Number(actual) > Number(values[0]) : Number(actual) < Number(values[0]);
-  };
-  const matches = ({ matchExpressions = [], matchFields = [] }) =>
-    matchExpressions.every((rule) => holds(metadata.labels[rule.key], rule)) &&
-    matchFields.every((rule) => holds(metadata.name, rule));
-  return affinity?.required.nodeSelectorTerms.some(matches) ?? true;
 }

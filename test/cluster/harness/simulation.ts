@@ -2,6 +2,7 @@ import { ignoreRace, type Api, type Resource } from "./api";
 import { Drivers } from "./drivers";
 import { kubeletStep } from "./kubelet";
 import type { World } from "./mirror";
+import { turnstileStep } from "./turnstile";
 
 /** Plays the kubelets and the storage drivers of one scenario, whenever its world changes. */
 export class Simulation {
@@ -29,7 +30,7 @@ export class Simulation {
     const over = (resource: Resource, step) =>
       this.world.all(resource).map((object) => ({ resource, object, write: step(object) }));
     return [
-      ...over("pods", (pod) => kubeletStep(this.api, this.world, pod)),
+      ...over("pods", (pod) => turnstileStep(this.api, this.world, pod) ?? kubeletStep(this.api, this.world, pod)),
       ...over("persistentvolumeclaims", (claim) => this.drivers.claimStep(claim)),
       ...over("persistentvolumes", (volume) => this.drivers.volumeStep(volume)),
       ...over("volumeattachments", (attachment) => this.drivers.attachmentStep(attachment)),

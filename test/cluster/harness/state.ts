@@ -1,6 +1,7 @@
 import { refusalOf } from "./drivers";
 import { claimNamesOf, obstacleTo } from "./kubelet";
 import type { World } from "./mirror";
+import { selects } from "./selectors";
 import { progressOfWorkloads } from "./workloads";
 
 export interface Stuck {
@@ -19,14 +20,11 @@ export interface State {
   readonly volumes: Readonly<Record<string, string>>;
   /** Why a controller could not create a pod or a claim. */
   readonly failedCreate: readonly string[];
-  /** The budgets that select pods and allow no eviction. */
-  readonly blockedBudgets: readonly string[];
 }
 
 export function stateOf(world: World): State {
   const workloads = progressOfWorkloads(world);
   const stuckPods = waitingPods(world);
-  const blocked = ({ status }) => status.expectedPods > 0 && status.disruptionsAllowed === 0;
   return {
     complete: stuckPods.length === 0 && workloads.every(({ complete }) => complete),
     running: world
@@ -38,42 +36,23 @@ export function stateOf(world: World): State {
     unboundClaims: waitingClaims(world),
     volumes: Object.fromEntries(world.all("persistentvolumes").map((v) => [v.metadata.name, v.status.phase])),
     failedCreate: [...new Set(workloads.flatMap(({ failedCreate }) => failedCreate ?? []))],
-    blockedBudgets: world
-      .all("poddisruptionbudgets")
-      .filter(blocked)
-      .map((budget) => budget.metadata.name),
   };
 }
 
 /** What is still under way: anything that is neither finished nor stuck for a known reason. */
 export function unsettled(world: World): string[] {
-  const named = (objects, what) => objects.map((object) => `${object.name ?? object.metadata.name} ${what}`);
+  const those = (what: string, objects, test) =>
+    objects.filter(test).map((object) => `${object.name ?? object.metadata.name} ${what}`);
   const unexplained = ({ reason }) => reason === undefined;
   const workloads = progressOfWorkloads(world);
-  const budgets = world.all("poddisruptionbudgets");
   return [
-    ...named(
-      world.all("pods").filter((pod) => pod.metadata.deletionTimestamp),
-      "is terminating",
-    ),
-    ...named(waitingPods(world).filter(unexplained), "is starting"),
-    ...named(waitingClaims(world).filter(unexplained), "is binding"),
-    ...named(
-      world.all("persistentvolumes").filter((volume) => isChangingPhase(world, volume)),
-      "is changing phase",
-    ),
-    ...named(
-      workloads.filter(({ observed }) => !observed),
-      "is not yet observed",
-    ),
-    ...named(
-      workloads.filter(({ complete, hindered }) => !complete && !hindered),
-      "is progressing",
-    ),
-    ...named(
-      budgets.filter((b) => b.status.observedGeneration !== b.metadata.generation),
-      "is not yet observed",
-    ),
+    ...those("is terminating", world.all("pods"), (pod) => pod.metadata.deletionTimestamp),
+    ...those("is starting", waitingPods(world), unexplained),
+    ...those("is binding", waitingClaims(world), unexplained),
+    ...those("is changing phase", world.all("persistentvolumes"), (volume) => isChangingPhase(world, volume)),
+    ...those("is not yet observed", workloads, ({ observed }) => !observed),
+    ...those("is progressing", workloads, ({ complete, hindered }) => !complete && !hindered),
+    ...those("is counting pods", world.all("poddisruptionbudgets"), (budget) => isCounting(world, budget)),
   ];
 }
 
@@ -88,12 +67,13 @@ function waitingPods(world: World): Stuck[] {
     .sort(byName);
 }
 
-function whyUnscheduled(world: World, pod) {
+/** Undefined while the scheduler has yet to answer. */
+export function whyUnscheduled(world: World, pod): string | undefined {
   const claims = claimNamesOf(pod).map((name) => world.find("persistentvolumeclaims", name, pod.metadata.namespace));
   // The scheduler waits in silence for a volume that it has asked for.
   const refusal = claims.map((claim) => claim && refusalOf(world, claim)).find(Boolean);
   const condition = pod.status.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
-  if (!condition || condition.reason === "SchedulerError") return refusal && `ProvisioningFailed: ${refusal}`;
+  if (!condition || condition.reason !== "Unschedulable") return refusal && `ProvisioningFailed: ${refusal}`;
 
   const outdated =
     (/unbound immediate/.test(condition.message) && claims.every((claim) => claim?.status.phase === "Bound")) ||
@@ -126,6 +106,10 @@ function waitingClaims(world: World): Stuck[] {
 function whyUnbound(world: World, claim) {
   const refusal = refusalOf(world, claim);
   if (refusal) return `ProvisioningFailed: ${refusal}`;
+  // The controller waits for a named volume in silence.
+  const { volumeName } = claim.spec;
+  if (volumeName && !world.find("persistentvolumes", volumeName))
+    return `VolumeNotFound: there is no volume ${volumeName}`;
   const promised = world.all("persistentvolumes").some((volume) => volume.spec.claimRef?.uid === claim.metadata.uid);
   const event = world.eventsOf(claim).findLast(({ reason }) => reason !== "ExternalProvisioning");
   return event && !promised ? `${event.reason}: ${event.message}` : undefined;
@@ -134,6 +118,19 @@ function whyUnbound(world: World, claim) {
 function isChangingPhase(world: World, { spec, status }) {
   const held = world.all("persistentvolumeclaims").some((claim) => claim.metadata.uid === spec.claimRef?.uid);
   return status.phase === "Pending" || (status.phase === "Bound" && !held);
+}
+
+function isCounting(world: World, budget) {
+  const { metadata, status } = budget;
+  if (status.conditions?.some(({ reason }) => reason === "SyncFailed")) return false;
+  if (status.observedGeneration !== metadata.generation) return true;
+  const covers = ({ metadata: { namespace }, spec }, pod) =>
+    pod.metadata.namespace === namespace && spec.selector && selects(spec.selector, pod.metadata.labels);
+  const healthy = world.all("pods").filter((pod) => pod.status.phase === "Running" && covers(budget, pod));
+  // Of two budgets on one pod the controller updates only one, and an eviction is refused whatever they count.
+  const others = world.all("poddisruptionbudgets").filter((other) => other !== budget);
+  const overlaps = healthy.some((pod) => others.some((other) => covers(other, pod)));
+  return !overlaps && status.currentHealthy !== healthy.length;
 }
 
 function byName(a: { name: string }, b: { name: string }) {

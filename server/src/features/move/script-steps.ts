@@ -143,7 +143,8 @@ bind_new_claim() {
   read_claim "$NEW_NAMESPACE"
   [ "$claim_volume" = "$VOLUME" ] || stop "Claim $NEW_NAMESPACE/$CLAIM was deleted or replaced. Run this again."
   read_volume
-  if [ "$volume_holder_uid" != "$claim_uid" ]; then
+  # A volume that is reserved for the claim by name is bound by Kubernetes itself.
+  if [ "$volume_holder_uid" != "$claim_uid" ] && [ "$volume_holder $volume_holder_uid" != "$NEW_NAMESPACE/$CLAIM " ]; then
     [ "$volume_holder_uid" = "$OLD_CLAIM_UID" ] || [ "$volume_holder" = "$NEW_NAMESPACE/$CLAIM" ] ||
       [ "$volume_holder" = / ] || stop "Volume $VOLUME has been given to claim $volume_holder."
     say "Binding the volume to claim $NEW_NAMESPACE/$CLAIM."
