@@ -154,6 +154,13 @@ const STICKS: Record<string, [string, RegExp, ScenarioOptions, ...object[]]> = {
     budget("two"),
   ],
   "a missing volume": ["stuck at start", /there is no volume disk/, {}, claim("data", { volumeName: "disk" }), web()],
+  "ReadWriteOncePod past the scheduler": [
+    "stuck at start",
+    /in use by another pod/,
+    {},
+    claim("data", { accessModes: ["ReadWriteOncePod"] }),
+    web({ replicas: 2 }, { nodeName: "node-1" }),
+  ],
   "a missing claim": ["stuck at start", /persistentvolumeclaim "data" not found/, {}, web()],
   "a pod that its controller cannot create": [
     "stuck at start",

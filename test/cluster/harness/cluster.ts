@@ -74,17 +74,20 @@ export class Cluster {
   /** Waits until everything has either finished or is stuck for a known reason. */
   async settle(): Promise<State> {
     const deadline = AbortSignal.timeout(SETTLE_LIMIT_MS);
-    const busy = () => this.simulation.steps().map(({ object }) => `${object.metadata.name} awaits the simulation`);
-    for (;;) {
-      await this.world.until(() => [...busy(), ...unsettled(this.world)], deadline);
+    const pending = () => [
+      ...this.simulation.steps().map(({ object }) => `${object.metadata.name} awaits the simulation`),
+      ...unsettled(this.world),
+    ];
+    while (!deadline.aborted) {
+      await this.world.until(pending, deadline);
       const { revision } = this.world;
-      const state = stateOf(this.world);
+      const { complete, unboundClaims } = stateOf(this.world);
       // A reason can be out of date, so whatever is stuck is given its next try.
-      if (!state.complete || state.unboundClaims.length > 0) await sleep(RETRY_MS);
+      if (!complete || unboundClaims.length > 0) await sleep(RETRY_MS);
       if (this.world.revision === revision) await sharedProbe(this.api);
-      if (this.world.revision === revision) return this.asWritten(state);
-      deadline.throwIfAborted();
+      if (this.world.revision === revision && pending().length === 0) return this.asWritten(stateOf(this.world));
     }
+    throw new Error(`The scenario keeps changing: ${JSON.stringify(stateOf(this.world))}`);
   }
 
   /** Changes the pod template of every Deployment, StatefulSet and DaemonSet, and settles. */

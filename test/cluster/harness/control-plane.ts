@@ -160,8 +160,8 @@ class ControlPlane {
   private spawn(program: string, flags: Record<string, string | number | boolean>) {
     const log = openSync(this.file(`${program}.log`), "w");
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-    // Collecting garbage less often trades memory for processor time.
-    const env = { PATH: process.env.PATH, GOGC: "300" };
+    // Collecting garbage less often trades memory for processor time, up to a limit.
+    const env = { PATH: process.env.PATH, GOGC: "300", GOMEMLIMIT: "1500MiB" };
     this.children.set(program, spawn(program, args, { env, stdio: ["ignore", log, log] }));
   }
 

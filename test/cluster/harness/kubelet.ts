@@ -40,10 +40,19 @@ export function obstacleTo(world: World, pod): Obstacle | undefined {
     if (!admits(volume.spec.nodeAffinity, node)) {
       return { reason: `FailedMount: the node affinity of volume "${volume.metadata.name}" excludes this node` };
     }
+    // Only a pod with `nodeName` gets this far: the scheduler holds back any other.
+    const isRival = (other) => other.spec.nodeName === pod.spec.nodeName && mounts(other, claim);
+    if (volume.spec.accessModes.includes("ReadWriteOncePod") && world.all("pods").find(isRival) !== pod) {
+      return { reason: `FailedMount: claim "${name}" is ReadWriteOncePod and is in use by another pod` };
+    }
   }
   const missing = disksOf(world, pod).filter((disk) => !isAttached(disk, node));
   if (missing.length === 0) return undefined;
   return { reason: missing.map((disk) => multiAttachError(world, disk, node)).find(Boolean) };
+}
+
+function mounts(pod, { metadata }) {
+  return pod.metadata.namespace === metadata.namespace && claimNamesOf(pod).includes(metadata.name);
 }
 
 function disksOf(world: World, pod): string[] {

@@ -5,7 +5,7 @@ import { scenarioOf } from "./names";
 
 /** One scenario's objects, as the API server last reported them. */
 export class World {
-  /** Counts changes to anything but events, which repeat for as long as something is stuck. */
+  /** Counts changes, except those that repeat for as long as something is stuck. */
   revision = 0;
   /** The node of every pod there has been, by uid. */
   readonly placements = new Map<string, string>();
@@ -35,11 +35,13 @@ export class World {
 
   record(resource: Resource, type: string, object) {
     const key = `${object.metadata.namespace}/${object.metadata.name}`;
+    // The scheduler rewrites its refusal whenever another scenario adds or removes a node.
+    const refusedAgain = type === "MODIFIED" && [this.objects.get(resource).get(key), object].every(isUnschedulable);
     if (type === "DELETED") this.objects.get(resource).delete(key);
     else this.objects.get(resource).set(key, object);
     this.versions.set(resource, Number(object.metadata.resourceVersion));
     if (resource === "pods") this.placements.set(object.metadata.uid, object.spec.nodeName);
-    if (resource !== "events") this.revision++;
+    if (resource !== "events" && !refusedAgain) this.revision++;
     this.changes.emit("change", resource);
   }
 
@@ -64,6 +66,10 @@ export class World {
       });
     }
   }
+}
+
+function isUnschedulable(pod): boolean {
+  return pod?.status?.conditions?.some(({ reason }) => reason === "Unschedulable") ?? false;
 }
 
 /** Watches the whole cluster once, and routes each change to the world of its scenario. */
