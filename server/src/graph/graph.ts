@@ -47,6 +47,11 @@ export class Graph {
     return this.workspace.index.within(key, scope).toSorted(compareObjects);
   }
 
+  /** The objects of the holder's own build or folder, without those in the folders below. */
+  beside(key: string, holder: Holder): KubeObject[] {
+    return this.within(key, neighbourhoodOf(holder.site)).filter((object) => isNeighbour(holder, object));
+  }
+
   /** The matches in the first of `scopes` that has any. */
   nearest<T extends KubeObject>(
     scopes: readonly string[],

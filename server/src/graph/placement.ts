@@ -7,7 +7,7 @@ import { backendOf } from "./backend";
 import { query, type Graph } from "./graph";
 import { claimsMountedBy, claimsOf, type ResolvedMount } from "./mounts";
 import { leadersOf, nodeCount, podCountOf } from "./pods";
-import { volumesOf } from "./volumes";
+import { isStatic, volumesOf } from "./volumes";
 
 /** Why all of a workload's pods end up on one node. */
 export type Hold =
@@ -27,7 +27,9 @@ export interface VolumeLimit extends NodeLimit {
 /** The limits that existing volumes put on the workload's pods. */
 export const volumeLimitsOf = query((graph, workload: Workload): readonly VolumeLimit[] =>
   claimsOf(graph, workload).flatMap((claim) => {
-    const { volumes, isUnknown } = volumesOf(graph, claim);
+    const { volumes, isUnknown, pairing } = volumesOf(graph, claim);
+    // A provisioner would make another volume wherever the pod fits.
+    if (pairing === "unnamed" && !isStatic(graph, claim)) return [];
     const limits = volumes.flatMap(({ nodeLimit }) => nodeLimit ?? []);
     const [first] = limits;
     if (!first || isUnknown || limits.length < volumes.length) return [];

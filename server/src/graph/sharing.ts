@@ -2,7 +2,7 @@ import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import { distinctBy } from "../workspace/collections";
 import { attachesToOneNode, backendOf } from "./backend";
-import { query, type Graph } from "./graph";
+import { canSee, query, type Graph } from "./graph";
 import { claimsMountedBy, usersOf, type ResolvedMount } from "./mounts";
 import { togetherness } from "./placement";
 import { podCountOf } from "./pods";
@@ -14,6 +14,9 @@ export const sharersOf = query((graph, claim: Claim): readonly ResolvedMount[] =
   return users.filter(({ workload }) => podCountOf(graph, workload)?.max !== 0);
 });
 
+/** With no namespace on the claim, each of two namespaces may get a copy of it. */
+export const canCoexist = (a: ResolvedMount, b: ResolvedMount): boolean => canSee(a.workload, b.workload);
+
 /** Two workloads that mount one claim and can land on different nodes. */
 export interface Separation {
   readonly first: ResolvedMount;
@@ -23,14 +26,12 @@ export interface Separation {
 }
 
 /** The most certain way in which a claim's users come apart. */
-export function separationOf(graph: Graph, claim: Claim): Separation | undefined {
+export function separationOf(graph: Graph, sharers: readonly ResolvedMount[]): Separation | undefined {
   const transience = ({ workload }: ResolvedMount) => (workload.isOneOff ? 2 : workload.isBatch ? 1 : 0);
-  const [first, ...others] = sharersOf(graph, claim).toSorted((a, b) => transience(a) - transience(b));
+  const [first, ...others] = sharers.toSorted((a, b) => transience(a) - transience(b));
   if (!first) return undefined;
   const separations = others.flatMap((second): Separation[] => {
-    // With no namespace on the claim, each of two namespaces may get a copy of it.
-    const namespaces = [first, second].map(({ workload }) => workload.namespace);
-    if (!namespaces.includes(undefined) && namespaces[0] !== namespaces[1]) return [];
+    if (!canCoexist(first, second)) return [];
     const relation = togetherness(graph, first.workload, second.workload);
     if (relation === "together") return [];
     return [

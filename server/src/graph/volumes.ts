@@ -17,7 +17,7 @@ export interface VolumeLink {
 
 const NO_VOLUME: VolumeLink = { volumes: [], pairing: "none", isUnknown: false };
 
-const isVolume = (object: unknown): object is Volume => object instanceof Volume;
+export const isVolume = (object: unknown): object is Volume => object instanceof Volume;
 
 export const volumesOf = query((graph, claim: Claim): VolumeLink => {
   const live = liveVolumeOf(graph, claim);
@@ -42,6 +42,17 @@ export const volumesOf = query((graph, claim: Claim): VolumeLink => {
   // A claim without a class takes a classless volume only on a cluster that has no default.
   return volumes.length === 0 ? NO_VOLUME : { volumes, pairing: "unnamed", isUnknown: name === undefined };
 });
+
+/** Whether some volume of these manifests, however far off, could serve the claim. */
+export function mayBindStatically(graph: Graph, claim: Claim): boolean {
+  const { volumes, isUnknown } = volumesOf(graph, claim);
+  if (volumes.length > 0 || isUnknown || claim.volumeName) return true;
+  const { name } = classOf(graph, claim);
+  const fits = (object: KubeObject): object is Volume =>
+    isVolume(object) && !object.claimRef && mismatches(claim, name, object, "unnamed").length === 0;
+  const keys = [KEY.volumeOfClass(name ?? ""), KEY.volumeOfClass(undefined)];
+  return graph.nearest(claim.site.scopes, keys, fits).matches.length > 0;
+}
 
 /** Whether nothing is known to make volumes for the claim, so that it has to find one. */
 export function isStatic(graph: Graph, claim: Claim): boolean {

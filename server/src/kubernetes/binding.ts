@@ -69,3 +69,10 @@ export function generatedPrefix({ name, owner }: Claim): string | undefined {
 }
 
 export const withoutOrdinal = (claimName: string): string | undefined => /^(.+)-\d+$/.exec(claimName)?.[1];
+
+/** What the controllers write on a claim or a volume as they bind it. */
+export const BINDING_ANNOTATIONS = {
+  completed: "pv.kubernetes.io/bind-completed",
+  byController: "pv.kubernetes.io/bound-by-controller",
+  selectedNode: "volume.kubernetes.io/selected-node",
+} as const;

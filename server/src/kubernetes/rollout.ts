@@ -24,6 +24,12 @@ export const ROLLING_KEYS: Partial<Record<string, string>> = {
   Rollout: "canary",
 };
 
+/** Whether a rollout waits for an extra pod to be ready before it stops any old one. */
+export function needsExtraPod(workload: Workload, replicas: number): boolean {
+  const rollout = rolloutOf(workload, replicas);
+  return replicas > 0 && rollout?.type === "rolling" && rollout.unavailable === 0;
+}
+
 /** Nothing where the manifest does not say, or says something that the API server will refuse. */
 export function rolloutOf(workload: Workload, replicas: number): Rollout | undefined {
   const key = ROLLING_KEYS[workload.kind];

@@ -3,7 +3,7 @@ import { all, any, not, type Maybe } from "./maybe";
 import { limitOfNodeAffinity, limitOfNodeName, limitOfNodeSelector, type NodeLimit } from "./nodes";
 import { KubeObject, namespacesMeet } from "./object";
 import { readPodTerms, REQUIRED, REVISION_LABELS, type PodTerm, type TermRole } from "./pod-terms";
-import { PodVolume } from "./pod-volume";
+import { PodVolume, type InlineDisk } from "./pod-volume";
 import {
   equalitySelector,
   labelsOf,
@@ -60,6 +60,10 @@ export class Workload extends KubeObject {
     }),
   ];
 
+  get inlineDisks(): InlineDisk[] {
+    return this.volumes.flatMap(({ inlineDisk }) => inlineDisk ?? []);
+  }
+
   /** Runs to its end, as opposed to being kept up. */
   get isBatch(): boolean {
     const restartPolicy = this.podSpec?.get("restartPolicy")?.text ?? "Always";
@@ -94,6 +98,24 @@ export class Workload extends KubeObject {
   get hasUnknownMounts(): boolean {
     const lists = [this.podSpec?.get("initContainers"), this.podSpec?.get("containers"), ...this.mountLists];
     return lists.some((list) => list?.isUnknown) || this.mounts.some((mount) => mount.get("name")?.isUnknown);
+  }
+
+  get unmountedTemplates(): Claim[] {
+    if (this.claimTemplates.length === 0 || this.containers.length === 0 || this.hasUnknownMounts) return [];
+    const mounted = this.mounts.map((mount) => mount.get("name")?.text);
+    return this.claimTemplates.filter(({ name }) => name !== undefined && !mounted.includes(name));
+  }
+
+  /** The names in mounts that no volume or claim template has. */
+  get danglingMounts(): Value[] {
+    const lists = [this.podSpec?.get("volumes"), this.spec("volumeClaimTemplates")];
+    const names = [
+      ...this.volumes.map(({ written }) => written.get("name")),
+      ...this.claimTemplates.map((c) => c.nameValue),
+    ];
+    if ([...lists, ...names].some((value) => value?.isUnknown)) return [];
+    const references = this.mounts.flatMap((mount) => mount.get("name") ?? []);
+    return references.filter(({ string }) => string !== undefined && !names.some((name) => name?.text === string));
   }
 
   private get mountLists(): Value[] {

@@ -23,7 +23,7 @@ export const KEY = {
   scales: (kind: string, name: string) => `scales/${kind}/${name}`,
   namesVolume: (volume: string) => `names-volume/${volume}`,
   reservedFor: (claimOrPrefix: string) => `reserved/${claimOrPrefix}`,
-  volumeOfClass: (className: string) => `of-class/${className}`,
+  volumeOfClass: (className: string | undefined) => `of-class/${className ?? ANY}`,
   defaultClass: "default-class",
   budgetFor: (key: string, value: string | undefined) => `budget/${key}=${value ?? ANY}`,
   broadBudgets: "budget/*",
@@ -53,7 +53,7 @@ function referenceKeys(object: KubeObject): string[] {
   if (object instanceof Volume) {
     const claim = object.claimRef?.get("name")?.string;
     return [
-      KEY.volumeOfClass(object.className ? (object.className.string ?? ANY) : ""),
+      KEY.volumeOfClass(object.className ? object.className.string : ""),
       ...[claim, claim && withoutOrdinal(claim)].flatMap((name) => keyed(name, KEY.reservedFor)),
     ];
   }

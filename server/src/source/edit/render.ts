@@ -56,9 +56,10 @@ function entriesOf(value: Json): [string, Json][] {
 export const fitsOnKeyLine = (value: Json): boolean => isPrimitive(value) || entriesOf(value).length === 0;
 
 export function renderScalar(value: Primitive, style: Style, like?: ParsedNode | null): string {
-  const quote = isScalar(like) ? like.type : undefined;
   const text = String(value);
-  // A quoted number is a string that something else converts, such as a Flux variable, so it stays quoted.
+  // A quoted number is a string that something else converts, such as a Flux variable. `"25%"` is not one.
+  const keepsQuotes = isScalar(like) && (typeof value === "string" || /^\d+$/.test(like.source));
+  const quote = keepsQuotes ? like.type : undefined;
   if (quote === "QUOTE_DOUBLE") return JSON.stringify(text);
   if (quote === "QUOTE_SINGLE" && /^[ -~]*$/.test(text)) return `'${text.replaceAll("'", "''")}'`;
   return typeof value === "string" && (style.isJson || !isSafePlain(value)) ? JSON.stringify(value) : text;

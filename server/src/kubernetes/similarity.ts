@@ -17,7 +17,10 @@ export function isTypo(a: string, b: string): boolean {
   return isNearMiss(a, b) && digitsOf(a) === digitsOf(b) && !isVariant;
 }
 
-export const differsBySuffix = (a: string, b: string): boolean => a.startsWith(`${b}-`) || b.startsWith(`${a}-`);
+/** A near miss, or the same name with a dashed suffix. */
+export function isSimilarName(a: string, b: string): boolean {
+  return isNearMiss(a, b) || a.startsWith(`${b}-`) || b.startsWith(`${a}-`);
+}
 
 export function closestTo<T>(name: string, candidates: readonly T[], nameOf: (candidate: T) => string): T | undefined {
   return candidates.toSorted((a, b) => distance(name, nameOf(a)) - distance(name, nameOf(b)))[0];

@@ -1,0 +1,46 @@
+import type { Json } from "../source/value";
+import type { Claim } from "../kubernetes/storage";
+import type { Workload } from "../kubernetes/workload";
+import { attachesToOneNode, backendOf } from "../graph/backend";
+import type { Graph } from "../graph/graph";
+import { claimsMountedBy, mountsOf, usersOf, type ResolvedMount } from "../graph/mounts";
+import { hasNoProvisioner, volumesOf } from "../graph/volumes";
+
+/** The claims that tie a workload's pods to one node and that nothing else uses. */
+export function privateMountsOf(graph: Graph, workload: Workload): ResolvedMount[] {
+  const isOneNode = (claim: Claim) =>
+    claim.isOnePod || attachesToOneNode(graph, claim) || backendOf(graph, claim)?.kind === "node-local";
+  const isPrivate = (claim: Claim) =>
+    usersOf(graph, claim).every((user) => user.workload.displayName === workload.displayName);
+  return claimsMountedBy(graph, workload).filter(({ claim }) => isOneNode(claim) && isPrivate(claim));
+}
+
+/**
+ * The template that gives each pod a claim like the one in `mounts`, which is one mount as each build sees it. Nothing
+ * where one template cannot stand for them all.
+ */
+export function templateFor(graph: Graph, mounts: readonly ResolvedMount[]): Json | undefined {
+  const [first] = mounts;
+  if (!first || !mounts.every((mount) => canBeMultiplied(graph, mount))) return undefined;
+  const specs = mounts.map(({ claim }) => ({
+    accessModes: claim.accessModes,
+    storageClassName: claim.className?.text,
+    volumeMode: claim.spec("volumeMode")?.text,
+    volumeAttributesClassName: claim.spec("volumeAttributesClassName")?.text,
+  }));
+  if (new Set(specs.map((spec) => JSON.stringify(spec))).size > 1) return undefined;
+  const [largest] = mounts.map(({ claim }) => claim).sort((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
+  const resources = { requests: { storage: largest?.size?.toJSON() } };
+  return { metadata: { name: first.volume.name }, spec: { ...specs[0], resources } };
+}
+
+/** Whether more claims like this one would be provisioned, and be of any use empty. */
+function canBeMultiplied(graph: Graph, { claim, volume, workload, matches }: ResolvedMount): boolean {
+  if (volume.isReadOnly || !claim.size || claim.spec("selector") || hasNoProvisioner(graph, claim)) return false;
+  if (mountsOf(graph, workload).filter((mount) => mount.claim === claim).length > 1) return false;
+  if (matches.some((rival) => rival.className?.text !== claim.className?.text)) return false;
+  const volumeNames = [claim.volumeName?.text, ...volumesOf(graph, claim).volumes.map(({ name }) => name)];
+  return volumeNames.every((name) => name === undefined || PROVISIONED_VOLUME.test(name));
+}
+
+const PROVISIONED_VOLUME = /^pvc-[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;

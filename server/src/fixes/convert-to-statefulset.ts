@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Edit } from "../source/edit/edit";
+import { asWritten } from "../source/value";
+import type { Workload } from "../kubernetes/workload";
+import type { Graph } from "../graph/graph";
+import { isWorkload } from "../graph/mounts";
+import { podCountOf } from "../graph/pods";
+import { groupBy } from "../workspace/collections";
+import { KEY } from "../workspace/keys";
+import { privateMountsOf, templateFor } from "./claim-templates";
+import { append, remove, set } from "./editing";
+import { defineFix } from "./fix";
+import { headlessServiceFor } from "./headless-service";
+import { copiesOf, editedVersionOf, isSameValue } from "./invariants";
+import { changeKind } from "./retarget";
+
+const DEPLOYMENT_ONLY = ["strategy", "paused", "progressDeadlineSeconds"];
+
+/** A revision label holds the name, a dash and up to 10 characters, within 63. */
+const SAFE_NAME = /^[a-z\d]([-a-z\d]{0,50}[a-z\d])?$/;
+
+export const convertToStatefulSet = defineFix({
+  id: "convert-to-statefulset",
+  description:
+    "Makes the workload a StatefulSet, and turns each one-node claim that only it uses into a claim template. It names " +
+    "or adds a headless Service, and retargets autoscalers and Kustomize patches. **Each pod starts with an empty " +
+    "volume.** The old claim stays and keeps the data, and the old Deployment keeps running until you delete it. Not " +
+    "offered for a claim that is bound to a static volume or mounted read-only, where overlays give the claim " +
+    "different classes, or for a name over 52 characters.",
+  propose(graph: Graph, workload: Workload) {
+    const copies = copiesOf(graph, workload);
+    const name = workload.nameValue && asWritten(workload.nameValue);
+    if (name === undefined || !copies.every((copy) => isConvertible(graph, copy))) return undefined;
+    const mounts = copies.flatMap((copy) => privateMountsOf(graph, copy));
+    const byVolume = groupBy(mounts, ({ volume }) => volume.name);
+    const templates = [...byVolume.values()].flatMap(
+      (same) => (same.length === copies.length ? templateFor(graph, same) : undefined) ?? [],
+    );
+    const isSet = workload.kind === "StatefulSet";
+    if (templates.length < byVolume.size || (isSet && templates.length === 0)) return undefined;
+
+    const claims = mounts.filter((mount) => mount.workload === workload).map(({ claim }) => claim.title);
+    return {
+      title: titleOf(workload, claims.length > 0),
+      caution: cautionOf(workload, claims),
+      edits: [
+        ...(isSet ? [] : becomeStatefulSet(graph, workload, copies, name)),
+        ...templates.map((template) => append(workload.value, ["spec", "volumeClaimTemplates"], template)),
+        ...mounts.flatMap(({ volume }) => remove(volume.written)),
+      ],
+      holds: (after: Graph) => copies.every((copy) => runsAsBefore(graph, after, copy, new Set(byVolume.keys()))),
+    };
+  },
+});
+
+function isConvertible(graph: Graph, workload: Workload): boolean {
+  if (workload.kind === "StatefulSet") return true;
+  if (workload.kind !== "Deployment" && workload.kind !== "ReplicaSet") return false;
+  const isTaken = editedVersionOf(graph, workload, "StatefulSet") !== undefined;
+  return !isTaken && workload.selector !== undefined && SAFE_NAME.test(workload.name ?? "");
+}
+
+function becomeStatefulSet(graph: Graph, workload: Workload, copies: readonly Workload[], name: string): Edit[] {
+  const service = headlessServiceFor(graph, workload, name);
+  return [
+    ...copies.flatMap((copy) => changeKind(graph, copy, "StatefulSet")),
+    ...copies.flatMap((copy) => DEPLOYMENT_ONLY.flatMap((key) => remove(copy.spec(key)))),
+    set(workload.value, ["spec", "serviceName"], service.name, { before: ["replicas", "selector", "template"] }),
+    ...service.edits,
+  ];
+}
+
+function titleOf({ kind }: Workload, hasClaims: boolean): string {
+  if (kind === "StatefulSet") {
+    return "Give each pod its own claim (the volumes start empty; a live StatefulSet must be re-created)";
+  }
+  return hasClaims
+    ? `Convert to StatefulSet with a claim for each pod (the volumes start empty; delete the old ${kind})`
+    : `Convert to StatefulSet (delete the old ${kind})`;
+}
+
+function cautionOf({ kind, title }: Workload, claims: readonly string[]): string {
+  const data = `Each pod starts with an empty volume. The old data stays in ${claims.join(" and ")}, which is kept. `;
+  const step =
+    kind === "StatefulSet"
+      ? `Claim templates are immutable, so delete ${title} with --cascade=orphan before you apply this.`
+      : `Applying this leaves ${title} running: delete it.`;
+  return claims.length > 0 ? data + step : step;
+}
+
+/** A patch that lost its target, or found a new one, would change what runs without raising any finding. */
+function runsAsBefore(
+  before: Graph,
+  after: Graph,
+  workload: Workload,
+  moved: ReadonlySet<string | undefined>,
+): boolean {
+  const converted = editedVersionOf(after, workload, "StatefulSet");
+  if (!isWorkload(converted)) return false;
+  const essence = (graph: Graph, one: Workload) => ({
+    ...Object.fromEntries(Array.from(one.podSpec?.entries ?? [], ([key, value]) => [key, value.toJSON()])),
+    volumes: one.volumes.filter(({ name }) => !moved.has(name)).map(({ written }) => written.toJSON()),
+    metadata: [one.value.get("metadata")?.toJSON(), one.spec("template", "metadata")?.toJSON()],
+    count: podCountOf(graph, one)?.max,
+  });
+  const { build } = workload.site;
+  const others = build ? before.within(KEY.workloads, build.id).filter((other) => other !== workload) : [];
+  return (
+    isDeepStrictEqual(essence(before, workload), essence(after, converted)) &&
+    others.every((other) => isSameValue(other.value, editedVersionOf(after, other)?.value))
+  );
+}

@@ -1,0 +1,29 @@
+import { asWritten } from "../source/value";
+import type { Graph } from "../graph/graph";
+import type { Mount } from "../graph/mounts";
+import { holdOf } from "../graph/placement";
+import { podCountOf } from "../graph/pods";
+import { defineFix } from "./fix";
+import { addBeside, namespaceAsWritten } from "./new-object";
+
+export const createClaim = defineFix({
+  id: "create-claim",
+  description:
+    "Adds a claim of 1Gi on the default class after the workload, for you to adjust. It is ReadWriteMany where pods " +
+    "on several nodes would mount it. The volume starts empty.",
+  propose(graph: Graph, { workload, claimName, volume }: Mount) {
+    const name = asWritten(claimName);
+    if (name === undefined) return undefined;
+    const isSpread = (podCountOf(graph, workload)?.max ?? 1) > 1 && !holdOf(graph, workload);
+    const mode = isSpread ? "ReadWriteMany" : "ReadWriteOnce";
+    const devices = workload.containers.flatMap((container) => container.get("volumeDevices")?.items ?? []);
+    const volumeMode = devices.some((device) => device.get("name")?.text === volume.name) ? "Block" : undefined;
+    const claim = {
+      apiVersion: "v1",
+      kind: "PersistentVolumeClaim",
+      metadata: { name, namespace: namespaceAsWritten(workload) },
+      spec: { accessModes: [mode], volumeMode, resources: { requests: { storage: "1Gi" } } },
+    };
+    return { title: `Create claim "${name}": ${mode}, 1Gi (it starts empty)`, edits: [addBeside(workload, claim)] };
+  },
+});

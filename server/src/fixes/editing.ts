@@ -1,0 +1,48 @@
+import type { Edit, Placement } from "../source/edit/edit";
+import { writersOf, type Origin } from "../source/origin";
+import type { Json, Step, Value } from "../source/value";
+
+/** Changes a value where it was last written. */
+export const replace = (value: Value, json: Json): Edit => ({ op: "set", target: value.origin, path: [], value: json });
+
+/** Changes the value at a path, or adds it with whatever leads to it. */
+export function set(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {
+  const { reached, rest } = descend(root, path);
+  return rest.length === 0 ? replace(reached, value) : { op: "set", target: homeOf(reached), path: rest, value, place };
+}
+
+export function append(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {
+  const { reached, rest } = descend(root, path);
+  return { op: "append", target: homeOf(reached), path: rest, value, place };
+}
+
+/** Removes a value from every layer that wrote it, since an older one would otherwise show through. */
+export function remove(value: Value | undefined): Edit[] {
+  return value ? writersOf(value.origin).map((target) => ({ op: "remove", target })) : [];
+}
+
+export function renameKey(value: Value, key: string): Edit[] {
+  return writersOf(value.origin).map((target) => ({ op: "rename", target, key }));
+}
+
+/** Where new entries of a collection go: to the oldest layer that has not been replaced, so that all builds get them. */
+export function homeOf(collection: Value): Origin {
+  const children = [...collection.items, ...collection.entries.values()];
+  const contributes = (writer: Origin) => children.some((child) => isWrittenBeside(child, writer));
+  return (
+    writersOf(collection.origin).findLast((writer) => !writer.indirect && contributes(writer)) ?? collection.origin
+  );
+}
+
+/** Whether the document of `other` writes the value, whatever a later layer made of it. */
+export function isWrittenBeside(value: Value, { document }: Origin): boolean {
+  return writersOf(value.origin).some(
+    (writer) => writer.document.source === document.source && writer.document.start === document.start,
+  );
+}
+
+function descend(root: Value, path: readonly Step[]): { reached: Value; rest: readonly Step[] } {
+  const [step, ...rest] = path;
+  const child = step === undefined || root.isUnknown ? undefined : root.get(step);
+  return child ? descend(child, rest) : { reached: root, rest: path };
+}

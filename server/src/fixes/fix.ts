@@ -1,0 +1,35 @@
+import type { Edit } from "../source/edit/edit";
+import type { Graph } from "../graph/graph";
+
+/** A repair that has yet to be checked. */
+export interface Proposal {
+  /** What it does, and what that costs. */
+  readonly title: string;
+  readonly edits: readonly Edit[];
+  /** What the user has to know before the edit is made. An editor asks for confirmation. */
+  readonly caution?: string;
+  /** What must be true of the edited workspace, beyond raising no finding. */
+  readonly holds?: (after: Graph) => boolean;
+}
+
+export interface Fix extends Proposal {
+  readonly id: string;
+}
+
+export interface FixKind {
+  readonly id: string;
+  /** Markdown for the pages of the rules that offer it. */
+  readonly description: string;
+}
+
+/** `propose` gives nothing where the fix does not apply. */
+export function defineFix<Args extends unknown[]>({
+  propose,
+  ...kind
+}: FixKind & { propose: (...args: Args) => Proposal | undefined }): FixKind & ((...args: Args) => Fix | undefined) {
+  const make = (...args: Args) => {
+    const proposal = propose(...args);
+    return proposal && { ...proposal, id: kind.id };
+  };
+  return Object.assign(make, kind);
+}

@@ -1,0 +1,48 @@
+import type { Edit } from "../source/edit/edit";
+import { fileOf } from "../source/origin";
+import { asWritten } from "../source/value";
+import type { KubeObject } from "../kubernetes/object";
+import { equalitySelector, selects } from "../kubernetes/selector";
+import type { Workload } from "../kubernetes/workload";
+import { canSee, type Graph } from "../graph/graph";
+import { KEY } from "../workspace/keys";
+import { addBeside, namespaceAsWritten } from "./new-object";
+import { stableLabelsOf } from "./pod-labels";
+
+/** The Service that gives a StatefulSet's pods their DNS names: one that is there, or else a new one. */
+export function headlessServiceFor(graph: Graph, workload: Workload, name: string): { name: string; edits: Edit[] } {
+  const services = servicesBeside(graph, workload);
+  const existing = services.find((service) => isHeadlessFor(service, workload))?.nameValue;
+  if (existing) return { name: asWritten(existing) ?? name, edits: [] };
+
+  const taken = new Set(services.map(({ nameValue }) => nameValue && asWritten(nameValue)));
+  // Unlike a workload's name, a Service's must start with a letter.
+  const stem = /^[a-z]/.test(name) ? `${name}-headless` : `headless-${name}`;
+  let free = stem;
+  for (let count = 2; taken.has(free); count++) free = `${stem}${count}`;
+  const service = {
+    apiVersion: "v1",
+    kind: "Service",
+    metadata: { name: free, namespace: namespaceAsWritten(workload) },
+    spec: { clusterIP: "None", selector: stableLabelsOf(workload) },
+  };
+  return { name: free, edits: [addBeside(workload, service)] };
+}
+
+function isHeadlessFor(service: KubeObject, workload: Workload): boolean {
+  const selector = service.spec("selector");
+  if (service.spec("clusterIP")?.text !== "None" || !selector?.entries.size) return false;
+  return selects(equalitySelector(selector, selector), workload.podLabel) === true;
+}
+
+/** Services that are not headless are left unparsed until now. */
+function servicesBeside(graph: Graph, workload: Workload): KubeObject[] {
+  const { workspace } = graph;
+  const { site, value } = workload;
+  const siblings = site.build ? [] : (workspace.files.list(site.folder) ?? []).map((name) => `${site.folder}/${name}`);
+  const deferred = [...new Set([fileOf(value.origin), ...siblings])].flatMap((path) =>
+    workspace.deferredIn(path, ({ kind }) => kind === "Service"),
+  );
+  const indexed = graph.beside(KEY.all("Service"), workload);
+  return [...indexed, ...deferred].filter((service) => canSee(workload, service));
+}

@@ -1,0 +1,28 @@
+import type { Workload } from "../kubernetes/workload";
+import type { Graph } from "../graph/graph";
+import { holdOf } from "../graph/placement";
+import { colocate } from "./colocate";
+import { convertToStatefulSet } from "./convert-to-statefulset";
+import type { Fix, FixKind } from "./fix";
+import { onePodPerNode } from "./one-pod-per-node";
+import { spreadAcrossNodes, spreadAcrossZones } from "./spread-evenly";
+
+export const REFACTORINGS: readonly FixKind[] = [
+  onePodPerNode,
+  spreadAcrossNodes,
+  spreadAcrossZones,
+  colocate,
+  convertToStatefulSet,
+];
+
+/** The changes that a user may want for a workload with nothing wrong. */
+export function refactoringsOf(graph: Graph, workload: Workload): Fix[] {
+  if (workload.kind === "Pod" || workload.kind === "DaemonSet" || workload.nodeName || !workload.podSpec) return [];
+  return [
+    onePodPerNode(graph, workload),
+    spreadAcrossNodes(workload),
+    spreadAcrossZones(workload),
+    holdOf(graph, workload) ? undefined : colocate(graph, workload),
+    workload.kind === "StatefulSet" ? undefined : convertToStatefulSet(graph, workload),
+  ].filter((fix) => fix !== undefined);
+}

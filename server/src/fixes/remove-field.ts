@@ -1,0 +1,16 @@
+import type { Value } from "../source/value";
+import type { KubeObject } from "../kubernetes/object";
+import type { Graph } from "../graph/graph";
+import { remove } from "./editing";
+import { defineFix } from "./fix";
+import { selectorsStay } from "./invariants";
+
+export const removeField = defineFix({
+  id: "remove-field",
+  description:
+    "Removes the field. Where that is a label of a claim template, a live StatefulSet must be re-created once: delete " +
+    "it with `--cascade=orphan`, which leaves its pods and claims, and apply it again.",
+  propose(graph: Graph, object: KubeObject, fields: readonly Value[], what: string) {
+    return { title: `Remove ${what}`, edits: fields.flatMap(remove), holds: selectorsStay(graph, [object]) };
+  },
+});

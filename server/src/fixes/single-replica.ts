@@ -1,0 +1,31 @@
+import { jobSpecOf } from "../kubernetes/scaling";
+import type { Workload } from "../kubernetes/workload";
+import type { Graph } from "../graph/graph";
+import { podCountOf } from "../graph/pods";
+import { replace, set } from "./editing";
+import { defineFix } from "./fix";
+import { roomToRoll } from "./stop-before-start";
+
+export const singleReplica = defineFix({
+  id: "single-replica",
+  description:
+    "Lowers the count, and any autoscaler's bounds, to one pod, which leaves no redundancy. Where the rollout would " +
+    "then stall, it also sets `maxSurge: 0` and `maxUnavailable: 1`.",
+  propose(graph: Graph, workload: Workload) {
+    if (workload.kind === "DaemonSet") return undefined;
+    const autoscaler = podCountOf(graph, workload)?.autoscaler;
+    const counts = [
+      workload.spec("replicas"),
+      jobSpecOf(workload)?.get("parallelism"),
+      autoscaler?.spec(autoscaler.minKey),
+    ].flatMap((count) => (count && (count.integer ?? 0) > 1 ? [replace(count, 1)] : []));
+    const ceiling = autoscaler ? [set(autoscaler.value, ["spec", autoscaler.maxKey], 1)] : [];
+    const strategy = roomToRoll(workload, 1);
+    const costs = [
+      "no redundancy",
+      ...(autoscaler ? ["no autoscaling"] : []),
+      ...(strategy.length > 0 ? ["a short outage on each update"] : []),
+    ];
+    return { title: `Run a single pod (${costs.join(", ")})`, edits: [...counts, ...ceiling, ...strategy] };
+  },
+});

@@ -1,0 +1,13 @@
+import { asWritten, type Value } from "../source/value";
+import { replace } from "./editing";
+import { defineFix } from "./fix";
+
+export const useSimilarName = defineFix({
+  id: "use-similar-name",
+  description: "Changes the reference to the name that it most likely means. The named object is left as it is.",
+  propose(references: readonly Value[], name: Value | undefined) {
+    const text = name && asWritten(name);
+    if (text === undefined || references.length === 0) return undefined;
+    return { title: `Change to "${text}"`, edits: references.map((reference) => replace(reference, text)) };
+  },
+});

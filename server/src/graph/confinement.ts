@@ -1,0 +1,117 @@
+import type { Value } from "../source/value";
+import { allowedDomains, isHostKey } from "../kubernetes/nodes";
+import type { PodTerm } from "../kubernetes/pod-terms";
+import type { Workload } from "../kubernetes/workload";
+import { backendOf } from "./backend";
+import type { Graph } from "./graph";
+import { holdOf, nodeLimitsOf, volumeLimitsOf } from "./placement";
+import { domainCount, podCountOf } from "./pods";
+
+/** What keeps a workload's pods within a few domains of some topology key, on any cluster. */
+export interface Confinement {
+  readonly by: "selector" | "volume" | "affinity";
+  readonly domains: number;
+  /** A clause such as `claim "data" is on one node`. */
+  readonly reason: string;
+  readonly at: Value;
+  /** It follows only on a cluster of the usual kind, as where one node is taken to lie in one labelled zone. */
+  readonly isInferred?: boolean;
+  /** Each revision is confined by itself. */
+  readonly isPerRevision?: boolean;
+}
+
+export function domainNoun(key: string): string {
+  return isHostKey(key) ? "node" : key.endsWith("/zone") ? "zone" : `${key} domain`;
+}
+
+export const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The tightest one for this key. */
+export function confinementOf(graph: Graph, workload: Workload, key: string): Confinement | undefined {
+  const isKey = isHostKey(key) ? isHostKey : (other: string) => other === key;
+  const noun = domainNoun(key);
+  const byLimits = [
+    ...workload.nodeLimits.map((limit) => ({ limit, by: "selector" as const, who: "its node selection allows" })),
+    ...volumeLimitsOf(graph, workload).map((limit) => ({
+      limit,
+      by: "volume" as const,
+      who: `${limit.claim.title} allows`,
+    })),
+  ].flatMap(({ limit, by, who }): Confinement[] => {
+    const domains = allowedDomains([limit], isKey);
+    if (!domains || domains.some(({ isUnknown }) => isUnknown && domains.length > 1)) return [];
+    return [{ by, domains: domains.length, reason: `${who} ${countOf(domains.length, noun)}`, at: limit.written }];
+  });
+  const own = workload.hardTerms("podAffinity").find((term) => term.topologyKey === key);
+  const byAffinity = own && workload.isDrawnTo(workload) ? [gatheredBy(workload, own, noun)] : [];
+  const onOneNode = confinementToNode(graph, workload);
+  const candidates = [
+    ...byLimits,
+    ...byAffinity,
+    ...(onOneNode ? [onOneNode] : []).map((one) => (isHostKey(key) ? one : { ...one, isInferred: true })),
+  ];
+  return candidates.sort((a, b) => a.domains - b.domains)[0];
+}
+
+function gatheredBy(workload: Workload, term: PodTerm, noun: string): Confinement {
+  const isPerRevision = workload.isPerRevision(term);
+  return {
+    by: "affinity",
+    domains: 1,
+    reason: `its podAffinity keeps them in one ${noun}`,
+    at: term.heading,
+    isPerRevision,
+  };
+}
+
+function confinementToNode(graph: Graph, workload: Workload): Confinement | undefined {
+  const hold = holdOf(graph, workload);
+  switch (hold?.by) {
+    case "volume": {
+      const { claim, claimName } = hold.mount;
+      const at = backendOf(graph, claim)?.at ?? claimName;
+      return { by: "volume", domains: 1, reason: `${claim.title} is on one node`, at };
+    }
+    case "node":
+      return { by: "selector", domains: 1, reason: "it is pinned to one node", at: hold.node };
+    case "self":
+      return gatheredBy(workload, hold.term, "node");
+    case "leader": {
+      const [leader, ...others] = hold.leaders;
+      if (!leader || others.length > 0 || podCountOf(graph, leader)?.max !== 1) return undefined;
+      const reason = `its podAffinity keeps them on the node of ${leader.title}`;
+      return { by: "affinity", domains: 1, reason, at: hold.term.heading, isInferred: true };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** A required anti-affinity term by which a workload's pods keep apart, with the room that it leaves them. */
+export interface Repulsion {
+  readonly term: PodTerm;
+  readonly noun: string;
+  readonly confinement: Confinement | undefined;
+  /** How many of the key's domains the cluster has for these pods, where that is known. */
+  readonly available: number | undefined;
+}
+
+export function selfRepulsionsOf(graph: Graph, workload: Workload): Repulsion[] {
+  if (workload.isBatch || workload.kind === "DaemonSet") return [];
+  return workload.hardTerms("podAntiAffinity").flatMap((term) => {
+    const key = term.topologyKey;
+    if (!key || workload.termSelects(term, workload) !== true) return [];
+    const available = domainCount(graph, workload, key, nodeLimitsOf(graph, workload));
+    return [{ term, noun: domainNoun(key), confinement: confinementOf(graph, workload, key), available }];
+  });
+}
+
+/** The hard spread constraints that count the workload's own pods. An empty selector counts none. */
+export function selfSpreadsOf(workload: Workload): { term: PodTerm; key: string; maxSkew: number }[] {
+  if (workload.isBatch || workload.kind === "DaemonSet") return [];
+  return workload.hardTerms("spread").flatMap((term) => {
+    const [key, maxSkew] = [term.topologyKey, term.written.get("maxSkew")?.integer];
+    const countsOwnPods = term.selector?.requirements.length !== 0 && workload.termSelects(term, workload) === true;
+    return key && maxSkew && countsOwnPods ? [{ term, key, maxSkew }] : [];
+  });
+}

@@ -1,0 +1,57 @@
+import { isReservedFor, mismatches, type Criterion } from "../kubernetes/binding";
+import type { KubeObject } from "../kubernetes/object";
+import { Claim, type Volume } from "../kubernetes/storage";
+import { KEY } from "../workspace/keys";
+import { compareObjects } from "../workspace/object-index";
+import { classOf } from "./classes";
+import { agreed, canSee, type Graph } from "./graph";
+import { isVolume, volumesOf } from "./volumes";
+
+/** Why a claim will not bind to a volume. */
+export type Refusal = { readonly volume: Volume } & (
+  | { readonly type: "mismatch"; readonly criteria: readonly [Criterion, ...Criterion[]] }
+  | { readonly type: "reserved" }
+  | { readonly type: "named"; readonly by: Claim }
+);
+
+/** For a claim that names its volume. */
+export function refusalByNamedVolume(graph: Graph, claim: Claim): Refusal | undefined {
+  const { volumes, pairing } = volumesOf(graph, claim);
+  if (pairing !== "claim-names-volume") return undefined;
+  const refusalBy = (volume: Volume): Refusal | undefined => {
+    const isReserved = isReservedFor(volume, claim);
+    // A claim and a volume that name each other bind unchecked.
+    if (volume.claimRef) return isReserved === false ? { type: "reserved", volume } : undefined;
+    const by = claimsNaming(graph, volume, claim).find((other) => compareObjects(other, claim) < 0);
+    return mismatchOf(graph, claim, volume) ?? (by && { type: "named", volume, by });
+  };
+  return agreed(volumes, refusalBy, (refusal) => refusal?.type);
+}
+
+/** For a claim that has to find a volume and finds none: the nearest miss among the volumes beside it. */
+export function refusalByNeighbours(graph: Graph, claim: Claim): Refusal | undefined {
+  const { name } = classOf(graph, claim);
+  const ofClass = name === undefined ? [] : graph.beside(KEY.volumeOfClass(name), claim);
+  const reserved = claim.name === undefined ? [] : graph.beside(KEY.reservedFor(claim.name), claim);
+  const refusals = [...reserved, ...ofClass].filter(isVolume).map((volume): Refusal | undefined => {
+    if (volume.claimRef && isReservedFor(volume, claim) === false) return { type: "reserved", volume };
+    const [by] = claimsNaming(graph, volume, claim);
+    return by ? { type: "named", volume, by } : mismatchOf(graph, claim, volume);
+  });
+  if (!refusals.every((refusal) => refusal !== undefined)) return undefined;
+  const distance = (refusal: Refusal) => (refusal.type === "mismatch" ? refusal.criteria.length : Infinity);
+  return refusals.sort((a, b) => distance(a) - distance(b) || 0)[0];
+}
+
+function mismatchOf(graph: Graph, claim: Claim, volume: Volume): Refusal | undefined {
+  const pairing = claim.volumeName ? "claim-names-volume" : volume.claimRef ? "volume-names-claim" : "unnamed";
+  const [first, ...others] = mismatches(claim, classOf(graph, claim).name, volume, pairing);
+  return first && { type: "mismatch", volume, criteria: [first, ...others] };
+}
+
+/** Other claims beside this one that name the volume. A namesake is an alternative, not a rival. */
+function claimsNaming(graph: Graph, volume: Volume, claim: Claim): Claim[] {
+  const isRival = (other: KubeObject): other is Claim =>
+    other instanceof Claim && (other.name !== claim.name || !canSee(claim, other));
+  return volume.name === undefined ? [] : graph.beside(KEY.namesVolume(volume.name), claim).filter(isRival);
+}

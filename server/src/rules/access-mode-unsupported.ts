@@ -1,0 +1,56 @@
+import { driverNamed, supportsMode } from "../kubernetes/provisioners";
+import { backendOf } from "../graph/backend";
+import { classOf, provisionersOf } from "../graph/classes";
+import { mayBindStatically } from "../graph/volumes";
+import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
+import { capitalised, cause } from "./notes";
+import type { Rule } from "./rule";
+
+const asking = (mode: string) => [
+  claim("uploads", { mode, storageClassName: "disks" }),
+  storageClass("disks", EBS),
+  deployment("web", { ...RECREATE, claims: ["uploads"] }),
+];
+
+export const accessModeUnsupported: Rule = {
+  id: "access-mode-unsupported",
+  severity: "error",
+  summary: "A claim asks for an access mode that its provisioner cannot give.",
+  symptom: "The claim stays Pending with a `ProvisioningFailed` event, and so do its pods.",
+  cause:
+    "Block storage attaches to one node, so its drivers refuse ReadWriteMany for a filesystem. Changing the mode is the " +
+    "common first answer to a Multi-Attach error, and it does not work. It is a warning where only the name of the " +
+    "class suggests the provisioner.",
+  limits:
+    "Quiet where the driver's support depends on its version or settings, and where a static volume can bind the claim.",
+  restsOnDocumentation:
+    "What a driver supports comes from its own source and manual. The suite's drivers are simulated.",
+  example: { bad: asking("ReadWriteMany"), good: asking("ReadWriteOnce") },
+  fixes: [],
+  check: {
+    *claim(graph, claim) {
+      if (!claim.allowsManyNodes) return;
+      const provisioners = provisionersOf(graph, claim);
+      const [provisioner] = provisioners;
+      const isRefused = ({ text = "" }) =>
+        provisioners.every(({ name }) => supportsMode(driverNamed(name), text, claim.volumeMode) === false);
+      const mode = claim.spec("accessModes")?.items.find(isRefused);
+      if (!provisioner || !mode || backendOf(graph, claim)?.kind === "shared" || mayBindStatically(graph, claim))
+        return;
+      const { name, definition } = provisioner;
+      const { name: className = "", isDefault } = classOf(graph, claim);
+      const source = definition
+        ? `${isDefault ? "the default " : ""}${definition.title} uses ${name}`
+        : `a class named "${className}" usually uses ${name}`;
+      yield {
+        at: mode,
+        severity: definition ? undefined : "warning",
+        message:
+          `${capitalised(claim.title)} asks for ${mode.text ?? ""}, but ${source}, which cannot give that for a ` +
+          `${claim.volumeMode === "Block" ? "raw device" : "filesystem"}. The claim will stay Pending with ` +
+          "ProvisioningFailed. Use ReadWriteOnce, or a class with a shared filesystem.",
+        notes: [cause(claim.className, "It names its class here"), cause(definition?.provisioner, capitalised(source))],
+      };
+    },
+  },
+};

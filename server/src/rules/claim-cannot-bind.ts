@@ -1,0 +1,162 @@
+import type { Value } from "../source/value";
+import { isReservedFor, mismatches, type Criterion } from "../kubernetes/binding";
+import { NO_PROVISIONER, type Claim, type StorageObject } from "../kubernetes/storage";
+import { KEY } from "../workspace/keys";
+import { classOf, provisionersOf } from "../graph/classes";
+import { isNeighbour, type Graph } from "../graph/graph";
+import { podCountOf } from "../graph/pods";
+import { staleCompletionOf, staleUidOf } from "../graph/stale";
+import { refusalByNamedVolume, refusalByNeighbours, type Refusal } from "../graph/unbindable";
+import { hasNoProvisioner, isStatic, isVolume, mayBindStatically, volumesOf } from "../graph/volumes";
+import { matchVolume } from "../fixes/match-volume";
+import { claim, NFS, volume } from "./examples";
+import { capitalised, cause, note, runs } from "./notes";
+import type { Report, Rule } from "./rule";
+
+const offering = (size: string) => [
+  claim("archive", { storageClassName: "", volumeName: "archive", size: "2Gi" }),
+  volume("archive", { size, ...NFS }),
+];
+
+export const claimCannotBind: Rule = {
+  id: "claim-cannot-bind",
+  severity: "error",
+  summary: "No volume will bind to a claim.",
+  symptom:
+    "The claim stays Pending, with `VolumeMismatch` or `no persistent volumes available for this claim`, and so do its pods.",
+  cause:
+    "The volume that the claim names is too small (2G is less than 2Gi), lacks one of its modes, has another volumeMode " +
+    "or class, or is taken. A claim with no class gets the default one even if it names a volume. It is a warning where " +
+    "a static class has volumes beside the claim and none fits, where they are fewer than a StatefulSet's pods, and " +
+    "where a claim with a selector meets a provisioner, which refuses selectors.",
+  limits:
+    "Quiet where a provisioner will serve the claim, where claim and volume name each other, which skips the checks, and " +
+    "where `stale-binding` already fires. Only info where the class is not defined, since it may have a provisioner. It " +
+    "does not count separate claims that compete for the same unnamed volumes.",
+  example: { bad: offering("2G"), good: offering("2Gi") },
+  fixes: [matchVolume],
+  hides: ["rwo-multi-replica", "rwo-rolling-update", "rwo-shared-claim", "host-path-diverges", "placement-conflict"],
+  check: {
+    *claim(graph, claim) {
+      if (staleCompletionOf(graph, claim)) return;
+      const named = refusalByNamedVolume(graph, claim);
+      if (named) return yield* reportRefusal(graph, claim, named);
+      if (!isStatic(graph, claim) && !claim.spec("selector")) return;
+      if (mayBindStatically(graph, claim)) return;
+
+      const [provisioner] = provisionersOf(graph, claim);
+      const selector = claim.spec("selector");
+      if (selector && !selector.isUnknown && provisioner?.definition && provisioner.name !== NO_PROVISIONER) {
+        return yield {
+          at: selector,
+          severity: "warning",
+          message:
+            `${capitalised(claim.title)} has a selector, but no volume here matches it, and ${provisioner.name} does not ` +
+            "provision for a claim with one. It will stay Pending. Remove the selector, or add the volume.",
+          notes: [
+            cause(
+              provisioner.definition.provisioner,
+              `${capitalised(provisioner.definition.title)} provisions its volumes`,
+            ),
+          ],
+        };
+      }
+      const nearest =
+        isStatic(graph, claim) && !claim.site.build?.partial ? refusalByNeighbours(graph, claim) : undefined;
+      if (nearest) yield* reportRefusal(graph, claim, nearest, hasNoProvisioner(graph, claim) ? "warning" : "info");
+    },
+
+    *workload(graph, workload) {
+      for (const template of workload.site.build?.partial ? [] : workload.claimTemplates) {
+        const [count, volumes] = [podCountOf(graph, workload), staticVolumesFor(graph, template)];
+        if (!count || volumes === undefined || volumes >= count.max) continue;
+        yield {
+          at: count.cause,
+          about: template.displayName,
+          severity: "warning",
+          message:
+            `${runs(workload, count)}, but ${template.title} has no provisioner, and only ${volumes} of the volumes ` +
+            "here can serve it. The other claims will stay Pending. Add a volume for each pod.",
+          notes: [note(template.heading, "Each pod gets a claim from this template")],
+        };
+      }
+    },
+  },
+};
+
+/** How many volumes could serve a template, where they are all that it can get and some are beside it. */
+function staticVolumesFor(graph: Graph, template: Claim): number | undefined {
+  const { volumes, isUnknown } = volumesOf(graph, template);
+  if (isUnknown || !volumes.some((one) => isNeighbour(template, one)) || !hasNoProvisioner(graph, template))
+    return undefined;
+  const key = KEY.all("PersistentVolume");
+  const all = [...graph.within(key, template.site.scopes.at(-1) ?? ""), ...graph.cluster(template).live(key)].filter(
+    isVolume,
+  );
+  const { name } = classOf(graph, template);
+  const usable = all.filter((one) =>
+    one.claimRef ? isReservedFor(one, template) !== false : mismatches(template, name, one, "unnamed").length === 0,
+  );
+  return usable.some((one) => one.name === undefined) ? undefined : new Set(usable.map((one) => one.name)).size;
+}
+
+function* reportRefusal(graph: Graph, claim: Claim, refusal: Refusal, severity?: Report["severity"]): Iterable<Report> {
+  const { volume } = refusal;
+  if (staleUidOf(volume)) return;
+  const pending =
+    severity === "info" ? "Unless its class has a provisioner, it will stay Pending." : "It will stay Pending.";
+  const opening = `${capitalised(claim.title)} cannot bind to ${volume.title}${claim.volumeName ? "" : ", or to any other here"}`;
+  if (refusal.type !== "mismatch") {
+    const holder = refusal.type === "named" ? refusal.by.volumeName : volume.claimRef;
+    const reference = ["namespace", "name"].flatMap((key) => volume.claimRef?.get(key)?.text ?? []).join("/");
+    const taker =
+      refusal.type === "named" ? `${refusal.by.title} names it too` : `it is reserved for claim "${reference}"`;
+    return yield {
+      at: claim.volumeName ?? claim.className ?? claim.heading,
+      severity,
+      message: `${opening}: ${taker}. ${pending} A volume serves one claim, so give this one its own.`,
+      notes: [cause(holder, "The volume is taken here")],
+    };
+  }
+  const { criteria } = refusal;
+  const reasons = criteria.map((criterion) => describe(graph, claim, criterion, volume));
+  yield {
+    at: fieldOf(claim, criteria[0]) ?? claim.volumeName ?? claim.heading,
+    severity,
+    message: `${opening}: ${reasons.join("; ")}. ${pending} Make the two agree.`,
+    notes: criteria.map((criterion) =>
+      cause(fieldOf(volume, criterion) ?? volume.heading, `What ${volume.title} offers`),
+    ),
+    fixes: () => [matchVolume(claim, volume, criteria)],
+  };
+}
+
+function fieldOf(object: StorageObject, criterion: Criterion): Value | undefined {
+  if (criterion === "size") return object.size;
+  if (criterion === "class") return object.className;
+  if (criterion === "selector") return object.spec("selector") ?? object.labels;
+  return object.spec(criterion === "attributesClass" ? "volumeAttributesClassName" : criterion);
+}
+
+function describe(graph: Graph, claim: Claim, criterion: Criterion, volume: StorageObject): string {
+  const quoted = (name: string | undefined, noun: string) => (name ? `${noun} "${name}"` : `no ${noun}`);
+  const contrast = (show: (side: StorageObject) => string | undefined) =>
+    `it asks for ${show(claim) ?? ""}, and the volume has ${show(volume) ?? ""}`;
+  switch (criterion) {
+    case "size":
+      return contrast(({ size }) => size?.text);
+    case "accessModes":
+      return contrast(({ accessModes }) => accessModes?.join(", "));
+    case "volumeMode":
+      return contrast(({ volumeMode }) => `volumeMode ${volumeMode ?? ""}`);
+    case "attributesClass":
+      return contrast((side) => quoted(fieldOf(side, criterion)?.text, "attributes class"));
+    case "selector":
+      return "its selector does not match the volume's labels";
+    case "class": {
+      const { name, isDefault } = classOf(graph, claim);
+      const wanted = isDefault ? `it gets the default class "${name ?? ""}"` : `it asks for ${quoted(name, "class")}`;
+      return `${wanted}, and the volume has ${quoted(volume.className?.text, "class")}`;
+    }
+  }
+}

@@ -1,0 +1,117 @@
+import { generatedPrefix, withoutOrdinal } from "../kubernetes/binding";
+import { WORKLOAD_KINDS } from "../kubernetes/kinds";
+import type { Claim } from "../kubernetes/storage";
+import type { Workload } from "../kubernetes/workload";
+import { classOf } from "../graph/classes";
+import { agreed, canSee, Graph } from "../graph/graph";
+import { counterpartOf } from "../graph/history";
+import { claimsMountedBy, isWorkload, mountsOf, templatesBehind, type ResolvedMount } from "../graph/mounts";
+import { volumesOf } from "../graph/volumes";
+import { claim, deployment, RECREATE } from "./examples";
+import { capitalised, cause } from "./notes";
+import type { Report, Rule } from "./rule";
+
+const mounting = (name: string) => [deployment("db", { ...RECREATE, claims: [name] }), claim(name)];
+
+export const claimDropped: Rule = {
+  id: "claim-dropped",
+  severity: "warning",
+  summary: "A claim is removed, renamed or moved while its workload lives on.",
+  symptom:
+    "The pods start on an empty volume. If the old claim is pruned, as Flux, Argo CD and Helm do, its disk is destroyed.",
+  cause:
+    "A claim is known by its namespace and name, so under another it is a new claim. Turning a Deployment into a " +
+    "StatefulSet has the same effect, since the template makes claims of other names. Keep the old claim until its data " +
+    "is copied, or re-bind its volume with `claimcheck move`.",
+  limits:
+    "It compares with HEAD in the editor, and with `--since REF` on the command line. Quiet where the new claim names the " +
+    "old volume or clones the old claim, where `externalClaims` lists it, and where the build has parts that cannot be read.",
+  example: { committed: mounting("data"), bad: mounting("db-data"), good: [...mounting("db-data"), claim("data")] },
+  fixes: [],
+  comparesWithGit: true,
+  check: {
+    *workload(graph, workload) {
+      const past = graph.baseline && new Graph(graph.baseline);
+      const before = past && counterpartOf(graph, past, workload, { kinds: WORKLOAD_KINDS, acrossNamespaces: true });
+      if (!past || !isWorkload(before) || workload.site.build?.partial) return;
+      const isUnreadable = [workload.podSpec, workload.spec("volumeClaimTemplates")].some((value) => value?.isUnknown);
+      if (isUnreadable || mountsOf(graph, workload).some(({ isUnknown }) => isUnknown)) return;
+      for (const mount of claimsMountedBy(past, before)) {
+        if (isGone(graph, past, workload, mount.claim)) yield reportClaim(graph, past, workload, mount);
+      }
+      for (const template of before.claimTemplates) {
+        if (isTemplateGone(graph, workload, template)) yield reportTemplate(workload, template);
+      }
+    },
+  },
+};
+
+function isGone(graph: Graph, past: Graph, workload: Workload, old: Claim): boolean {
+  const { name = "" } = old;
+  if (old.site.isLive || graph.config(workload).isExternalClaim(name)) return false;
+  if (counterpartOf(past, graph, old, { kinds: [old.kind] }) || templatesBehind(graph, old, name).length > 0)
+    return false;
+  const oldVolumes = volumesOf(past, old).volumes.map((volume) => volume.name);
+  return !claimsMountedBy(graph, workload).some(({ claim }) => {
+    const isSame = claim.name === name && canSee(old, claim) && !claim.site.isLive;
+    const source = claim.spec("dataSource") ?? claim.spec("dataSourceRef");
+    const wasRebound =
+      claim.volumeName !== undefined && (oldVolumes.length === 0 || oldVolumes.includes(claim.volumeName.text));
+    return isSame || source?.get("name")?.text === name || (wasRebound && isRetained(graph, claim));
+  });
+}
+
+/** A volume that these manifests do not show is taken to have been moved by hand. */
+function isRetained(graph: Graph, claim: Claim): boolean {
+  return volumesOf(graph, claim).volumes.every(({ reclaimPolicy }) => reclaimPolicy !== "Delete");
+}
+
+function isTemplateGone(graph: Graph, workload: Workload, old: Claim): boolean {
+  const prefix = generatedPrefix(old);
+  const prefixes = [
+    ...workload.claimTemplates.map(generatedPrefix),
+    ...mountsOf(graph, workload).map(({ claimName }) => withoutOrdinal(claimName.text ?? "") ?? ""),
+  ];
+  return prefix !== undefined && !prefixes.includes(undefined) && !(prefixes.includes(prefix) && canSee(old, workload));
+}
+
+function reportClaim(graph: Graph, past: Graph, workload: Workload, { claim: old, volume }: ResolvedMount): Report {
+  const { volumes } = volumesOf(past, old);
+  const policy = agreed<{ reclaimPolicy: string | undefined }, string | undefined>(
+    volumes.length > 0 ? volumes : classOf(past, old).definitions,
+    ({ reclaimPolicy }) => reclaimPolicy,
+  );
+  const fate = {
+    Retain: "Pruning the old claim leaves its volume Released.",
+    Delete: "Pruning the old claim destroys its disk.",
+  }[policy ?? ""];
+  const successor = mountsOf(graph, workload).find((mount) => mount.volume.name === volume.name);
+  const template = workload.claimTemplates.find(({ name }) => name === volume.name);
+  const replacement = successor?.claim && !successor.claim.site.isLive ? successor.claim : template;
+  const moved =
+    replacement?.name === old.name && !template ? replacement?.value.get("metadata", "namespace") : undefined;
+  return {
+    at: moved ?? replacement?.heading ?? successor?.claimName ?? workload.heading,
+    within: replacement?.owner ? undefined : replacement,
+    about: old.displayName,
+    message:
+      `${capitalised(old.title)} ${moved ? `leaves namespace "${old.namespace ?? ""}"` : "is gone"}, but ${workload.title} ` +
+      `lives on${replacement ? " and will get an empty volume" : " without its data"}. ` +
+      `${fate ?? "Pruning the old claim destroys its disk, unless its volume is retained."} Keep the claim until its data is moved.`,
+    notes: [replacement && cause(successor?.claimName, `${workload.title} now mounts this`)],
+  };
+}
+
+function reportTemplate(workload: Workload, old: Claim): Report {
+  const moved = canSee(old, workload) ? undefined : workload.value.get("metadata", "namespace");
+  const oldNames = isWorkload(old.owner) ? old.owner.claimTemplates.map(({ name }) => name) : [];
+  const successor = workload.claimTemplates.find(({ name }) => !oldNames.includes(name));
+  return {
+    at: moved ?? successor?.heading ?? workload.heading,
+    about: old.displayName,
+    message:
+      `${capitalised(old.title)} ${moved ? `leaves namespace "${old.namespace ?? ""}"` : "is gone"}, but ${workload.title} ` +
+      `lives on. Its pods will start without their data, which stays behind in the claims ${generatedPrefix(old) ?? ""}-N. ` +
+      "Keep the template, or move each claim first.",
+  };
+}

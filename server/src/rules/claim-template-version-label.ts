@@ -1,0 +1,43 @@
+import { isVersionLabel } from "../kubernetes/selector";
+import { removeField } from "../fixes/remove-field";
+import { claimSpec, statefulSet } from "./examples";
+import { capitalised, note } from "./notes";
+import type { Rule } from "./rule";
+
+const labelled = (labels: Record<string, string>) => {
+  const volumeClaimTemplates = [{ metadata: { name: "data", labels }, spec: claimSpec() }];
+  return [statefulSet("db", { serviceName: "db", mounts: ["data"], volumeClaimTemplates })];
+};
+
+export const claimTemplateVersionLabel: Rule = {
+  id: "claim-template-version-label",
+  severity: "warning",
+  summary: "A claim template carries a label that changes with each release.",
+  symptom:
+    "The first release installs. The next is refused: `updates to statefulset spec for fields other than ... are forbidden`.",
+  cause: "Claim templates are immutable, labels included, so a version or chart label in one can never change.",
+  limits:
+    "It knows such labels by their key: `version`, `app.kubernetes.io/version`, `chart`, `helm.sh/chart` and the like.",
+  example: { bad: labelled({ app: "db", "app.kubernetes.io/version": "1.4.0" }), good: labelled({ app: "db" }) },
+  fixes: [removeField],
+  check: {
+    *workload(graph, workload) {
+      for (const template of workload.claimTemplates) {
+        const labels = [...(template.labels?.entries ?? [])].filter(([key]) => isVersionLabel(key));
+        const [at, ...others] = labels.map(([, value]) => value);
+        if (!at) continue;
+        const keys = labels.map(([key]) => key).join(" and ");
+        const what = `${keys} (a live StatefulSet must be re-created once, with --cascade=orphan)`;
+        yield {
+          at,
+          about: template.displayName,
+          message:
+            `${capitalised(template.title)} of ${workload.title} is labelled with ${keys}. Templates are immutable, so ` +
+            "the API server will refuse the next release as a forbidden update. Keep versions out of the template.",
+          notes: others.map((other) => note(other, "This changes with each release too")),
+          fixes: () => [removeField(graph, workload, [at, ...others], what)],
+        };
+      }
+    },
+  },
+};

@@ -1,0 +1,113 @@
+import type { Json } from "../source/value";
+import { resolveShare } from "../kubernetes/scaling";
+import { selects } from "../kubernetes/selector";
+import type { Budget } from "../kubernetes/views";
+import type { Workload } from "../kubernetes/workload";
+import { groupBy } from "../workspace/collections";
+import { compareObjects } from "../workspace/object-index";
+import { coveredBy, otherBudgetsOn } from "../graph/budgets";
+import { countOf } from "../graph/confinement";
+import type { Graph } from "../graph/graph";
+import { podCountOf } from "../graph/pods";
+import { allowOneEviction } from "../fixes/allow-one-eviction";
+import { app, deployment } from "./examples";
+import { capitalised, cause, note } from "./notes";
+import type { Report, Rule } from "./rule";
+
+const guarded = (spec: Record<string, Json>) => [
+  {
+    apiVersion: "policy/v1",
+    kind: "PodDisruptionBudget",
+    metadata: { name: "web" },
+    spec: { ...spec, selector: app("web") },
+  },
+  deployment("web"),
+];
+
+const OUTCOME = "Every eviction will be refused, so a drain or a node upgrade will never finish.";
+
+export const drainBlocked: Rule = {
+  id: "drain-blocked",
+  severity: "warning",
+  summary: "A PodDisruptionBudget allows no eviction.",
+  symptom:
+    "`kubectl drain` repeats `Cannot evict pod as it would violate the pod's disruption budget`, and node upgrades hang.",
+  cause:
+    "The budget needs every pod that it selects, counted at their lowest number, which is an autoscaler's minimum where " +
+    "there is one. Percentages round up. A pod that two budgets select cannot be evicted at all.",
+  limits:
+    "Quiet where the budget selects no known pods, or pods whose number is not known. Suppress it where blocking drains is the intent.",
+  example: { bad: guarded({ minAvailable: 1 }), good: guarded({ maxUnavailable: 1 }) },
+  fixes: [allowOneEviction],
+  check: {
+    *budget(graph, budget) {
+      const covered = coveredBy(graph, budget);
+      // A drain passes over daemons, and a Job's pods end by themselves.
+      const isEvicted = (one: Workload) =>
+        one.kind !== "DaemonSet" && !one.isBatch && podCountOf(graph, one)?.max !== 0;
+      const certain = covered.filter((one) => isEvicted(one) && selects(budget.selector, one.podLabel));
+      if (certain.length === 0) return;
+      const isComplete = certain.length === covered.filter((one) => podCountOf(graph, one)?.max !== 0).length;
+      const report =
+        tooStrict(graph, budget, certain, isComplete && !budget.site.build?.partial) ?? overlap(graph, budget, certain);
+      if (report) yield report;
+    },
+  },
+};
+
+function tooStrict(
+  graph: Graph,
+  budget: Budget,
+  workloads: readonly Workload[],
+  isComplete: boolean,
+): Report | undefined {
+  const [minimum, maximum] = [budget.spec("minAvailable"), budget.spec("maxUnavailable")];
+  const at = minimum ?? maximum;
+  if (at?.string === undefined || (minimum && maximum)) return undefined;
+  const pods = isComplete ? fewestPods(graph, workloads) : undefined;
+  const share = resolveShare(at.string, pods ?? 100, Math.ceil);
+  const isBlocked = maximum ? share === 0 : at.string === "100%" || (pods !== undefined && (share ?? 0) >= pods);
+  if (!isBlocked) return undefined;
+  const titles = [...new Set(workloads.map(({ title }) => title))].join(" and ");
+  const demand = maximum
+    ? `allows no pod of ${titles} to be unavailable`
+    : `needs ${at.string} available, and ${titles} may run only ${pods === undefined ? "that many" : countOf(pods, "pod")}`;
+  return {
+    at,
+    message: `${capitalised(budget.title)} ${demand}. ${OUTCOME} Allow one eviction${maximum ? "" : ", or run more pods"}.`,
+    notes: workloads.map((one) => {
+      const autoscaler = podCountOf(graph, one)?.autoscaler;
+      const count = autoscaler ? (autoscaler.spec(autoscaler.minKey) ?? autoscaler.heading) : one.spec("replicas");
+      return (maximum ? note : cause)(count ?? one.heading, `The lowest count of ${one.title}`);
+    }),
+    fixes: () => [
+      allowOneEviction(
+        budget,
+        pods,
+        workloads.some(({ kind }) => kind === "Pod"),
+      ),
+    ],
+  };
+}
+
+/** Workloads of one name are alternatives, so the most generous stands for them. One at zero has nothing to evict. */
+function fewestPods(graph: Graph, workloads: readonly Workload[]): number | undefined {
+  const alternatives = [...groupBy(workloads, ({ title }) => title).values()];
+  const counts = alternatives.map((same) => Math.max(...same.map((one) => podCountOf(graph, one)?.min ?? NaN)));
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  return Number.isNaN(total) ? undefined : Math.max(1, total);
+}
+
+function overlap(graph: Graph, budget: Budget, workloads: readonly Workload[]): Report | undefined {
+  for (const workload of workloads) {
+    const earlier = otherBudgetsOn(graph, workload, budget).find((other) => compareObjects(other, budget) < 0);
+    if (!earlier) continue;
+    return {
+      at: budget.selector?.written ?? budget.heading,
+      about: "overlap",
+      message: `${capitalised(budget.title)} and ${earlier.title} both select the pods of ${workload.title}. ${OUTCOME} Keep one budget for them.`,
+      notes: [cause(earlier.selector?.written, `${capitalised(earlier.title)} selects them here`)],
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,84 @@
+import type { Json } from "../source/value";
+import { HOSTNAME } from "../kubernetes/nodes";
+import { REQUIRED } from "../kubernetes/pod-terms";
+import { NO_PROVISIONER } from "../kubernetes/storage";
+
+// The parts that the rules' examples are made of.
+
+type Fields = Readonly<Record<string, Json | undefined>>;
+
+export const RECREATE = { strategy: { type: "Recreate" } };
+
+interface PodOptions {
+  /** The claims to mount. */
+  readonly claims?: readonly string[];
+  /** Volumes to mount that something else defines. */
+  readonly mounts?: readonly string[];
+  readonly pod?: Fields;
+}
+
+function podTemplate(name: string, { claims = [], mounts = claims, pod }: PodOptions): Fields {
+  const listed = (items: readonly Json[]) => (items.length > 0 ? items : undefined);
+  const volumeMounts = listed(mounts.map((volume) => ({ name: volume, mountPath: `/${volume}` })));
+  const volumes = listed(claims.map((claimName) => ({ name: claimName, persistentVolumeClaim: { claimName } })));
+  return {
+    metadata: { labels: { app: name } },
+    spec: { containers: [{ name, image: "nginx", volumeMounts }], volumes, ...pod },
+  };
+}
+
+const workload =
+  (kind: string) =>
+  (name: string, { claims, mounts, pod, ...spec }: PodOptions & Fields = {}): Json => ({
+    apiVersion: "apps/v1",
+    kind,
+    metadata: { name },
+    spec: { ...spec, selector: { matchLabels: { app: name } }, template: podTemplate(name, { claims, mounts, pod }) },
+  });
+
+export const deployment = workload("Deployment");
+export const statefulSet = workload("StatefulSet");
+
+export function claimSpec({ mode = "ReadWriteOnce", size = "1Gi", ...spec }: Fields = {}): Json {
+  return { accessModes: [mode], ...spec, resources: { requests: { storage: size } } };
+}
+
+export function claim(name: string, spec: Fields = {}): Json {
+  return { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name }, spec: claimSpec(spec) };
+}
+
+export function volume(name: string, { size = "1Gi", ...spec }: Fields): Json {
+  const common = { capacity: { storage: size }, accessModes: ["ReadWriteOnce"] };
+  return { apiVersion: "v1", kind: "PersistentVolume", metadata: { name }, spec: { ...common, ...spec } };
+}
+
+export const NFS = { nfs: { server: "nfs.example.com", path: "/exports/data" } };
+
+export function onNode(node: string): Fields {
+  const term = { matchExpressions: [{ key: HOSTNAME, operator: "In", values: [node] }] };
+  return { local: { path: "/mnt/data" }, nodeAffinity: { required: { nodeSelectorTerms: [term] } } };
+}
+
+export function storageClass(
+  name: string,
+  provisioner = NO_PROVISIONER,
+  volumeBindingMode = "WaitForFirstConsumer",
+): Json {
+  return { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", metadata: { name }, provisioner, volumeBindingMode };
+}
+
+export const EBS = "ebs.csi.aws.com";
+
+const hostTerm = (role: string) => (labelSelector: Json) => ({
+  affinity: { [role]: { [REQUIRED]: [{ labelSelector, topologyKey: HOSTNAME }] } },
+});
+
+/** Required affinity, and anti-affinity, on the hostname. */
+export const near = hostTerm("podAffinity");
+export const apartFrom = hostTerm("podAntiAffinity");
+
+export const app = (name: string): Json => ({ matchLabels: { app: name } });
+
+export const appIs = (operator: string, ...values: string[]): Json => ({
+  matchExpressions: [{ key: "app", operator, values }],
+});

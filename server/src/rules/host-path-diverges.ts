@@ -1,0 +1,55 @@
+import { claimsMountedBy } from "../graph/mounts";
+import { holdOf } from "../graph/placement";
+import { podCountOf } from "../graph/pods";
+import { isHostPath, separationOf, sharersOf } from "../graph/sharing";
+import { colocate } from "../fixes/colocate";
+import { app, claim, deployment, near, volume } from "./examples";
+import { chainOf, removedPlacement, runs, scaling } from "./notes";
+import type { Rule } from "./rule";
+import { reportSeparation } from "./separation";
+
+const FAULT =
+  "a hostPath directory that is not pinned to a node. Pods on different nodes will each see different data.";
+
+const onHostPath = (pod = {}) => [
+  deployment("web", { replicas: 2, claims: ["uploads"], pod }),
+  claim("uploads", { storageClassName: "manual" }),
+  volume("uploads", { storageClassName: "manual", hostPath: { path: "/srv/uploads" } }),
+];
+
+export const hostPathDiverges: Rule = {
+  id: "host-path-diverges",
+  severity: "warning",
+  summary: "Pods on several nodes share a claim that is a different directory on each.",
+  symptom: "Every pod runs and nothing reports an error. Files that one pod writes are missing in the next.",
+  cause:
+    "A hostPath volume is a directory on whichever node the pod lands on. Without `nodeAffinity` on the volume, nothing " +
+    "keeps its pods together, whatever its access modes say.",
+  limits:
+    "Quiet where the pods are held on one node, and for a DaemonSet, which means to use each node's own directory. It " +
+    "cannot see a network filesystem that is mounted at that path on every node: suppress the finding there.",
+  restsOnDocumentation:
+    "A simulated kubelet has no directories. The suite shows only that the pods land on different nodes.",
+  example: { bad: onHostPath(), good: onHostPath(near(app("web"))) },
+  fixes: [colocate],
+  check: {
+    *workload(graph, workload) {
+      const mount = claimsMountedBy(graph, workload).find(({ claim }) => isHostPath(graph, claim));
+      const count = mount && workload.kind !== "DaemonSet" ? podCountOf(graph, workload) : undefined;
+      if (!mount || !count || count.max <= 1 || holdOf(graph, workload)) return;
+      yield {
+        at: count.cause,
+        message: `${runs(workload, count)}, but ${mount.claim.title} is ${FAULT} Keep them on one node.`,
+        notes: [scaling(count), ...removedPlacement(workload), ...chainOf(graph, mount)],
+        fixes: () => [colocate(graph, workload)],
+      };
+    },
+
+    *mountable(graph, claim) {
+      if (!isHostPath(graph, claim)) return;
+      const sharers = sharersOf(graph, claim).filter(({ workload }) => workload.kind !== "DaemonSet");
+      const separation = separationOf(graph, sharers);
+      if (separation) yield reportSeparation(graph, separation, `${claim.title}, ${FAULT}`);
+    },
+  },
+};

@@ -1,0 +1,67 @@
+import { Mapping, type Value } from "../source/value";
+import { REQUIRED } from "../kubernetes/pod-terms";
+import type { PodCount } from "../kubernetes/scaling";
+import type { Claim } from "../kubernetes/storage";
+import type { Workload } from "../kubernetes/workload";
+import { backendOf } from "../graph/backend";
+import type { Graph } from "../graph/graph";
+import type { ResolvedMount } from "../graph/mounts";
+import type { Note } from "./rule";
+
+export const note = (value: Value | undefined, message: string): Note | undefined =>
+  value && { at: value.origin, message };
+
+export const cause = (value: Value | undefined, message: string): Note | undefined =>
+  value && { at: value.origin, message, isCause: true };
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** From a mount to the claim, and on to the evidence for its backend. */
+export function chainOf(graph: Graph, { workload, claim, claimName }: ResolvedMount): (Note | undefined)[] {
+  const backend = backendOf(graph, claim);
+  return [
+    cause(claim.spec("accessModes"), `${capitalised(claim.title)} is ${claim.accessModes?.join(", ") ?? ""}`),
+    cause(claimName, `${workload.title} mounts it here`),
+    backend?.at === claim.className ? undefined : cause(claim.className, "It names its class here"),
+    backend && cause(backend.at, capitalised(backend.evidence)),
+  ];
+}
+
+/** A sentence for the one assumption that the rules make, or nothing where it is not needed. */
+export function assumption(graph: Graph, claim: Claim): string {
+  const backend = backendOf(graph, claim);
+  return backend?.isAssumed ? ` This assumes an attached disk, since ${backend.evidence}.` : "";
+}
+
+/** `Deployment "web" runs 3 pods` */
+export function runs(workload: Workload, { max, initial, autoscaler }: PodCount): string {
+  if (workload.kind === "DaemonSet") return `${workload.title} runs a pod on every node`;
+  if (autoscaler && initial < max) return `${workload.title} scales up to ${max} pods`;
+  return `${workload.title} runs ${max === 1 ? "1 pod" : `${max} pods`}${workload.isBatch ? " at once" : ""}`;
+}
+
+export function scaling({ autoscaler, max }: PodCount): Note | undefined {
+  return autoscaler && cause(autoscaler.spec(autoscaler.maxKey), `${autoscaler.title} allows ${max} pods`);
+}
+
+const PLACEMENT_KEYS = ["affinity", "podAffinity", "nodeAffinity", REQUIRED, "nodeSelector", "nodeName"];
+
+/** Where a patch took away what would have held the pods on one node. */
+export function removedPlacement({ podSpec }: Workload): Note[] {
+  const affinity = podSpec?.get("affinity");
+  return removed([podSpec, affinity, affinity?.get("podAffinity")], PLACEMENT_KEYS);
+}
+
+export function removedStrategy(workload: Workload): Note[] {
+  const holders = [workload.spec(), workload.spec("strategy"), workload.spec("strategy", "rollingUpdate")];
+  return removed(holders, ["strategy", "type", "rollingUpdate", "maxUnavailable"]);
+}
+
+function removed(holders: readonly (Value | undefined)[], keys: readonly string[]): Note[] {
+  return holders
+    .flatMap((holder) =>
+      holder instanceof Mapping ? [...(holder.deleted ?? [])].filter(([key]) => !holder.get(key)) : [],
+    )
+    .filter(([key]) => keys.includes(key))
+    .map(([key, at]) => ({ at, message: `A patch removes ${key} here`, isCause: true }));
+}

@@ -1,0 +1,63 @@
+import { needsExtraPod } from "../../kubernetes/rollout";
+import type { PodCount } from "../../kubernetes/scaling";
+import type { Workload } from "../../kubernetes/workload";
+import { confinementOf, domainNoun, selfRepulsionsOf, selfSpreadsOf, type Confinement } from "../../graph/confinement";
+import type { Graph } from "../../graph/graph";
+import { domainCount, podCountOf } from "../../graph/pods";
+import { convertToStatefulSet } from "../../fixes/convert-to-statefulset";
+import { capitalised, cause, runs } from "../notes";
+import type { Report } from "../rule";
+
+/** Pods that are kept together and must also keep apart. */
+export function crowding(graph: Graph, workload: Workload): Report | undefined {
+  const count = workload.terms.length > 0 ? podCountOf(graph, workload) : undefined;
+  return count && (againstAntiAffinity(graph, workload, count) ?? againstSpread(graph, workload, count));
+}
+
+function againstAntiAffinity(graph: Graph, workload: Workload, count: PodCount): Report | undefined {
+  for (const { term, noun, confinement } of selfRepulsionsOf(graph, workload)) {
+    if (!confinement || count.max <= confinement.domains) continue;
+    return {
+      ...common(graph, workload, count, confinement),
+      at: term.heading,
+      severity: confinement.isInferred || count.initial <= confinement.domains ? "warning" : undefined,
+      message:
+        `${runs(workload, count)} and allows one in each ${noun}, but ${confinement.reason}. The others will stay ` +
+        `Pending. Drop the podAntiAffinity term, or ${wayOut(confinement)}.`,
+    };
+  }
+  return undefined;
+}
+
+function againstSpread(graph: Graph, workload: Workload, count: PodCount): Report | undefined {
+  for (const { term, key, maxSkew } of selfSpreadsOf(workload)) {
+    // Nodes that the pod's own selectors exclude are no domains to spread over, unless the constraint says so.
+    const limits = term.written.get("nodeAffinityPolicy")?.text === "Ignore" ? [] : workload.nodeLimits;
+    const confinement = confinementOf(graph, workload, key);
+    if (!confinement || (confinement.by === "selector" && limits.length > 0)) continue;
+    if ((domainCount(graph, workload, key, limits) ?? Infinity) <= confinement.domains) continue;
+    const room = confinement.domains * maxSkew;
+    const countsOldPods = !workload.isPerRevision(term) && !confinement.isPerRevision;
+    const stallsRollout = count.max === room && countsOldPods && needsExtraPod(workload, count.max);
+    if (count.max <= room && !stallsRollout) continue;
+    return {
+      ...common(graph, workload, count, confinement),
+      at: term.heading,
+      severity: "warning",
+      message:
+        `${runs(workload, count)} and spreads them with maxSkew ${maxSkew}, but ${confinement.reason}. With another ` +
+        `${domainNoun(key)} empty, ${stallsRollout ? "the extra pod of a rollout" : `pods beyond ${room}`} will stay ` +
+        `Pending. Use ScheduleAnyway, or ${wayOut(confinement)}.`,
+    };
+  }
+  return undefined;
+}
+
+const wayOut = ({ by }: Confinement) => (by === "volume" ? "give each pod its own claim" : "leave them more room");
+
+function common(graph: Graph, workload: Workload, count: PodCount, { at, reason, by }: Confinement) {
+  return {
+    notes: [cause(count.cause, "The number of pods"), cause(at, capitalised(reason))],
+    fixes: () => [by === "volume" ? convertToStatefulSet(graph, workload) : undefined],
+  };
+}

@@ -1,0 +1,75 @@
+import type { Origin } from "../source/origin";
+import type { Json, Value } from "../source/value";
+import type { KubeObject } from "../kubernetes/object";
+import type { Claim } from "../kubernetes/storage";
+import type { Budget } from "../kubernetes/views";
+import type { Workload } from "../kubernetes/workload";
+import type { ConfigData, Severity } from "../workspace/config-schema";
+import type { Graph } from "../graph/graph";
+import type { Fix, FixKind } from "../fixes/fix";
+
+/** A link in the chain that leads to a fault. */
+export interface Note {
+  readonly at: Origin;
+  readonly message: string;
+  /** It decides the matter. Where only an overlay writes it so, the finding moves here. */
+  readonly isCause?: boolean;
+}
+
+/** What a rule says of one object in one build. */
+export interface Report {
+  readonly at: Value;
+  readonly message: string;
+  /** Where it is not the rule's own. */
+  readonly severity?: Severity;
+  /** Tells apart the reports of one rule on one object, in words that an unrelated edit leaves as they are. */
+  readonly about?: string;
+  /** The object that holds `at`, where that is not the one being checked. */
+  readonly within?: KubeObject;
+  readonly notes?: readonly (Note | undefined)[];
+  readonly fixes?: () => readonly (Fix | undefined)[];
+}
+
+export type Check<Subject> = (graph: Graph, subject: Subject) => Iterable<Report>;
+
+export interface Checks {
+  readonly workload?: Check<Workload>;
+  /** Each claim and claim template of the manifests. */
+  readonly claim?: Check<Claim>;
+  /** Each claim that workloads can mount, those of the snapshot included. */
+  readonly mountable?: Check<Claim>;
+  readonly budget?: Check<Budget>;
+  readonly object?: Check<KubeObject>;
+}
+
+/** Manifests that show the rule. They run as tests. */
+export interface Example {
+  readonly bad: readonly Json[];
+  readonly good: readonly Json[];
+  /** The git revision that both are compared with. */
+  readonly committed?: readonly Json[];
+  readonly config?: ConfigData;
+}
+
+/** The text of a rule's page, in Markdown. */
+export interface Explanation {
+  readonly summary: string;
+  readonly symptom: string;
+  readonly cause: string;
+  /** When it stays quiet, and what it cannot see. */
+  readonly limits: string;
+  /** Why a control plane without real kubelets and drivers cannot show the fault. */
+  readonly restsOnDocumentation?: string;
+  readonly example: Example;
+}
+
+export interface Rule extends Explanation {
+  readonly id: string;
+  readonly severity: Severity;
+  readonly fixes: readonly FixKind[];
+  /** Rules whose faults this one's can hide. A fix may bring theirs to light. */
+  readonly hides?: readonly string[] | "all";
+  /** It runs only where there is a git revision to compare with. */
+  readonly comparesWithGit?: boolean;
+  readonly check: Checks;
+}

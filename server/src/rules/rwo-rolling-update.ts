@@ -1,0 +1,101 @@
+import type { Value } from "../source/value";
+import { rolloutOf } from "../kubernetes/rollout";
+import type { Workload } from "../kubernetes/workload";
+import { attachesToOneNode } from "../graph/backend";
+import type { Graph } from "../graph/graph";
+import { claimsMountedBy } from "../graph/mounts";
+import { holdOf, isHeldAcrossRollouts } from "../graph/placement";
+import { podCountOf } from "../graph/pods";
+import { colocate } from "../fixes/colocate";
+import { stopBeforeStart } from "../fixes/stop-before-start";
+import { useRecreate } from "../fixes/use-recreate";
+import { claim, deployment, RECREATE } from "./examples";
+import { assumption, cause, chainOf, removedPlacement, removedStrategy } from "./notes";
+import type { Report, Rule } from "./rule";
+
+export const rwoRollingUpdate: Rule = {
+  id: "rwo-rolling-update",
+  severity: "warning",
+  summary: "A rollout starts a new pod while the old one still holds its disk.",
+  symptom:
+    "The first apply works. After a change to the pod template, the new pod stays in ContainerCreating with a " +
+    "`Multi-Attach error`, or Pending with ReadWriteOncePod, and the old pod keeps running.",
+  cause:
+    "By default a Deployment of up to three replicas may have no pod unavailable, since 25% rounds down to 0. The old " +
+    "pod is stopped only once the new one is ready, and the new one needs the old one's disk. With ReadWriteOncePod this " +
+    "is an error, on any backend and even on one node.",
+  limits:
+    "Quiet with the Recreate strategy, where old and new pods are held on one node, and where `rwo-multi-replica` or " +
+    "`rwop-multi-pod` already fires. `matchLabelKeys: [pod-template-hash]` holds each revision by itself, so it does " +
+    "not count. The rollout succeeds whenever the new pod happens to land on the old one's node.",
+  example: {
+    bad: [deployment("web", { claims: ["uploads"] }), claim("uploads")],
+    good: [deployment("web", { ...RECREATE, claims: ["uploads"] }), claim("uploads")],
+  },
+  fixes: [useRecreate, stopBeforeStart, colocate],
+  check: {
+    *workload(graph, workload) {
+      const replicas = podCountOf(graph, workload)?.max ?? 0;
+      const rollout = rolloutOf(workload, replicas);
+      if (rollout?.type !== "rolling" || rollout.unavailable >= replicas) return;
+      const obstacle = obstacleTo(graph, workload, replicas);
+      if (!obstacle) return;
+      const { what, outcome, holder, ...report } = obstacle;
+      yield {
+        ...report,
+        at: revisionKeysOf(graph, workload) ?? rollout.cause ?? holder,
+        message: `${workload.title} starts a new pod before it stops the old one, but ${what}. ${outcome}`,
+        notes: [...removedStrategy(workload), ...removedPlacement(workload), ...(report.notes ?? [])],
+        fixes: () => [useRecreate(workload), stopBeforeStart(workload), colocate(graph, workload)],
+      };
+    },
+  },
+};
+
+interface Obstacle extends Pick<Report, "severity" | "notes"> {
+  readonly what: string;
+  readonly outcome: string;
+  readonly holder: Value;
+}
+
+const NEVER_STARTS = "The new pod will stay Pending on any node, and the rollout will stall. Stop the old pod first.";
+const CANNOT_ATTACH =
+  "On another node the new pod will stay in ContainerCreating with a Multi-Attach error, and the rollout will stall. " +
+  "Stop the old pod first, or keep both on one node.";
+
+/** What the old pod holds that the new one needs. */
+function obstacleTo(graph: Graph, workload: Workload, replicas: number): Obstacle | undefined {
+  const mounts = claimsMountedBy(graph, workload);
+  const onePod = mounts.find(({ claim }) => claim.isOnePod);
+  const disk = workload.inlineDisks.find(({ isOnePod }) => isOnePod) ?? workload.inlineDisks[0];
+  // These leave the further replicas stuck with no rollout at all, which other rules report.
+  if (replicas > 1 && (onePod || disk?.isOnePod || !holdOf(graph, workload))) return undefined;
+  if (onePod) {
+    const what = `${onePod.claim.title} is ReadWriteOncePod`;
+    return { what, outcome: NEVER_STARTS, holder: onePod.claimName, severity: "error", notes: chainOf(graph, onePod) };
+  }
+  const isHeld = isHeldAcrossRollouts(graph, workload);
+  if (disk && (disk.isOnePod || !isHeld)) {
+    const what = `its ${disk.type} disk "${disk.id.text ?? ""}" serves one ${disk.isOnePod ? "pod" : "node"}`;
+    const outcome = disk.isOnePod
+      ? "The new pod will never start, and the rollout will stall. Stop the old pod first."
+      : CANNOT_ATTACH;
+    return { what, outcome, holder: disk.id, notes: [cause(disk.id, "The disk is named here")] };
+  }
+  const attached = isHeld ? [] : mounts.filter(({ claim }) => attachesToOneNode(graph, claim));
+  const [first] = attached;
+  return (
+    first && {
+      what: `${first.claim.title} is ReadWriteOnce and attaches to one node`,
+      outcome: CANNOT_ATTACH + assumption(graph, first.claim),
+      holder: first.claimName,
+      notes: attached.flatMap((mount) => chainOf(graph, mount)),
+    }
+  );
+}
+
+/** The `matchLabelKeys` that lets each revision gather on a node of its own. */
+function revisionKeysOf(graph: Graph, workload: Workload): Value | undefined {
+  const hold = holdOf(graph, workload);
+  return hold?.by === "self" && hold.isPerRevision ? hold.term.written.get("matchLabelKeys") : undefined;
+}

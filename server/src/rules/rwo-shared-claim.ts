@@ -1,0 +1,40 @@
+import { attachesToOneNode } from "../graph/backend";
+import { separationOf, sharersOf } from "../graph/sharing";
+import { colocate } from "../fixes/colocate";
+import { appIs, claim, deployment, near, RECREATE } from "./examples";
+import { assumption } from "./notes";
+import type { Rule } from "./rule";
+import { reportSeparation } from "./separation";
+
+const pair = (pod = {}) => [
+  ...["api", "worker"].map((name) => deployment(name, { ...RECREATE, claims: ["uploads"], pod })),
+  claim("uploads"),
+];
+
+export const rwoSharedClaim: Rule = {
+  id: "rwo-shared-claim",
+  severity: "warning",
+  summary: "Different workloads mount one disk that attaches to one node.",
+  symptom:
+    "Whichever pod comes second stays in ContainerCreating with a `Multi-Attach error`, unless it shares a node with the first.",
+  cause:
+    "Nothing tells the scheduler that the pods belong together. `readOnly` does not help, since the disk still has to " +
+    "attach. A backup CronJob beside a Deployment is the usual case.",
+  limits:
+    "Quiet where one affinity term on each matches them all, where all are pinned to one node, and for alternatives that " +
+    "have one name. Only info where one is a Job or a bare Pod, which may run in turn, or where one merely follows the " +
+    "other, since the leader can restart elsewhere.",
+  example: { bad: pair(), good: pair(near(appIs("In", "api", "worker"))) },
+  fixes: [colocate],
+  check: {
+    *mountable(graph, claim) {
+      const separation = claim.isOneNode ? separationOf(graph, sharersOf(graph, claim)) : undefined;
+      if (!separation || !attachesToOneNode(graph, claim)) return;
+      const fault =
+        `${claim.title}, which is ReadWriteOnce and attaches to one node. On different nodes, the later pod will stay ` +
+        "in ContainerCreating with a Multi-Attach error.";
+      const report = reportSeparation(graph, separation, fault);
+      yield { ...report, message: report.message + assumption(graph, claim) };
+    },
+  },
+};

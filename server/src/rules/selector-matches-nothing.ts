@@ -1,0 +1,83 @@
+import type { PodTerm } from "../kubernetes/pod-terms";
+import { describeSelector, satisfies, type Requirement } from "../kubernetes/selector";
+import { isTypo } from "../kubernetes/similarity";
+import type { Workload } from "../kubernetes/workload";
+import type { Graph } from "../graph/graph";
+import { podsSelected } from "../graph/pods";
+import { selectOwnPods } from "../fixes/select-own-pods";
+import { apartFrom, app, deployment, RECREATE } from "./examples";
+import { cause, note } from "./notes";
+import type { Report, Rule } from "./rule";
+
+const repelling = (selector: Parameters<typeof apartFrom>[0]) => [
+  deployment("web", { replicas: 2, ...RECREATE, pod: apartFrom(selector) }),
+];
+
+export const selectorMatchesNothing: Rule = {
+  id: "selector-matches-nothing",
+  severity: "warning",
+  summary: "An affinity, anti-affinity or spread selector misses the pods that it was meant for.",
+  symptom:
+    "With anti-affinity or a spread, nothing shows until the pods are found on one node. With required affinity, they stay Pending.",
+  cause:
+    "The selector is missing, or it matches no known pod and looks meant for the workload's own: it has their value under " +
+    "another key, a near miss of it, or a label of the workload itself instead of its pod template.",
+  limits: "Quiet for any other selector, since it may name pods that are deployed from elsewhere.",
+  example: { bad: repelling({ matchLabels: { name: "web" } }), good: repelling(app("web")) },
+  fixes: [selectOwnPods],
+  hides: ["not-enough-nodes", "anti-affinity-rollout"],
+  check: {
+    *workload(graph, workload) {
+      for (const [index, term] of workload.terms.entries()) {
+        const miss = missOf(graph, workload, term);
+        if (!miss) continue;
+        const outcome =
+          term.role === "podAffinity" && term.isHard ? "Its pods will stay Pending." : "It has no effect.";
+        yield {
+          at: miss.at,
+          about: String(index),
+          message: `A ${term.noun} of ${workload.title} ${miss.message}. ${outcome} Select the pod template's labels.`,
+          notes: miss.notes,
+          fixes: () => [selectOwnPods(workload, term)],
+        };
+      }
+    },
+  },
+};
+
+function missOf(graph: Graph, workload: Workload, term: PodTerm): Report | undefined {
+  const { selector, written } = term;
+  if (!selector) {
+    // These are refused outright.
+    const isMalformed =
+      written.get("podAffinityTerm") ?? written.get("matchLabelKeys") ?? written.get("mismatchLabelKeys");
+    if (isMalformed || !term.topologyKey) return undefined;
+    return { at: term.heading, message: "has no labelSelector, so it matches no pod" };
+  }
+  const failing = selector.requirements.filter((one) => satisfies(one, workload.podLabel(one.key)) === false);
+  const [first] = failing;
+  if (!first || workload.site.build?.partial || !failing.every((one) => looksOwn(workload, term, one)))
+    return undefined;
+  if (podsSelected(graph, workload, selector, (other) => workload.termSelects(term, other)).length > 0)
+    return undefined;
+  const label = workload.podLabels?.get(first.key);
+  return {
+    at: first.written,
+    message: `selects ${describeSelector(selector)}, which no pod here has`,
+    notes: [label ? cause(label, "Its pods have this label") : note(workload.podLabels, "Its pods have these labels")],
+  };
+}
+
+function looksOwn(workload: Workload, term: PodTerm, { key, operator, values }: Requirement): boolean {
+  const own = workload.podLabel(key)?.text;
+  const labelValues = Array.from(workload.podLabels?.entries.values() ?? [], ({ text }) => text);
+  // An add-on often carries the name of the application that it follows, which is deployed from elsewhere.
+  const mayFollowAnother = term.role === "podAffinity" && own !== undefined;
+  const isOwn = ({ text = "" }) =>
+    text === workload.labels?.get(key)?.text ||
+    (own !== undefined && isTypo(text, own)) ||
+    (labelValues.includes(text) && !mayFollowAnother && text !== "true");
+  return (
+    operator === "In" && values.some(isOwn) && !term.written.get("namespaces") && !term.written.get("namespaceSelector")
+  );
+}

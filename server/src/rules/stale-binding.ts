@@ -1,0 +1,60 @@
+import { Volume } from "../kubernetes/storage";
+import { staleCompletionOf, staleNodeOf, staleUidOf } from "../graph/stale";
+import { cleanExport } from "../fixes/clean-export";
+import { retainVolume } from "../fixes/retain-volume";
+import { claim, NFS, volume } from "./examples";
+import { capitalised, note } from "./notes";
+import type { Rule } from "./rule";
+
+const exported = (uid?: string) => [
+  volume("archive", { ...NFS, claimRef: { namespace: "default", name: "archive", uid } }),
+  claim("archive", { storageClassName: "", volumeName: "archive" }),
+];
+
+export const staleBinding: Rule = {
+  id: "stale-binding",
+  severity: "warning",
+  summary: "An exported claim or volume still carries the state of its old binding.",
+  symptom: "After the objects are created again, the volume is Released, the claim is Lost, or the pod stays Pending.",
+  cause:
+    "Creating an object from an export drops its uid, but keeps `claimRef` and the annotations. A volume whose " +
+    "`claimRef.uid` belongs to no claim is Released, and **with reclaim policy Delete its disk is then destroyed**. A claim " +
+    "with `bind-completed` is Lost unless its volume takes it back. `selected-node` ties an unbound claim to that node.",
+  limits: "`selected-node` is quiet on a bound claim, and where the snapshot lists the node.",
+  example: { bad: exported("0b7c1c0e-5d0a-4a57-9d3e-6f1f4f0c2a11"), good: exported() },
+  fixes: [cleanExport, retainVolume],
+  hides: ["stale-binding", "claim-cannot-bind"],
+  check: {
+    *object(graph, object) {
+      const uid = object instanceof Volume ? staleUidOf(object) : undefined;
+      if (!uid || !(object instanceof Volume)) return;
+      const destroys = object.reclaimPolicy === "Delete" || object.reclaimPolicy === "Recycle";
+      const loss = destroys ? `, and reclaim policy ${object.reclaimPolicy} will then destroy its data` : "";
+      yield {
+        at: uid,
+        about: destroys ? "destroyed" : "released",
+        message:
+          `${capitalised(object.title)} keeps the uid of its old claim. Created from this manifest, it will be Released ` +
+          `instead of Bound${loss}. Remove the uid.`,
+        notes: [
+          destroys ? note(object.spec("persistentVolumeReclaimPolicy"), "This destroys a Released volume") : undefined,
+        ],
+        fixes: () => [cleanExport(graph, object), destroys ? retainVolume(object) : undefined],
+      };
+    },
+
+    *claim(graph, claim) {
+      const [completed, node] = [staleCompletionOf(graph, claim), staleNodeOf(graph, claim)];
+      const at = completed ?? node;
+      if (!at) return;
+      const fault = completed
+        ? "is marked as bound already. Created from this manifest, it will be Lost"
+        : `is tied to node "${at.text ?? ""}". If that node is gone or cannot run its pod, the pod will stay Pending`;
+      yield {
+        at,
+        message: `${capitalised(claim.title)} ${fault}. Remove the annotation.`,
+        fixes: () => [cleanExport(graph, claim)],
+      };
+    },
+  },
+};
