@@ -63,5 +63,5 @@ function removed(holders: readonly (Value | undefined)[], keys: readonly string[
       holder instanceof Mapping ? [...(holder.deleted ?? [])].filter(([key]) => !holder.get(key)) : [],
     )
     .filter(([key]) => keys.includes(key))
-    .map(([key, at]) => ({ at, message: `A patch removes ${key} here`, isCause: true }));
+    .map(([key, at]) => ({ at, message: `A patch removes ${key} here`, isCause: true, isRemoval: true }));
 }

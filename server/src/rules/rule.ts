@@ -14,6 +14,8 @@ export interface Note {
   readonly message: string;
   /** It decides the matter. Where only an overlay writes it so, the finding moves here. */
   readonly isCause?: boolean;
+  /** It is where a patch deleted something. */
+  readonly isRemoval?: boolean;
 }
 
 /** What a rule says of one object in one build. */

@@ -11,10 +11,10 @@ const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
 const texts = v.array(text, "expected a list");
 const oneOf = (choices: readonly string[]) => `expected one of ${choices.join(", ")}`;
 
-function section<T extends v.ObjectEntries>(entries: T) {
+function section<T extends v.ObjectEntries>(entries: T, ifUnknown = `unknown setting; ${oneOf(Object.keys(entries))}`) {
   return v.strictObject(entries, ({ expected }) => {
     if (expected === "Object") return "expected a mapping";
-    return expected === "never" ? `unknown setting; ${oneOf(Object.keys(entries))}` : "is missing";
+    return expected === "never" ? ifUnknown : "is missing";
   });
 }
 
@@ -26,7 +26,10 @@ export function configSchema(ruleIds: readonly string[]) {
   const count = "expected a whole number from 1";
   return section({
     rules: described(
-      v.record(v.picklist(ruleIds, "unknown rule; `claimcheck explain` lists them"), level, "expected a mapping"),
+      section(
+        Object.fromEntries(ruleIds.map((id) => [id, v.optional(level)])),
+        "unknown rule; `claimcheck explain` lists them",
+      ),
       "A severity for each rule, or off.",
     ),
     exclude: described(texts, "Globs, relative to this file, on top of .gitignore, node_modules and vendor."),

@@ -22,6 +22,9 @@ export interface LayoutOptions {
 export class Layout {
   /** Mistakes in the configurations that have been asked for. */
   readonly mistakes: Unreadable[] = [];
+  /** The clusters that have been asked for and have a snapshot. */
+  readonly snapshotClusters: Cluster[] = [];
+  private readonly configs = new Set<string>();
   private readonly snapshots = new Set<string>();
   private readonly clusters = new Map<string, Cluster>();
   private readonly scopes = new Map<string, readonly string[]>();
@@ -79,10 +82,6 @@ export class Layout {
     return cluster;
   }
 
-  get knownClusters(): Cluster[] {
-    return [...new Set(this.clusters.values())];
-  }
-
   configOf(path: string): Config {
     return this.clusterAt(this.folderOf(path)).config;
   }
@@ -95,11 +94,12 @@ export class Layout {
   dependsOn(path: string): boolean {
     const name = basename(path);
     if (name === CONFIG_NAME || name === ".gitignore") return true;
-    const inUse = [...this.snapshots, ...this.knownClusters.map(({ config }) => config.path)];
+    const inUse = [...this.snapshots, ...this.configs];
     return inUse.some((file) => file === path || (isWithin(file, path) && !this.host.exists(file)));
   }
 
   private readCluster(path: string): Cluster {
+    this.configs.add(path);
     const start = { source: new SourceText(path, ""), start: 0, end: 0 };
     const source = this.read(path, (reason) => ({ reason, at: start }));
     const config = source ? readConfig(source, this.options.ruleIds) : new Config(path);
@@ -116,7 +116,9 @@ export class Layout {
       this.mistakes.push(mistake("the file holds no Kubernetes objects"));
     }
     const inWorkspace = ancestorsOf(config.folder).filter((folder) => this.rootOf(folder) !== undefined);
-    return new Cluster(config, snapshot?.resources, inWorkspace.length > 0 ? inWorkspace : this.options.roots);
+    const cluster = new Cluster(config, snapshot?.resources, inWorkspace.length > 0 ? inWorkspace : this.options.roots);
+    this.snapshotClusters.push(cluster);
+    return cluster;
   }
 
   private read(path: string, mistake: (reason: string) => Unreadable): SourceText | undefined {

@@ -43,6 +43,11 @@ export class Workspace {
     return new Workspace(host, layout, new Discovery(host, layout), new FileStore(host, donor?.files));
   }
 
+  /** An empty workspace over other files, such as those of a git revision, under the present configuration. */
+  at(host: Host): Workspace {
+    return new Workspace(host, this.layout, new Discovery(host, this.layout), new FileStore(host, this.files));
+  }
+
   /** A copy that shares everything it does not change, with these texts in place. Valid until this workspace changes. */
   fork(texts: ReadonlyMap<string, string>): { workspace: Workspace; changes: Changes } {
     const host = overlay(this.host, texts);

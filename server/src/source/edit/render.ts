@@ -98,3 +98,16 @@ export function renderBlock(value: Json, style: Style): string[] {
 export function renderUnderKey(value: Json, style: Style): string[] {
   return indented(renderBlock(value, style), isList(value) ? style.dashIndent : style.indent);
 }
+
+const PLAIN_STYLE: Style = {
+  eol: "\n",
+  indent: 2,
+  dashIndent: 2,
+  itemIndent: 2,
+  isJson: false,
+  jsonIndent: "",
+  padding: "",
+};
+
+/** A whole document, in the usual style. */
+export const renderDocument = (value: Json): string => `${renderBlock(value, PLAIN_STYLE).join("\n")}\n`;

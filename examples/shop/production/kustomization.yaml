@@ -1,0 +1,6 @@
+namespace: production
+resources:
+  - ../base
+replicas:
+  - name: shop
+    count: 3

@@ -1,0 +1,120 @@
+import { createReadStream, statSync } from "node:fs";
+import { dirname } from "node:path/posix";
+import { buffer } from "node:stream/consumers";
+import { toSkipped } from "../workspace/coverage";
+import { reasonOf } from "../workspace/host";
+import { isWithin, outermost, repositoryOf, STDIN } from "../workspace/paths";
+import { compareFindings, type Finding } from "../service/finding";
+import { Service } from "../service/service";
+import { disk, systemReason } from "../host/disk";
+import { readRevisions, resolveRevision } from "../host/git";
+import { fromNative } from "../host/paths";
+import { decode } from "../host/text";
+import { HERE, shown, UsageError } from "./terminal";
+
+export interface AnalysisOptions {
+  readonly config?: string;
+  readonly since?: string;
+}
+
+/** A finished analysis of the paths on a command line. */
+export class Analysis {
+  constructor(
+    readonly service: Service,
+    private readonly folders: readonly string[],
+    readonly files: ReadonlySet<string>,
+  ) {}
+
+  /** A file is resolved against its whole repository, but the rest of that was not asked about. */
+  readonly covers = (path: string): boolean =>
+    this.files.has(path) || this.folders.some((folder) => isWithin(path, folder));
+
+  /** An overlay's finding counts even where it sits in a base outside the paths. */
+  findings(): Finding[] {
+    const isAskedFor = ({ span, occurrences }: Finding) =>
+      this.covers(span.source.path) ||
+      occurrences.some(({ subject: { site } }) => site.build && this.covers(site.folder));
+    return this.service.findings().filter(isAskedFor).sort(compareFindings);
+  }
+}
+
+export async function analyse(args: readonly string[], options: AnalysisOptions): Promise<Analysis> {
+  const inputs = (args.length > 0 ? args : ["."]).map(classify);
+  const pathsOf = (type: Input["type"]) => inputs.filter((input) => input.type === type).map(({ path }) => path);
+  const [folders, files, streams] = [pathsOf("folder"), pathsOf("file"), pathsOf("stream")];
+  const surroundings = [...new Set(files.map(dirname))].map((folder) => repositoryOf(folder, disk) ?? folder);
+  const roots = outermost([...folders, ...surroundings]);
+  const configPath = options.config === undefined ? undefined : classify(options.config).path;
+
+  const service = new Service(disk, { roots, home: HERE, configPath, named: files });
+  if (streams.length > 0) service.setBuffer(STDIN, await readStreams(streams));
+  if (options.since !== undefined) service.setRevision(await revisionOf(roots, options.since));
+  work(service);
+
+  const mistakes = service.mistakes().map(toSkipped);
+  if (mistakes.length > 0)
+    throw new UsageError(...mistakes.map(({ file, line = 1, reason }) => `${shown(file)}:${line}: ${reason}`));
+  return new Analysis(service, folders, new Set([...files, ...(streams.length > 0 ? [STDIN] : [])]));
+}
+
+interface Input {
+  readonly type: "folder" | "file" | "stream";
+  readonly path: string;
+}
+
+function classify(argument: string): Input {
+  if (argument === "-") return { type: "stream", path: STDIN };
+  try {
+    const stats = statSync(argument);
+    return { type: stats.isDirectory() ? "folder" : stats.isFile() ? "file" : "stream", path: fromNative(argument) };
+  } catch (error) {
+    throw new UsageError(`${argument}: ${systemReason(error)}`);
+  }
+}
+
+/** Standard input, and pipes such as `<(helm template .)`. */
+async function readStreams(paths: readonly string[]): Promise<string> {
+  const texts: string[] = [];
+  for (const path of new Set(paths)) {
+    try {
+      texts.push(decode(await buffer(path === STDIN ? process.stdin : createReadStream(path))));
+    } catch (error) {
+      throw new UsageError(`${shown(path)}: ${systemReason(error)}`);
+    }
+  }
+  return texts.join("\n---\n");
+}
+
+async function revisionOf(roots: readonly string[], ref: string) {
+  if (roots.length === 0) throw new UsageError("--since compares files, and cannot be used with standard input alone");
+  const repositories = roots.map((root) => {
+    const repository = repositoryOf(root, disk);
+    if (repository === undefined) throw new UsageError(`--since ${ref}: ${shown(root)} is not in a git repository`);
+    return repository;
+  });
+  try {
+    return await readRevisions(
+      await Promise.all([...new Set(repositories)].map((folder) => resolveRevision(folder, ref))),
+    );
+  } catch (error) {
+    throw new UsageError(`--since ${ref}: ${reasonOf(error)}`);
+  }
+}
+
+/** A run that takes more than a moment shows its progress on a terminal. */
+function work(service: Service): void {
+  const { stderr } = process;
+  if (!stderr.isTTY) return void service.finish();
+  let due = performance.now() + 500;
+  for (let progress = service.step(); progress; progress = service.step()) {
+    if (performance.now() < due) continue;
+    due = performance.now() + 100;
+    const { done, total } = progress;
+    stderr.write(
+      `\r${total ? `Reading file ${done} of ${total}` : service.isIndexing ? "Finding files" : "Checking"}…`,
+    );
+    stderr.clearLine(1);
+  }
+  stderr.write("\r");
+  stderr.clearLine(0);
+}

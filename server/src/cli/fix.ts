@@ -1,0 +1,75 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { STDIN } from "../workspace/paths";
+import type { Finding } from "../service/finding";
+import { fixesFor } from "../service/fixing";
+import { CannotWrite, rewriteFiles, type Rewrite } from "../host/write";
+import { analyse, type Analysis, type AnalysisOptions } from "./analyse";
+import { describeLocation } from "./formats/format";
+import { EXIT, plural, printable, shown, UsageError } from "./terminal";
+
+interface FixOptions extends AnalysisOptions {
+  readonly apply: string;
+  readonly dryRun?: boolean;
+}
+
+export async function fix(paths: readonly string[], options: FixOptions): Promise<void> {
+  const { apply: id, dryRun } = options;
+  if (paths.includes("-")) throw new UsageError("fix edits files, and cannot read standard input");
+  const analysis = await analyse(paths, options);
+  if (analysis.files.has(STDIN)) throw new UsageError("fix edits files, and cannot read a pipe");
+  const { rewrites, applied, declined } = await applyEverywhere(analysis, id, (line) => console.error(printable(line)));
+
+  if (dryRun) for (const rewrite of rewrites) process.stdout.write(diffOf(rewrite));
+  else write(rewrites);
+  for (const { span, rule } of declined) {
+    console.error(
+      printable(`${describeLocation(span)}: ${id} is not safe for this ${rule}; see \`claimcheck explain ${rule}\``),
+    );
+  }
+  const summary = `${dryRun ? "Would apply" : "Applied"} ${id} to ${plural(applied, "finding")} in ${plural(rewrites.length, "file")}.`;
+  // With --dry-run, standard output is a patch and nothing else.
+  console[dryRun ? "error" : "log"](applied > 0 ? summary : `No finding offers ${id}. Nothing was changed.`);
+  process.exitCode = declined.some(({ severity }) => severity !== "info") ? EXIT.findings : EXIT.clean;
+}
+
+/** One fix at a time, in memory, so that each is checked against the result of those before it. */
+async function applyEverywhere(analysis: Analysis, id: string, say: (line: string) => void) {
+  const { service } = analysis;
+  const rewrites = new Map<string, Rewrite>();
+  const declined = new Set<Finding>();
+  const mayOffer = (finding: Finding) => finding.occurrences[0].rule.fixes.some((kind) => kind.id === id);
+  const next = () => analysis.findings().find((finding) => mayOffer(finding) && !declined.has(finding));
+  let applied = 0;
+  for (let finding = next(); finding; finding = next()) {
+    const [checked] = await fixesFor(service, finding, { only: id });
+    if (!checked) {
+      declined.add(finding);
+      continue;
+    }
+    applied++;
+    say(`${describeLocation(finding.span)}: ${checked.title}`);
+    if (checked.caution) say(`  ${checked.caution}`);
+    for (const { source, newText } of checked.files) {
+      const { path, text } = source;
+      rewrites.set(path, { path, before: rewrites.get(path)?.before ?? text, after: newText });
+      service.setBuffer(path, newText);
+    }
+    service.finish();
+  }
+  return { rewrites: [...rewrites.values()], applied, declined: analysis.findings().filter(mayOffer) };
+}
+
+function diffOf({ path, before, after }: Rewrite): string {
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch(`a/${shown(path)}`, `b/${shown(path)}`, before, after, undefined, undefined, options);
+}
+
+function write(rewrites: readonly Rewrite[]): void {
+  try {
+    rewriteFiles(rewrites);
+  } catch (error) {
+    throw error instanceof CannotWrite
+      ? new UsageError(`cannot write ${shown(error.path)}: ${error.message}. Nothing was changed`)
+      : error;
+  }
+}

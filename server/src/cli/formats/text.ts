@@ -1,0 +1,74 @@
+import { rangeOf, type Span } from "../../source/text";
+import { SEVERITIES } from "../../workspace/config-schema";
+import type { Finding } from "../../service/finding";
+import { fixesFor, type CheckedFix } from "../../service/fixing";
+import { colours, plural, printable, shown } from "../terminal";
+import { describeLocation, type Format, type Outcome } from "./format";
+
+/** Checking a fix takes an analysis of its own, and nobody reads the fixes of a longer list. */
+const MOST_WITH_FIXES = 25;
+
+const PAINT = { error: colours.red, warning: colours.yellow, info: colours.blue };
+
+export const text: Format = async (outcome) => {
+  const { service, findings, coverage } = outcome;
+  const blocks: string[] = [];
+  for (const finding of findings) {
+    blocks.push(describe(finding, findings.length <= MOST_WITH_FIXES ? await fixesFor(service, finding) : []));
+  }
+  const skipped = coverage.skipped.map(({ file, line, reason }) =>
+    [colours.yellow("skipped"), printable(`${shown(file)}${line === undefined ? "" : `:${line}`}: ${reason}`)].join(
+      " ",
+    ),
+  );
+  const advice =
+    findings.length > 0
+      ? ["Run `claimcheck explain RULE` to learn more, and `claimcheck fix --apply FIX` to repair."]
+      : [];
+  return `${[...blocks, skipped.join("\n"), [summaryOf(outcome), ...advice].join("\n")].filter(Boolean).join("\n\n")}\n`;
+};
+
+function describe({ rule, severity, message, span, related }: Finding, fixes: readonly CheckedFix[]): string {
+  const paint = PAINT[severity];
+  const number = String(rangeOf(span).start.line + 1);
+  const margin = " ".repeat(number.length);
+  const { line, lead, width } = excerptOf(span);
+  return [
+    `${colours.bold(printable(describeLocation(span)))}: ${paint(colours.bold(`${severity}[${rule}]`))}`,
+    ...wrap(printable(message)).map((part) => `${margin} ${part}`),
+    `${colours.dim(`${number} |`)} ${line}`,
+    `${colours.dim(`${margin} |`)} ${" ".repeat(lead)}${paint("^".repeat(width))}`,
+    ...related.map((note) => colours.dim(printable(`${margin} = ${describeLocation(note.span)}: ${note.message}`))),
+    ...fixes.map(({ id, title }) => `${margin} = ${colours.green(`fix ${id}`)}: ${printable(title)}`),
+  ].join("\n");
+}
+
+/** A minified file is one long line, so only the part around the span is shown. */
+function excerptOf(span: Span): { line: string; lead: number; width: number } {
+  const CONTEXT = 80;
+  const { start, end } = rangeOf(span);
+  const whole = span.source.line(start.line);
+  const [from, to] = [Math.max(0, start.character - CONTEXT), Math.min(end.character, start.character + CONTEXT)];
+  const line = printable(whole.slice(from, to + CONTEXT));
+  return { line, lead: start.character - from, width: Math.max(1, to - start.character) };
+}
+
+/** Only for a terminal: in a log, a message on one line can be searched for. */
+function wrap(message: string): string[] {
+  const { isTTY, columns } = process.stdout;
+  const width = Math.max(40, Math.min(columns || 100, 120) - 6);
+  return isTTY ? (message.match(new RegExp(`\\S.{0,${width}}(?=\\s|$)|\\S+`, "g")) ?? []) : [message];
+}
+
+export function summaryOf({ findings, coverage: { files, objects, builds, skipped }, known }: Outcome): string {
+  const gaps =
+    skipped.length > 0 ? ` ${plural(skipped.length, "part")} could not be analysed: see "skipped" above.` : "";
+  if (objects === 0) return `Found no Kubernetes manifests${gaps ? " that could be read" : ""}.${gaps}`;
+  const counts = SEVERITIES.flatMap((severity) => {
+    const { length } = findings.filter((finding) => finding.severity === severity);
+    return length === 0 ? [] : [severity === "info" ? `${length} info` : plural(length, severity)];
+  });
+  const scope = `${plural(objects, "object")} in ${plural(files, "file")}${builds > 0 ? ` and ${plural(builds, "build")}` : ""}`;
+  const baseline = known > 0 ? ` The baseline covers ${known} more.` : "";
+  return `Checked ${scope}: ${counts.join(", ") || "no problems"}.${baseline}${gaps}`;
+}

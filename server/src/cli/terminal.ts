@@ -1,0 +1,36 @@
+import { relative } from "node:path/posix";
+import { createColors } from "picocolors";
+import { isOnDisk } from "../workspace/paths";
+import { fromNative } from "../host/paths";
+
+export const EXIT = { clean: 0, findings: 1, couldNotRun: 2 } as const;
+
+/** The command cannot run as it was given. Each line names a cause. */
+export class UsageError extends Error {
+  readonly lines: readonly string[];
+
+  constructor(...lines: string[]) {
+    super(lines.join("\n"));
+    this.lines = lines;
+  }
+}
+
+export const HERE = fromNative(".");
+
+/** A path as output shows it: relative to the current folder. */
+export const shown = (path: string): string => (isOnDisk(path) ? relative(HERE, path) || "." : path);
+
+const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+const wantsColour = FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && TERM !== "dumb";
+export const colours = createColors(!NO_COLOR && wantsColour);
+
+/** Text from a manifest must not move the cursor, start a line or reverse the direction of writing. */
+export function printable(text: string): string {
+  return text.replace(/\t/g, " ").replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
+}
+
+export function complain(line: string): void {
+  console.error(`claimcheck: ${printable(line)}`);
+}
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

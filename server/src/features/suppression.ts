@@ -1,0 +1,39 @@
+import type { Edit, TextEdit } from "../source/edit/edit";
+import type { Span } from "../source/text";
+import type { KubeObject } from "../kubernetes/object";
+import { set } from "../fixes/editing";
+
+const ANNOTATION = "claimcheck/ignore";
+
+/** `# claimcheck-ignore: RULE[, RULE] [-- reason]`, up to the last rule. */
+const COMMENT = /(?:^|\s)#+\s*claimcheck-ignore:\s*(\w+(?:-\w+)*(?:\s*,\s*\w+(?:-\w+)*)*)/;
+
+const rulesIn = (list: string | undefined) => list?.split(/[\s,]+/) ?? [];
+
+/** By a comment on the span's line or on the line above. */
+export function isSuppressedAt({ source, start }: Span, rule: string): boolean {
+  const { line } = source.positionAt(start);
+  return [line, line - 1].some((near) => near >= 0 && rulesIn(COMMENT.exec(source.line(near))?.[1]).includes(rule));
+}
+
+export function isSuppressedIn(object: KubeObject, rule: string): boolean {
+  return rulesIn(object.annotation(ANNOTATION)?.text).includes(rule);
+}
+
+/** Extends the comment that is there, or adds one above the span. Nothing for JSON, which has no comments. */
+export function suppressByComment({ source, start }: Span, rule: string): TextEdit | undefined {
+  if (/^\s*\{\s*"/.test(source.text)) return undefined;
+  const { line } = source.positionAt(start);
+  for (const near of line > 0 ? [line, line - 1] : [line]) {
+    const comment = COMMENT.exec(source.line(near));
+    const end = comment && source.lineStart(near) + comment.index + comment[0].length;
+    if (end !== null) return { start: end, end, text: `, ${rule}` };
+  }
+  const [offset, indent = ""] = [source.lineStart(line), /^[ \t]*/.exec(source.line(line))?.[0]];
+  return { start: offset, end: offset, text: `${indent}# claimcheck-ignore: ${rule}${source.lineEnding}` };
+}
+
+export function suppressByAnnotation(object: KubeObject, rule: string): Edit {
+  const existing = object.annotation(ANNOTATION)?.text;
+  return set(object.value, ["metadata", "annotations", ANNOTATION], existing ? `${existing}, ${rule}` : rule);
+}

@@ -1,0 +1,43 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { reasonOf, type Host } from "../workspace/host";
+import { isOnDisk } from "../workspace/paths";
+import { toNative } from "./paths";
+import { checkSize, decode } from "./text";
+
+export const disk: Host = {
+  readFile: (path) =>
+    unlessMissing(path, (native) => {
+      const stats = statSync(native, { throwIfNoEntry: false });
+      if (!stats || stats.isDirectory()) return undefined;
+      // Reading a pipe would wait forever.
+      if (!stats.isFile()) throw new Error("not a regular file");
+      checkSize(stats.size);
+      return decode(readFileSync(native));
+    }),
+
+  readFolder: (path) =>
+    unlessMissing(path, (native) =>
+      readdirSync(native, { withFileTypes: true }).map((entry) => ({
+        name: entry.name,
+        isFolder: entry.isDirectory(),
+      })),
+    ),
+
+  exists: (path) => isOnDisk(path) && existsSync(toNative(path)),
+};
+
+function unlessMissing<T>(path: string, read: (native: string) => T): T | undefined {
+  try {
+    return isOnDisk(path) ? read(toNative(path)) : undefined;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    throw new Error(systemReason(error), { cause: error });
+  }
+}
+
+/** `permission denied`, without the call and the path that Node adds. */
+export function systemReason(error: unknown): string {
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? reasonOf(error);
+}

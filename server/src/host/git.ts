@@ -1,0 +1,76 @@
+import { execFile, execFileSync } from "node:child_process";
+import { join } from "node:path/posix";
+import { promisify } from "node:util";
+import { isManifestPath } from "../workspace/discovery";
+import type { Host } from "../workspace/host";
+import { memoryHost } from "../workspace/memory-host";
+import { fromNative, toNative } from "./paths";
+import { decode } from "./text";
+
+/** A partial clone must not fetch what it lacks, and the command must not wait for a lock or a password. */
+const OPTIONS = {
+  encoding: "buffer",
+  maxBuffer: Infinity,
+  env: { ...process.env, GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
+} as const;
+
+async function git(folder: string, args: readonly string[], input = ""): Promise<Buffer> {
+  const running = promisify(execFile)("git", args, { ...OPTIONS, cwd: toNative(folder) });
+  running.child.stdin?.on("error", () => undefined).end(input);
+  try {
+    return (await running).stdout;
+  } catch (error) {
+    const { code, stderr } = error as { code?: unknown; stderr?: Buffer };
+    const [complaint] = String(stderr ?? "")
+      .replace(/^fatal: /, "")
+      .split("\n");
+    throw new Error(code === "ENOENT" ? "git is not installed" : complaint || "no such revision", { cause: error });
+  }
+}
+
+/** A commit of the repository in `folder`. */
+export interface Revision {
+  readonly folder: string;
+  readonly commit: string;
+}
+
+export async function resolveRevision(folder: string, ref: string): Promise<Revision> {
+  const commit = await git(folder, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+  return { folder, commit: String(commit).trim() };
+}
+
+/** The folder in which a commit or a checkout leaves its traces. */
+export async function gitFolderOf(folder: string): Promise<string> {
+  return fromNative(String(await git(folder, ["rev-parse", "--absolute-git-dir"])).trim());
+}
+
+/** The files of these revisions, at the paths where they are checked out. */
+export async function readRevisions(revisions: readonly Revision[]): Promise<Host> {
+  const files = new Map<string, () => string>();
+  for (const { folder, commit } of revisions) {
+    const listing = String(await git(folder, ["ls-tree", "-r", "-z", commit]));
+    const entries = Array.from(listing.matchAll(/100\d{3} blob (\w+)\t([^\0]+)/g), ([, id = "", name = ""]) => ({
+      id,
+      path: join(folder, name),
+    }));
+    const ids = entries.filter(({ path }) => isManifestPath(path)).map(({ id }) => `${id}\n`);
+    const blobs = splitBatch(await git(folder, ["cat-file", "--batch"], ids.join("")));
+    // Only a kustomization ever asks for any other file.
+    const fetch = (id: string) => execFileSync("git", ["cat-file", "blob", id], { ...OPTIONS, cwd: toNative(folder) });
+    for (const { id, path } of entries) files.set(path, () => decode(blobs.get(id) ?? fetch(id)));
+  }
+  return memoryHost(files);
+}
+
+/** Each object is a line `<id> blob <size>`, its bytes and a newline. */
+function splitBatch(output: Buffer): Map<string, Buffer> {
+  const blobs = new Map<string, Buffer>();
+  for (let offset = 0; offset < output.length;) {
+    const start = output.indexOf("\n", offset) + 1;
+    const [id = "", , size] = output.toString("utf8", offset, start - 1).split(" ");
+    if (size === undefined) throw new Error("this clone does not have all the files of that revision");
+    blobs.set(id, output.subarray(start, start + Number(size)));
+    offset = start + Number(size) + 1;
+  }
+  return blobs;
+}

@@ -1,0 +1,21 @@
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { LIMITS } from "../source/limits";
+
+export function checkSize(bytes: number): void {
+  if (bytes > LIMITS.fileBytes) throw new Error(`larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MB`);
+}
+
+/** UTF-8, or what a byte-order mark says. */
+export function decode(bytes: Uint8Array): string {
+  checkSize(bytes.length);
+  const text = legacyHookDecode(bytes, "utf-8");
+  if (text.includes("\0")) throw new Error("not text: it is binary, or UTF-16 without a byte-order mark");
+  return text;
+}
+
+/** In the encoding of `original`, with its byte-order mark. */
+export function encodeLike(original: Uint8Array, text: string): Buffer {
+  const encoding = getBOMEncoding(original);
+  const bytes = Buffer.from(encoding ? `\uFEFF${text}` : text, encoding?.startsWith("utf-16") ? "utf16le" : "utf8");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
+}

@@ -1,0 +1,117 @@
+import {
+  CodeActionKind,
+  CodeActionTriggerKind,
+  type CancellationToken,
+  type CodeAction,
+  type CodeActionParams,
+} from "vscode-languageserver";
+import { CannotEdit } from "../source/edit/edit";
+import { toFileEdits } from "../source/edit/file-edits";
+import { firstWriterOf, headSpan, placeOf } from "../source/origin";
+import { rangeOf, type Span } from "../source/text";
+import type { Workload } from "../kubernetes/workload";
+import { isWorkload } from "../graph/mounts";
+import { isWrittenAt, objectsFrom } from "../features/locate";
+import { suppressByAnnotation, suppressByComment } from "../features/suppression";
+import { compareFindings, type Finding } from "../service/finding";
+import { Cancelled, fixesFor, refactoringsFor, type CheckedFix } from "../service/fixing";
+import { fromUri } from "../host/paths";
+import { toDiagnostic } from "./diagnostics";
+import type { Session } from "./session";
+import { toWorkspaceEdit } from "./workspace-edit";
+
+/** There is no `source.fixAll`: every fix changes what runs, so none may run on save. */
+export const CODE_ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite];
+
+export const SHOW_RULE = "claimcheck.showRule";
+
+export async function codeActions(
+  session: Session,
+  params: CodeActionParams,
+  token: CancellationToken,
+): Promise<CodeAction[]> {
+  const wants = (kind: string) => params.context.only?.some((only) => `${kind}.`.startsWith(`${only}.`)) ?? true;
+  while (!token.isCancellationRequested) {
+    await session.settled();
+    try {
+      const fixes = wants(CodeActionKind.QuickFix) ? await quickFixes(session, params, token) : [];
+      const rewrites = wants(CodeActionKind.RefactorRewrite) ? await refactorings(session, params, token) : [];
+      return [...fixes, ...rewrites.filter(({ title }) => !fixes.some((fix) => fix.title === title))];
+    } catch (error) {
+      // The workspace changed under the request, which is then worked out afresh.
+      if (!(error instanceof Cancelled)) throw error;
+    }
+  }
+  return [];
+}
+
+function isOnLines(span: Span, { textDocument, range }: CodeActionParams): boolean {
+  if (span.source.path !== fromUri(textDocument.uri)) return false;
+  const { line } = rangeOf(span).start;
+  return range.start.line <= line && line <= range.end.line;
+}
+
+async function quickFixes(session: Session, params: CodeActionParams, token: CancellationToken): Promise<CodeAction[]> {
+  const findings = session.findings().filter(({ span }) => isOnLines(span, params));
+  const actions: CodeAction[] = [];
+  for (const finding of findings.sort(compareFindings)) {
+    const fixes = await fixesFor(session.service, finding, { pause: session.pauseFor(token) });
+    const { rule } = finding;
+    const own = [
+      ...fixes.map((fix) => toAction(session, fix, finding.span.source.path)),
+      ...suppression(session, finding),
+      { title: `Read about ${rule}`, command: { title: "Read about the rule", command: SHOW_RULE, arguments: [rule] } },
+    ];
+    const diagnostics = [toDiagnostic(session.documents, finding)];
+    actions.push(...own.map((action) => ({ ...action, kind: CodeActionKind.QuickFix, diagnostics })));
+  }
+  return actions;
+}
+
+function toAction(session: Session, { id, title, caution, files }: CheckedFix, path: string): CodeAction {
+  const isElsewhere = files.some(({ source }) => source.path !== path);
+  const confirmation = caution !== undefined || isElsewhere ? { label: caution ?? title } : undefined;
+  return { title, edit: toWorkspaceEdit(session, files, confirmation), data: { fix: id } };
+}
+
+function suppression(session: Session, { rule, span, occurrences: [lead] }: Finding): CodeAction[] {
+  const comment = suppressByComment(span, rule);
+  if (comment)
+    return [
+      {
+        title: `Suppress ${rule} on this line`,
+        edit: toWorkspaceEdit(session, [{ source: span.source, edits: [comment] }]),
+      },
+    ];
+  try {
+    const object = lead.within ?? lead.subject;
+    const { files } = toFileEdits([suppressByAnnotation(object, rule)]);
+    return [{ title: `Suppress ${rule} on ${object.title}`, edit: toWorkspaceEdit(session, files) }];
+  } catch (error) {
+    if (error instanceof CannotEdit) return [];
+    throw error;
+  }
+}
+
+async function refactorings(
+  session: Session,
+  params: CodeActionParams,
+  token: CancellationToken,
+): Promise<CodeAction[]> {
+  const path = fromUri(params.textDocument.uri);
+  const { workspace } = session.service;
+  const offset = workspace.files.current(path)?.source.offsetAt(params.range.start) ?? -1;
+  // A light bulb on every line of every workload would be noise, so unasked it shows only on the leading ones.
+  const isUnasked = params.context.triggerKind === CodeActionTriggerKind.Automatic;
+  const isAt = (workload: Workload) =>
+    isUnasked
+      ? [workload.value.get("kind"), workload.nameValue, workload.spec("replicas")].some(
+          (value) => value && isOnLines(headSpan(value.origin), params),
+        )
+      : isWrittenAt(workload.value.origin, path, offset);
+  const workloads = objectsFrom(workspace, path).filter(isWorkload).filter(isAt);
+  const placeOfText = ({ value }: Workload) => placeOf(firstWriterOf(value.origin));
+  const copies = workloads.filter((workload) => workloads[0] && placeOfText(workload) === placeOfText(workloads[0]));
+  const checked = await refactoringsFor(session.service, copies, { pause: session.pauseFor(token) });
+  return checked.map((fix) => ({ ...toAction(session, fix, path), kind: CodeActionKind.RefactorRewrite }));
+}

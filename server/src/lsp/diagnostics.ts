@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { DiagnosticSeverity, type Connection, type Diagnostic } from "vscode-languageserver";
+import type { Unreadable } from "../source/parse";
+import { rangeOf } from "../source/text";
+import { groupBy } from "../workspace/collections";
+import { compareFindings, type Finding } from "../service/finding";
+import { fromNative, toUri } from "../host/paths";
+import type { Documents } from "./documents";
+
+const SOURCE = "claimcheck";
+
+const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+};
+
+/** The pages ship beside the bundle, so that they open with no network. */
+export const rulePageUri = (rule: string): string =>
+  toUri(fromNative(join(__dirname, "..", "docs", "rules", `${rule}.md`)));
+
+export function toDiagnostic(documents: Documents, { rule, severity, message, span, related }: Finding): Diagnostic {
+  return {
+    range: rangeOf(span),
+    severity: SEVERITIES[severity],
+    source: SOURCE,
+    code: rule,
+    codeDescription: { href: rulePageUri(rule) },
+    message,
+    relatedInformation: related.map((note) => ({ location: documents.locationOf(note.span), message: note.message })),
+  };
+}
+
+type Problem = Finding | Unreadable;
+
+const isFinding = (problem: Problem): problem is Finding => "rule" in problem;
+
+/** Sends each file's diagnostics when they change, and clears them when they go. */
+export class Publisher {
+  private published = new Map<string, readonly Problem[]>();
+  private readonly owed = new Set<string>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly documents: Documents,
+  ) {}
+
+  /** Has the next round answer for this file even if nothing changed, since an editor may be waiting to hear. */
+  owe(path: string): void {
+    this.owed.add(path);
+  }
+
+  publish(problems: readonly Problem[]): void {
+    const next = groupBy(problems, (problem) => (isFinding(problem) ? problem.span : problem.at).source.path);
+    // The owed files are the open ones, which go first.
+    for (const path of new Set([...this.owed, ...next.keys(), ...this.published.keys()])) {
+      const [before, after] = [new Set(this.published.get(path)), next.get(path) ?? []];
+      const isSame = before.size === after.length && after.every((problem) => before.has(problem));
+      if (!isSame || this.owed.has(path)) this.send(path, after);
+    }
+    this.published = next;
+    this.owed.clear();
+  }
+
+  /** For the few files that are known before the rest. No other file's diagnostics change. */
+  publishEarly(findings: readonly Finding[]): void {
+    for (const [path, own] of groupBy(findings, ({ span }) => span.source.path)) {
+      this.send(path, own);
+      this.published.set(path, own);
+    }
+  }
+
+  private send(path: string, problems: readonly Problem[]): void {
+    const findings = problems.filter(isFinding).sort(compareFindings);
+    const mistakes = problems.flatMap((problem) => (isFinding(problem) ? [] : toMistake(problem)));
+    void this.connection.sendDiagnostics({
+      uri: this.documents.uriOf(path),
+      version: this.documents.get(path)?.version,
+      diagnostics: [...mistakes, ...findings.map((finding) => toDiagnostic(this.documents, finding))],
+    });
+  }
+}
+
+function toMistake({ at, reason }: Unreadable): Diagnostic {
+  return {
+    range: rangeOf(at),
+    severity: DiagnosticSeverity.Error,
+    source: SOURCE,
+    code: "configuration",
+    message: reason,
+  };
+}

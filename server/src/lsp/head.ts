@@ -1,0 +1,66 @@
+import { watch, type FSWatcher } from "node:fs";
+import { reasonOf, type Host } from "../workspace/host";
+import { repositoryOf } from "../workspace/paths";
+import { disk } from "../host/disk";
+import { gitFolderOf, readRevisions, resolveRevision } from "../host/git";
+import { toNative } from "../host/paths";
+
+/** The files of HEAD, or the reason why there are none to compare with. */
+export type Head = { readonly files: Host } | { readonly files?: undefined; readonly reason: string };
+
+/** Git touches its folder several times in one commit or checkout. */
+const SETTLE_MS = 150;
+
+/** Follows git HEAD through commits and checkouts. */
+export class HeadWatcher {
+  private roots: readonly string[] = [];
+  private readonly watchers = new Map<string, FSWatcher>();
+  private known: string | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private queue = Promise.resolve();
+
+  constructor(private readonly onChange: (head: Head) => void) {}
+
+  follow(roots: readonly string[]): void {
+    this.roots = roots;
+    this.refresh();
+  }
+
+  refreshSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.refresh(), SETTLE_MS).unref();
+  }
+
+  private refresh(): void {
+    this.queue = this.queue.then(() => this.read()).catch((error: unknown) => this.report(reasonOf(error)));
+  }
+
+  private async read(): Promise<void> {
+    const repositories = [...new Set(this.roots.flatMap((root) => repositoryOf(root, disk) ?? []))];
+    if (repositories.length === 0) throw new Error("this is not a git repository");
+    for (const folder of repositories) this.watch(await gitFolderOf(folder));
+    const heads = await Promise.allSettled(repositories.map((folder) => resolveRevision(folder, "HEAD")));
+    const revisions = heads.flatMap((head) => (head.status === "fulfilled" ? [head.value] : []));
+    if (revisions.length === 0) throw new Error("the repository has no commit yet");
+    const commits = JSON.stringify(revisions);
+    if (commits === this.known) return;
+    const files = await readRevisions(revisions);
+    this.known = commits;
+    this.onChange({ files });
+  }
+
+  private report(reason: string): void {
+    if (reason !== this.known) this.onChange({ reason });
+    this.known = reason;
+  }
+
+  /** Editors leave the git folder out of their own watching. */
+  private watch(gitFolder: string): void {
+    if (this.watchers.has(gitFolder)) return;
+    const watcher = watch(toNative(gitFolder), { persistent: false }, () => this.refreshSoon());
+    this.watchers.set(
+      gitFolder,
+      watcher.on("error", () => this.watchers.delete(gitFolder)),
+    );
+  }
+}

@@ -1,0 +1,152 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { inspect } from "node:util";
+import type {
+  CancellationToken,
+  ClientCapabilities,
+  Connection,
+  WorkDoneProgressServerReporter,
+} from "vscode-languageserver";
+import { coverageOf } from "../workspace/coverage";
+import type { Finding } from "../service/finding";
+import { Cancelled } from "../service/fixing";
+import type { Progress } from "../service/indexing";
+import type { Failure } from "../service/occurrences";
+import type { Service } from "../service/service";
+import { Publisher } from "./diagnostics";
+import { Documents } from "./documents";
+import type { Head } from "./head";
+import type { Notifications } from "./protocol";
+
+/** How long the analysis runs before requests get their turn. */
+const SLICE_MS = 12;
+
+/** Counting a large workspace takes a while, so it waits for a pause in typing. */
+const STATUS_DELAY_MS = 250;
+
+/** Runs the analysis for one editor between its requests, and tells it what comes out. */
+export class Session {
+  readonly documents: Documents;
+  private readonly publisher: Publisher;
+  private readonly logged = new WeakSet<Failure>();
+  private readonly listeners: (() => void)[] = [];
+  private running: Promise<void> | undefined;
+  private statusTimer: NodeJS.Timeout | undefined;
+  private comparisonOff: string | undefined;
+
+  constructor(
+    readonly connection: Connection,
+    readonly service: Service,
+    readonly capabilities: ClientCapabilities,
+  ) {
+    this.documents = new Documents(connection, (path, text) => {
+      service.setBuffer(path, text);
+      this.publisher.owe(path);
+      this.wake();
+    });
+    this.publisher = new Publisher(connection, this.documents);
+  }
+
+  /** Has the service catch up with the changes that it was told of. */
+  wake(): void {
+    this.running ??= this.run().catch((error: unknown) => {
+      this.running = undefined;
+      this.connection.console.error(inspect(error));
+    });
+  }
+
+  /** Resolves once the findings are up to date. */
+  async settled(): Promise<void> {
+    while (this.running) await this.running;
+  }
+
+  /** Calls back each time that the findings come up to date. */
+  onSettled(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** For long requests: lets other messages in, and throws if they made the request pointless. */
+  pauseFor(token: CancellationToken): () => Promise<void> {
+    return async () => {
+      await nextTurn();
+      if (token.isCancellationRequested || this.running) throw new Cancelled();
+    };
+  }
+
+  compareWith(head: Head): void {
+    this.comparisonOff = head.files ? undefined : head.reason;
+    if (head.files ?? this.service.baseline) this.service.setRevision(head.files);
+    this.wake();
+  }
+
+  /** Outside the workspace folders, only what is open or built from inside them is the user's concern. */
+  findings(): Finding[] {
+    const { service } = this;
+    const isOurs = (path: string) => service.isOpen(path) || service.workspace.layout.rootOf(path) !== undefined;
+    const isWanted = ({ span, occurrences }: Finding) =>
+      isOurs(span.source.path) || occurrences.some(({ subject: { site } }) => site.build && isOurs(site.folder));
+    return service.findings().filter(isWanted);
+  }
+
+  private async run(): Promise<void> {
+    const { service } = this;
+    await nextTurn();
+    let reporter: Promise<WorkDoneProgressServerReporter> | undefined;
+    let published = service.earlyFiles;
+    for (let progress = this.slice(); progress; progress = this.slice()) {
+      if (service.isIndexing) void (reporter ??= this.beginProgress()).then((shown) => report(shown, progress));
+      if (service.earlyFiles !== published && service.earlyFiles.length > 0) this.publishEarly();
+      published = service.earlyFiles;
+      await nextTurn();
+    }
+    this.running = undefined;
+    void reporter?.then((shown) => shown.done());
+    this.publish();
+  }
+
+  private slice(): Progress | undefined {
+    const end = performance.now() + SLICE_MS;
+    let progress = this.service.step();
+    while (progress && performance.now() < end) progress = this.service.step();
+    return progress;
+  }
+
+  private async beginProgress(): Promise<WorkDoneProgressServerReporter> {
+    const reporter = await this.connection.window.createWorkDoneProgress();
+    reporter.begin("Claimcheck", 0, "finding manifests");
+    return reporter;
+  }
+
+  private publishEarly(): void {
+    const { earlyFiles } = this.service;
+    this.publisher.publishEarly(this.findings().filter(({ span }) => earlyFiles.includes(span.source.path)));
+  }
+
+  private publish(): void {
+    this.publisher.publish([...this.service.mistakes(), ...this.findings()]);
+    for (const failure of this.service.failures().filter((one) => !this.logged.has(one))) {
+      this.logged.add(failure);
+      this.connection.console.error(
+        `Rule ${failure.rule} failed on ${failure.subject.title}: ${inspect(failure.error)}`,
+      );
+    }
+    for (const listener of this.listeners) listener();
+    clearTimeout(this.statusTimer);
+    this.statusTimer = setTimeout(() => this.sendStatus(), STATUS_DELAY_MS).unref();
+  }
+
+  private sendStatus(): void {
+    if (this.running) return;
+    const { skipped, ...counts } = coverageOf(this.service.workspace);
+    const status: Notifications["claimcheck/status"] = {
+      ...counts,
+      skipped: skipped.map(({ file, line, reason }) => ({ uri: this.documents.uriOf(file), line, reason })),
+      comparisonOff: this.comparisonOff,
+    };
+    void this.connection.sendNotification("claimcheck/status", status);
+  }
+}
+
+function report(reporter: WorkDoneProgressServerReporter, progress: Progress | undefined): void {
+  if (progress?.total)
+    reporter.report(Math.floor((100 * progress.done) / progress.total), `${progress.done} of ${progress.total} files`);
+}

@@ -1,0 +1,55 @@
+import { basename } from "node:path/posix";
+import {
+  DidChangeWatchedFilesNotification,
+  FileChangeType,
+  type FileEvent,
+  type WorkspaceFolder,
+} from "vscode-languageserver";
+import { isManifestPath } from "../workspace/discovery";
+import { isOnDisk, outermost } from "../workspace/paths";
+import { fromUri } from "../host/paths";
+import { HeadWatcher } from "./head";
+import type { Session } from "./session";
+
+export const rootsOf = (folders: readonly Pick<WorkspaceFolder, "uri">[]): string[] =>
+  outermost(folders.map(({ uri }) => fromUri(uri)).filter(isOnDisk));
+
+/** Keeps the session in step with the disk, the workspace folders and git. */
+export function watchWorkspace(
+  session: Session,
+  initial: readonly Pick<WorkspaceFolder, "uri">[],
+  isTrusted: boolean,
+): void {
+  const { connection, service, capabilities } = session;
+  // A repository's own settings can make git run programs.
+  const head = isTrusted ? new HeadWatcher((next) => session.compareWith(next)) : undefined;
+  if (head) head.follow(rootsOf(initial));
+  else session.compareWith({ reason: "the workspace is not trusted" });
+
+  // A folder may be reported as changed whenever something in it is.
+  const matters = (path: string, { type }: FileEvent) =>
+    type !== FileChangeType.Changed ||
+    isManifestPath(path) ||
+    service.workspace.files.has(path) ||
+    service.workspace.layout.dependsOn(path);
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const paths = changes.flatMap((event) => [fromUri(event.uri)].filter((path) => matters(path, event)));
+    if (paths.some((path) => basename(path) === ".git")) head?.refreshSoon();
+    service.touch(paths.filter((path) => !path.includes("/.git/")));
+    session.wake();
+  });
+  if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+    // Deleting or renaming a folder is reported for the folder alone, so a pattern of extensions would miss it.
+    void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: "**/*" }] });
+  }
+
+  let folders = initial;
+  if (capabilities.workspace?.workspaceFolders) {
+    connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+      folders = [...folders.filter(({ uri }) => !removed.some((gone) => fromUri(gone.uri) === fromUri(uri))), ...added];
+      service.setRoots(rootsOf(folders));
+      head?.follow(rootsOf(folders));
+      session.wake();
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import type { KubeObject } from "../kubernetes/object";
+import { addTo } from "../workspace/collections";
+import { keysOf } from "../workspace/keys";
+import type { Changes } from "../workspace/object-index";
+import type { Dependency, Graph } from "../graph/graph";
+import type { Rule } from "../rules/rule";
+import { judge, type Verdict } from "./occurrences";
+
+/** Keeps each object's verdict for as long as nothing that it looked up changes. */
+export class Checker {
+  /** The objects that have yet to be checked. */
+  readonly stale = new Set<KubeObject>();
+  /** Only those that have something to report. */
+  readonly verdicts = new Map<KubeObject, Verdict>();
+  private readonly dependencies = new Map<KubeObject, readonly Dependency[]>();
+  private readonly dependents = new Map<string, Set<KubeObject>>();
+
+  constructor(readonly rules: readonly Rule[]) {}
+
+  check(graph: Graph, subject: KubeObject): void {
+    this.forget(subject);
+    const verdict = judge(graph, subject, this.rules);
+    if (verdict.occurrences.length + verdict.failures.length > 0) this.verdicts.set(subject, verdict);
+    this.dependencies.set(subject, graph.dependencies);
+    for (const { key } of graph.dependencies) {
+      this.dependents.set(key, (this.dependents.get(key) ?? new Set<KubeObject>()).add(subject));
+    }
+  }
+
+  invalidate(changes: Changes): void {
+    for (const object of changes.removed) this.forget(object);
+    for (const object of [...this.affectedBy(changes), ...changes.added]) this.stale.add(object);
+  }
+
+  invalidateAll(): void {
+    for (const object of this.dependencies.keys()) this.stale.add(object);
+  }
+
+  /** The checked objects that looked for one of these, in a scope where it is or was. */
+  affectedBy({ removed, added }: Changes): Set<KubeObject> {
+    const changed = new Map<string, KubeObject[]>();
+    for (const object of this.dependents.size > 0 ? [...removed, ...added] : []) {
+      for (const key of keysOf(object)) if (this.dependents.has(key)) addTo(changed, key, object);
+    }
+    const affected = new Set<KubeObject>();
+    for (const [key, objects] of changed) {
+      const scopes = new Set(objects.flatMap(({ site }) => site.scopes));
+      const isHit = (dependency: Dependency) => scopes.has(dependency.scope) && dependency.key === key;
+      for (const subject of this.dependents.get(key) ?? []) {
+        if (this.dependencies.get(subject)?.some(isHit)) affected.add(subject);
+      }
+    }
+    return affected;
+  }
+
+  private forget(subject: KubeObject): void {
+    for (const { key } of this.dependencies.get(subject) ?? []) {
+      const dependents = this.dependents.get(key);
+      if (dependents?.delete(subject) && dependents.size === 0) this.dependents.delete(key);
+    }
+    this.dependencies.delete(subject);
+    this.verdicts.delete(subject);
+    this.stale.delete(subject);
+  }
+}

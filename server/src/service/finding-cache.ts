@@ -1,0 +1,34 @@
+import { groupBy } from "../workspace/collections";
+import type { Workspace } from "../workspace/workspace";
+import { causeOf, copyCount, findingsOf, type Finding } from "./finding";
+import type { Occurrence } from "./occurrences";
+
+interface Entry {
+  readonly group: readonly Occurrence[];
+  readonly copies: number;
+  readonly findings: readonly Finding[];
+}
+
+/** A finding stays the same object until its occurrences change, so that an editor can be sent only what is new. */
+export class FindingCache {
+  private readonly causes = new WeakMap<Occurrence, string>();
+  private entries = new Map<string, Entry>();
+
+  findings(workspace: Workspace, occurrences: readonly Occurrence[]): Finding[] {
+    const entries = new Map<string, Entry>();
+    for (const [cause, group] of groupBy(occurrences, (occurrence) => this.causeOf(occurrence))) {
+      const [kept, copies] = [this.entries.get(cause), copyCount(workspace, group)];
+      const isSame =
+        kept?.copies === copies && kept.group.length === group.length && kept.group.every((one, i) => one === group[i]);
+      entries.set(cause, isSame ? kept : { group, copies, findings: findingsOf(workspace, group) });
+    }
+    this.entries = entries;
+    return [...entries.values()].flatMap(({ findings }) => findings);
+  }
+
+  private causeOf(occurrence: Occurrence): string {
+    const cause = this.causes.get(occurrence) ?? causeOf(occurrence);
+    this.causes.set(occurrence, cause);
+    return cause;
+  }
+}

@@ -1,0 +1,31 @@
+import { createHash } from "node:crypto";
+import { relative } from "node:path/posix";
+import { asWritten } from "../source/value";
+import { isOnDisk } from "../workspace/paths";
+import type { Workspace } from "../workspace/workspace";
+import type { Finding } from "./finding";
+
+/** What a finding is about, in terms that outlast moved lines, reworded messages and a checkout in another place. */
+export interface Identity {
+  readonly rule: string;
+  /** Relative to the repository, or outside one to the workspace folder. */
+  readonly file: string;
+  /** `Deployment/web` */
+  readonly object: string;
+  readonly about?: string;
+}
+
+export function identityOf({ layout }: Workspace, { rule, span, occurrences: [lead] }: Finding): Identity {
+  const { path } = span.source;
+  const { kind, nameValue, displayName } = lead.subject;
+  const name = (nameValue && asWritten(nameValue)) ?? displayName;
+  const file = isOnDisk(path) ? relative(layout.boundaryOf(path), path) : path;
+  return { rule, file, object: `${kind}/${name}`, about: lead.about };
+}
+
+export function fingerprintOf({ rule, file, object, about }: Identity): string {
+  return createHash("sha256")
+    .update(JSON.stringify([rule, file, object, about]))
+    .digest("hex")
+    .slice(0, 32);
+}

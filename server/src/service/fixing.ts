@@ -1,0 +1,105 @@
+import { CannotEdit } from "../source/edit/edit";
+import { toFileEdits, type FileEdit, type FileEdits } from "../source/edit/file-edits";
+import type { Build } from "../kubernetes/object";
+import type { Workload } from "../kubernetes/workload";
+import { distinctBy, groupBy } from "../workspace/collections";
+import type { Fix } from "../fixes/fix";
+import { refactoringsOf } from "../fixes/refactorings";
+import { buildsOf, listOf, type Finding } from "./finding";
+import { reportsOf, type Occurrence } from "./occurrences";
+import type { Service } from "./service";
+import { tryFix } from "./trial";
+
+/** A fix whose result has been analysed and found better. */
+export interface CheckedFix {
+  readonly id: string;
+  readonly title: string;
+  readonly caution: string | undefined;
+  readonly files: readonly FileEdit[];
+}
+
+/** The workspace changed, or the caller lost interest, before the fixes were checked. */
+export class Cancelled extends Error {}
+
+export interface FixOptions {
+  /** Only the fix with this id. */
+  readonly only?: string;
+  /** Awaited before each trial, to let other work in. It may throw to cancel. */
+  readonly pause?: () => Promise<void>;
+}
+
+/** The service must have no work outstanding. */
+export async function fixesFor(service: Service, finding: Finding, options: FixOptions = {}): Promise<CheckedFix[]> {
+  const proposalsOf = ({ subject, rule, ordinal }: Occurrence) =>
+    (reportsOf(service.graph(), subject, rule.check)[ordinal]?.fixes?.() ?? []).filter((fix) => fix !== undefined);
+  const { occurrences } = finding;
+  const [lead, ...others] = occurrences;
+  // Builds nearly always want the same edit. Where each has its own copy of the cause, it takes all of theirs.
+  const widened = (fix: Fix): Fix | undefined => {
+    const parts = distinctBy(
+      others.flatMap(proposalsOf),
+      ({ id, edits }) => id + JSON.stringify(edits.map(({ target }) => target.start)),
+    );
+    const edits = parts.flatMap((part) => (part.id === fix.id ? part.edits : []));
+    return edits.length > 0 ? { ...fix, edits: [...fix.edits, ...edits] } : undefined;
+  };
+  const verify = verifier(service, occurrences, buildsOf(occurrences), options);
+  const checked: CheckedFix[] = [];
+  for (const fix of proposalsOf(lead).filter(({ id }) => id === (options.only ?? id))) {
+    const result = (await verify(fix)) ?? (await verify(widened(fix)));
+    if (result) checked.push(result);
+  }
+  return checked;
+}
+
+/** `copies` is one written workload, as each build has it. */
+export async function refactoringsFor(
+  service: Service,
+  copies: readonly Workload[],
+  options: FixOptions = {},
+): Promise<CheckedFix[]> {
+  const [first] = copies;
+  const verify = verifier(service, [], copies.length === 1 && first?.site.build ? [first.site.build] : [], options);
+  const checked: CheckedFix[] = [];
+  for (const fix of first ? refactoringsOf(service.graph(), first) : []) {
+    const result = await verify(fix);
+    if (result) checked.push(result);
+  }
+  return checked;
+}
+
+function verifier(service: Service, faults: readonly Occurrence[], ownBuilds: readonly Build[], { pause }: FixOptions) {
+  const { version } = service;
+  return async (fix: Fix | undefined): Promise<CheckedFix | undefined> => {
+    await pause?.();
+    if (service.version !== version) throw new Cancelled();
+    const edits = fix && textEditsOf(service, fix);
+    if (!edits) return undefined;
+    const trial = await service.trial(new Map(edits.files.map(({ source, newText }) => [source.path, newText])));
+    if (service.version !== version) throw new Cancelled();
+    const changedBuilds = tryFix(service, trial, fix, faults);
+    if (!changedBuilds) return undefined;
+    const bystanders = changedBuilds.filter(({ id }) => !ownBuilds.some((own) => own.id === id));
+    const others = [
+      ...(bystanders.length > 0 ? [listOf(bystanders.map(({ label }) => label))] : []),
+      ...edits.sharedAnchors.map((anchor) => `every *${anchor}`),
+    ];
+    const title = others.length > 0 ? `${fix.title}; also changes ${[...new Set(others)].join(" and ")}` : fix.title;
+    return { id: fix.id, title, caution: fix.caution, files: edits.files };
+  };
+}
+
+function textEditsOf({ workspace }: Service, fix: Fix): FileEdits | undefined {
+  const sources = [...new Set(fix.edits.map(({ target }) => target.document.source))];
+  const isOutOfDate = sources.some((source) => !workspace.isCurrent(source));
+  if (isOutOfDate || sources.some(({ path }) => workspace.layout.isSnapshot(path))) return undefined;
+  // Two versions of one file would each be edited without the other's changes.
+  if (groupBy(sources, ({ path }) => path).size < sources.length) return undefined;
+  try {
+    const edits = toFileEdits(fix.edits);
+    return edits.files.length > 0 ? edits : undefined;
+  } catch (error) {
+    if (error instanceof CannotEdit) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,60 @@
+import { dirname } from "node:path/posix";
+import type { Host } from "../workspace/host";
+import { isKustomizationPath } from "../workspace/kustomize/kustomization";
+import { isWithin } from "../workspace/paths";
+import type { Workspace } from "../workspace/workspace";
+
+/** How far the reading of a workspace has come. The total is not known while folders are still being listed. */
+export interface Progress {
+  readonly done: number;
+  readonly total?: number;
+}
+
+/** Work that can be paused at each yield. */
+export type Steps<Result = void> = Generator<Progress, Result>;
+
+export function* listFiles({ layout, discovery }: Workspace): Steps<string[]> {
+  const paths: string[] = [];
+  for (const root of layout.options.roots) {
+    for (const path of discovery.walk(root)) yield { done: paths.push(path) };
+  }
+  return paths;
+}
+
+export function* readFiles({ files }: Workspace, paths: readonly string[]): Steps {
+  for (const [done, path] of paths.entries()) {
+    files.file(path);
+    yield { done, total: paths.length };
+  }
+}
+
+const SHARED_KINDS = /kind["']?: *["']?(StorageClass|CSIDriver|PersistentVolume)\b/;
+
+/**
+ * The files that decide the findings of plain open ones: those in and above their folders, and any that mentions
+ * one of their names or defines cluster-wide storage. Finding them takes no parsing.
+ */
+export function* filesAround(workspace: Workspace, open: readonly string[], paths: readonly string[]): Steps<string[]> {
+  const isAbove = (path: string, file: string) => isWithin(file, dirname(path));
+  const plain = open.filter((file) => !paths.some((path) => isKustomizationPath(path) && isAbove(path, file)));
+  const texts = plain.flatMap((file) => workspace.files.file(file)?.source.text ?? []);
+  const names = texts.flatMap((text) =>
+    Array.from(text.matchAll(/^(?: {2}name|\s*claimName): *["']?([\w.-]+)/gm), ([, name]) => name),
+  );
+  const mentions = new RegExp(`${SHARED_KINDS.source}|[nN]ame: *["']?(${names.join("|") || "$^"})(?![\\w.-])`);
+  const related: string[] = [];
+  for (const [done, path] of plain.length > 0 ? paths.entries() : []) {
+    if (plain.some((file) => isAbove(path, file)) || mentions.test(peek(workspace.host, path))) related.push(path);
+    yield { done };
+  }
+  return related.filter((path) => !isKustomizationPath(path));
+}
+
+/** A file that cannot be read is reported when its own turn comes. */
+function peek(host: Host, path: string): string {
+  try {
+    return host.readFile(path) ?? "";
+  } catch {
+    return "";
+  }
+}

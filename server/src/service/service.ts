@@ -1,0 +1,238 @@
+import { dirname } from "node:path/posix";
+import type { Unreadable } from "../source/parse";
+import type { KubeObject } from "../kubernetes/object";
+import type { Cluster } from "../workspace/cluster";
+import { CONFIG_NAME } from "../workspace/config";
+import { isManifestPath } from "../workspace/discovery";
+import { overlay, type Host } from "../workspace/host";
+import { KEY } from "../workspace/keys";
+import type { LayoutOptions } from "../workspace/layout";
+import type { Changes } from "../workspace/object-index";
+import { isOnDisk } from "../workspace/paths";
+import { Workspace } from "../workspace/workspace";
+import { Graph } from "../graph/graph";
+import { RULE_IDS, RULES } from "../rules/registry";
+import type { Rule } from "../rules/rule";
+import { Checker } from "./checker";
+import type { Finding } from "./finding";
+import { FindingCache } from "./finding-cache";
+import { filesAround, listFiles, readFiles, type Progress, type Steps } from "./indexing";
+import type { Failure } from "./occurrences";
+import type { Trial } from "./trial";
+
+export interface ServiceOptions extends Omit<LayoutOptions, "ruleIds"> {
+  /** Files to analyse whatever their names, and whatever .gitignore says. */
+  readonly named?: readonly string[];
+  readonly rules?: readonly Rule[];
+}
+
+/** How many changed files one step takes in. */
+const BATCH = 250;
+
+/**
+ * The analysis of one set of folders, kept up to date. Changes are only noted when they come; `step` does the work, a
+ * little at a time, so that the caller decides what else happens meanwhile.
+ */
+export class Service {
+  workspace: Workspace;
+  checker: Checker;
+  /** The workspace as it is in the git revision to compare with. */
+  baseline: Workspace | undefined;
+  /** Rises whenever the workspace changes, which ends the life of its forks and graphs. */
+  version = 0;
+  /** The open files whose findings are known although the rest is still being read. */
+  earlyFiles: readonly string[] = [];
+
+  private readonly buffers = new Map<string, string>();
+  private readonly host: Host;
+  private readonly pending = new Set<string>();
+  private readonly clusters = new Set<Cluster>();
+  private readonly cache = new FindingCache();
+  private revision: Host | undefined;
+  private indexing: Steps | undefined;
+  private comparing: Steps | undefined;
+
+  constructor(
+    disk: Host,
+    private options: ServiceOptions,
+  ) {
+    this.host = overlay(disk, this.buffers);
+    this.workspace = Workspace.create(this.host, { ...options, ruleIds: RULE_IDS });
+    this.checker = new Checker(options.rules ?? RULES);
+    this.indexing = this.index();
+  }
+
+  get isIndexing(): boolean {
+    return this.indexing !== undefined;
+  }
+
+  setRoots(roots: readonly string[]): void {
+    this.options = { ...this.options, roots };
+    this.startOver();
+  }
+
+  /** Text that wins over the disk, or nothing to go back to the disk. */
+  setBuffer(path: string, text: string | undefined): void {
+    if (text === undefined) this.buffers.delete(path);
+    else this.buffers.set(path, text);
+    this.pending.add(path);
+    for (const sibling of this.siblingsOfLoneFile(path)) this.pending.add(sibling);
+  }
+
+  isOpen(path: string): boolean {
+    return this.buffers.has(path);
+  }
+
+  /** Files or folders were changed, created or deleted. */
+  touch(paths: Iterable<string>): void {
+    for (const path of paths) this.pending.add(path);
+  }
+
+  /** The files of the git revision to compare with, or nothing to stop comparing. */
+  setRevision(revision: Host | undefined): void {
+    this.revision = revision;
+    this.comparing = this.compare();
+  }
+
+  /** Does a little of the outstanding work. Nothing once there is none. */
+  step(): Progress | undefined {
+    if (this.pending.size > 0) this.takeIn(take(this.pending, BATCH));
+    else if (this.indexing) return this.advance("indexing");
+    else if (this.checker.stale.size > 0) for (const subject of take(this.checker.stale, 16)) this.check(subject);
+    else if (this.comparing) return this.advance("comparing");
+    else return undefined;
+    return { done: 0 };
+  }
+
+  finish(): this {
+    while (this.step());
+    return this;
+  }
+
+  /** For a request. It reflects every edit of an open file, but perhaps not yet a change on disk. */
+  graph(): Graph {
+    const edited = [...this.buffers.keys()].filter((path) => this.pending.has(path));
+    if (edited.length > 0) this.takeIn(edited);
+    return new Graph(this.workspace, this.baseline);
+  }
+
+  /** In no particular order. They are complete once `step` has nothing left to do. */
+  findings(): Finding[] {
+    const occurrences = [...this.checker.verdicts.values()].flatMap((verdict) => verdict.occurrences);
+    return this.cache.findings(this.workspace, occurrences);
+  }
+
+  failures(): Failure[] {
+    return [...this.checker.verdicts.values()].flatMap(({ failures }) => failures);
+  }
+
+  /** The mistakes in the configurations and snapshots. */
+  mistakes(): readonly Unreadable[] {
+    return this.workspace.layout.mistakes;
+  }
+
+  /** The workspace as it would be with these texts. It is valid until `version` changes. */
+  trial(texts: ReadonlyMap<string, string>): Promise<Trial> {
+    return Promise.resolve(this.workspace.fork(texts));
+  }
+
+  private advance(task: "indexing" | "comparing"): Progress {
+    const next = this[task]?.next();
+    if (next && !next.done) return next.value;
+    this[task] = undefined;
+    return { done: 0 };
+  }
+
+  private *index(): Steps {
+    const { workspace } = this;
+    for (const folder of workspace.layout.options.roots) workspace.layout.clusterAt(folder);
+    const found = yield* listFiles(workspace);
+    const open = [...this.buffers.keys()].filter((path) => this.belongs(path));
+    if (found.length > BATCH && open.length > 0) yield* this.checkEarly(open, found);
+    const extra = [...(this.options.named ?? []), ...open.flatMap((path) => [path, ...this.siblingsOfLoneFile(path)])];
+    const paths = [...found, ...extra.filter((path) => this.belongs(path))];
+    yield* readFiles(workspace, paths);
+    // A file that was closed meanwhile belongs no longer.
+    this.apply(workspace.admit(paths.filter((path, index) => index < found.length || this.belongs(path))));
+    workspace.files.releaseDonor();
+    this.earlyFiles = [];
+  }
+
+  private *checkEarly(open: readonly string[], found: readonly string[]): Steps {
+    const related = yield* filesAround(this.workspace, open, found);
+    yield* readFiles(this.workspace, related);
+    this.apply(this.workspace.admit(related));
+    const early = open.filter((path) => related.includes(path));
+    for (const path of early) for (const object of this.workspace.members.get(path)?.objects ?? []) this.check(object);
+    this.earlyFiles = early;
+  }
+
+  private *compare(): Steps {
+    const baseline = this.revision && this.workspace.at(this.revision);
+    if (baseline) {
+      const named = this.options.named?.filter((path) => baseline.host.exists(path)) ?? [];
+      const paths = [...(yield* listFiles(baseline)), ...named];
+      yield* readFiles(baseline, paths);
+      baseline.admit(paths);
+      baseline.files.releaseDonor();
+    }
+    this.baseline = baseline;
+    this.version++;
+    this.checker.invalidateAll();
+  }
+
+  private takeIn(paths: readonly string[]): void {
+    for (const path of paths) this.pending.delete(path);
+    if (paths.some((path) => this.workspace.layout.dependsOn(path))) this.startOver();
+    else this.apply(this.workspace.reload(paths, (path) => this.belongs(path)));
+  }
+
+  /** A change of configuration can alter any result, but leaves the parsed files good. */
+  private startOver(): void {
+    this.workspace = Workspace.create(this.host, { ...this.options, ruleIds: RULE_IDS }, this.workspace);
+    this.checker = new Checker(this.checker.rules);
+    this.version++;
+    this.clusters.clear();
+    this.earlyFiles = [];
+    this.indexing = this.index();
+    if (this.revision) this.comparing = this.compare();
+  }
+
+  private apply(changes: Changes): void {
+    this.version++;
+    this.checker.invalidate(changes);
+    for (const cluster of this.workspace.layout.snapshotClusters.filter((known) => !this.clusters.has(known))) {
+      this.clusters.add(cluster);
+      this.checker.invalidate({ removed: [], added: cluster.live(KEY.all("PersistentVolumeClaim")) });
+    }
+  }
+
+  private check(subject: KubeObject): void {
+    this.checker.check(new Graph(this.workspace, this.baseline), subject);
+  }
+
+  private belongs(path: string): boolean {
+    const { discovery, layout } = this.workspace;
+    if (discovery.reaches(path, false)) return true;
+    if (path.endsWith(`/${CONFIG_NAME}`) || (isOnDisk(path) && layout.configOf(path).isExcluded(path))) return false;
+    if (this.buffers.has(path) || this.options.named?.includes(path)) return true;
+    const isBeside = (open: string) => isOnDisk(open) && dirname(open) === dirname(path);
+    return layout.rootOf(path) === undefined && isManifestPath(path) && [...this.buffers.keys()].some(isBeside);
+  }
+
+  /** A file outside every workspace folder is resolved against the files beside it. */
+  private siblingsOfLoneFile(path: string): string[] {
+    const { layout, files } = this.workspace;
+    if (!isOnDisk(path) || layout.rootOf(path) !== undefined) return [];
+    const siblings = files.list(dirname(path))?.map((name) => `${dirname(path)}/${name}`) ?? [];
+    return siblings.filter(
+      (sibling) => isManifestPath(sibling) && this.workspace.isMember(sibling) !== this.belongs(sibling),
+    );
+  }
+}
+
+function take<T>(items: Iterable<T>, count: number): T[] {
+  const taken: T[] = [];
+  for (const item of items) if (taken.push(item) === count) break;
+  return taken;
+}

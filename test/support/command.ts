@@ -1,0 +1,29 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+export const BIN = fileURLToPath(new URL("../../dist/claimcheck.js", import.meta.url));
+
+/** Runs the built command. */
+export function claimcheck(cwd, args, { input = "", env = {} } = {}) {
+  const environment = { ...process.env, FORCE_COLOR: "", NO_COLOR: "", ...env };
+  const options = { cwd, input, env: environment, encoding: "utf8", maxBuffer: Infinity };
+  const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], options);
+  return { status, stdout, stderr };
+}
+
+export function checkJson(cwd, args = [], options = {}) {
+  const { status, stdout, stderr } = claimcheck(cwd, ["check", "--format", "json", ...args], options);
+  if (!stdout) throw new Error(`exit ${status}: ${stderr}`);
+  return { status, ...JSON.parse(stdout) };
+}
+
+export function git(cwd, ...args) {
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  return execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8", stdio: "pipe" });
+}
+
+export function commitAll(cwd) {
+  git(cwd, "init", "--quiet");
+  git(cwd, "add", "--all");
+  git(cwd, "commit", "--quiet", "--allow-empty", "--message", "state");
+}

@@ -1,0 +1,139 @@
+import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished, vi } from "vitest";
+import { createMessageConnection } from "vscode-jsonrpc/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { URI } from "vscode-uri";
+import { BIN } from "./command";
+import { temporaryFolder } from "./workspace";
+
+const CAPABILITIES = {
+  workspace: {
+    workspaceFolders: true,
+    workspaceEdit: { documentChanges: true, changeAnnotationSupport: {} },
+    didChangeWatchedFiles: { dynamicRegistration: true },
+  },
+  window: { workDoneProgress: true, showDocument: { support: true } },
+};
+
+/** Starts the real server over stdio on a folder with these files. `params` override those of `initialize`. */
+export async function startEditor(files = {}, params = {}, root = temporaryFolder(files)) {
+  const editor = new Editor(root);
+  const workspaceFolders = [{ uri: pathToFileURL(root).href, name: "root" }];
+  const initialize = { processId: process.pid, rootUri: null, capabilities: CAPABILITIES, workspaceFolders, ...params };
+  editor.initialized = await editor.connection.sendRequest("initialize", initialize);
+  await editor.connection.sendNotification("initialized", {});
+  return editor;
+}
+
+/** The client's side of the protocol. Files go by their paths from the root, or by a URI. */
+class Editor {
+  /** Every request and notification from the server, in order. */
+  received = [];
+  documents = new Map();
+
+  constructor(root) {
+    this.root = root;
+    const server = spawn(process.execPath, [BIN, "lsp", "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
+    this.connection = createMessageConnection(server.stdout, server.stdin);
+    this.connection.onNotification((method, params) => void this.received.push({ method, params }));
+    this.connection.onRequest((method, params) => (this.received.push({ method, params }), null));
+    this.connection.onUnhandledProgress((params) => this.received.push({ method: "$/progress", params }));
+    this.connection.listen();
+    onTestFinished(() => {
+      this.connection.dispose();
+      server.kill();
+      expect(this.sent("window/logMessage").filter(({ type }) => type === 1)).toEqual([]);
+    });
+  }
+
+  uri(name) {
+    return /^\w+:/.test(name) ? name : URI.file(join(this.root, name)).toString();
+  }
+
+  sent(method) {
+    return this.received.filter((message) => message.method === method).map(({ params }) => params);
+  }
+
+  text(name) {
+    return this.documents.get(this.uri(name))?.text ?? readFileSync(URI.parse(this.uri(name)).fsPath, "utf8");
+  }
+
+  /** The position of the first character of `needle`, plus `shift`. */
+  at(name, needle, shift = 0) {
+    const text = this.text(name);
+    expect(text).toContain(needle);
+    const position = TextDocument.create("", "", 0, text).positionAt(text.indexOf(needle) + shift);
+    return { textDocument: { uri: this.uri(name) }, position };
+  }
+
+  request(method, params) {
+    return this.connection.sendRequest(method, params);
+  }
+
+  notify(method, params) {
+    return this.connection.sendNotification(method, params);
+  }
+
+  open(name, text = this.text(name), languageId = "yaml") {
+    const uri = this.uri(name);
+    this.documents.set(uri, { text, version: 1 });
+    return this.notify("textDocument/didOpen", { textDocument: { uri, languageId, version: 1, text } });
+  }
+
+  /** Replaces the text of a document, opening it if need be. */
+  async type(name, text) {
+    const uri = this.uri(name);
+    if (!this.documents.has(uri)) await this.open(name);
+    const version = this.documents.get(uri).version + 1;
+    this.documents.set(uri, { text, version });
+    await this.notify("textDocument/didChange", { textDocument: { uri, version }, contentChanges: [{ text }] });
+  }
+
+  close(name) {
+    this.documents.delete(this.uri(name));
+    return this.notify("textDocument/didClose", { textDocument: { uri: this.uri(name) } });
+  }
+
+  /** Reports changes on disk, as `{ name: "created" | "changed" | "deleted" }`. */
+  changedOnDisk(events) {
+    const types = { created: 1, changed: 2, deleted: 3 };
+    const changes = Object.entries(events).map(([name, type]) => ({ uri: this.uri(name), type: types[type] }));
+    return this.notify("workspace/didChangeWatchedFiles", { changes });
+  }
+
+  /** Each list of diagnostics that the file has had. */
+  history(name) {
+    return this.sent("textDocument/publishDiagnostics").filter(({ uri }) => uri === this.uri(name));
+  }
+
+  /** Waits until the file's present version has exactly these rules' diagnostics, and gives them. */
+  expectRules(name, ...rules) {
+    return this.until(() => {
+      const { diagnostics, version } = this.history(name).at(-1) ?? {};
+      expect(diagnostics?.map(({ code }) => code)).toEqual(rules);
+      expect(version).toBe(this.documents.get(this.uri(name))?.version);
+      return diagnostics;
+    });
+  }
+
+  until(assertion) {
+    return vi.waitFor(assertion, { timeout: 30_000, interval: 5 });
+  }
+
+  codeActions(name, needle, context = {}) {
+    const { textDocument, position } = this.at(name, needle);
+    const range = { start: position, end: position };
+    return this.request("textDocument/codeAction", { textDocument, range, context: { diagnostics: [], ...context } });
+  }
+
+  async apply({ documentChanges, changes = {} }) {
+    const byUri =
+      documentChanges?.map(({ textDocument, edits }) => [textDocument.uri, edits]) ?? Object.entries(changes);
+    for (const [uri, edits] of byUri) {
+      await this.type(uri, TextDocument.applyEdits(TextDocument.create(uri, "", 0, this.text(uri)), edits));
+    }
+  }
+}
