@@ -100,7 +100,12 @@ function staticVolumesFor(graph: Graph, template: Claim): number | undefined {
   return usable.some((one) => one.name === undefined) ? undefined : new Set(usable.map((one) => one.name)).size;
 }
 
-function* reportRefusal(graph: Graph, claim: Claim, refusal: Refusal, severity?: Report["severity"]): Iterable<Report> {
+function* reportRefusal(
+  graph: Graph,
+  claim: Claim,
+  refusal: Refusal,
+  severity?: Report["severity"],
+): Iterable<Report, void, undefined> {
   const { volume } = refusal;
   if (staleUidOf(volume)) return;
   const pending =

@@ -32,7 +32,7 @@ export interface Report {
   readonly fixes?: () => readonly (Fix | undefined)[];
 }
 
-export type Check<Subject> = (graph: Graph, subject: Subject) => Iterable<Report>;
+export type Check<Subject> = (graph: Graph, subject: Subject) => Iterable<Report, void, undefined>;
 
 export interface Checks {
   readonly workload?: Check<Workload>;

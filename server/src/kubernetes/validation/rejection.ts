@@ -17,7 +17,7 @@ export interface Rejection {
   readonly surplus?: string;
 }
 
-export type Rejections = Iterable<Rejection>;
+export type Rejections = Iterable<Rejection, void, undefined>;
 
 /** For a field that takes one of a few words. `aliases` are other spellings, in lower case. */
 export function* unsupported(
