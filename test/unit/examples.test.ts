@@ -1,0 +1,24 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { generatedFiles } from "../../scripts/generated-files";
+import { RULES } from "../../server/src/rules/registry";
+import { analyse } from "../support/analysis";
+
+describe.each(RULES)("the page of $id", ({ id, example: { bad, good, ...context }, fixes }) => {
+  test("has a bad example that raises it alone", async () => {
+    const analysis = analyse(bad, context);
+    expect(analysis.findings.map(({ rule }) => rule)).toEqual([id]);
+    const offered = (await analysis.fixes()).map((fix) => fix.id);
+    expect(fixes.map((fix) => fix.id)).toEqual(expect.arrayContaining(offered));
+  });
+
+  test("has a good example that is clean", () => {
+    expect(analyse(good, context)).toMatchObject({ verdicts: [], skipped: [] });
+  });
+});
+
+test("the generated files are up to date; `npm run generate` writes them", () => {
+  const files = generatedFiles();
+  for (const [path, text] of files) expect(readFileSync(path, "utf8"), path).toBe(text);
+  expect(readdirSync("docs/rules").filter((name) => !files.has(`docs/rules/${name}`))).toEqual([]);
+});
