@@ -1,4 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { dirname } from "node:path/posix";
 import { buffer } from "node:stream/consumers";
 import { toSkipped } from "../workspace/coverage";
@@ -8,6 +9,7 @@ import { compareFindings, type Finding } from "../service/finding";
 import { Service } from "../service/service";
 import { disk, systemReason } from "../host/disk";
 import { readRevisions, resolveRevision } from "../host/git";
+import { helmAt } from "../host/helm";
 import { fromNative } from "../host/paths";
 import { decode } from "../host/text";
 import { HERE, shown, UsageError } from "./terminal";
@@ -46,10 +48,12 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
   const roots = outermost([...folders, ...surroundings]);
   const configPath = options.config === undefined ? undefined : classify(options.config).path;
 
-  const service = new Service(disk, { roots, home: HERE, configPath, named: files });
+  const helm = helmAt(process.env.CLAIMCHECK_HELM ? resolve(process.env.CLAIMCHECK_HELM) : "helm");
+  const service = new Service(disk, { roots, home: HERE, configPath, named: files, helm });
   if (streams.length > 0) service.setBuffer(STDIN, await readStreams(streams));
   if (options.since !== undefined) service.setRevision(await revisionOf(roots, options.since));
   work(service);
+  await service.finishWithCharts();
 
   const mistakes = service.mistakes().map(toSkipped);
   if (mistakes.length > 0)

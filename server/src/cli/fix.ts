@@ -54,7 +54,7 @@ async function applyEverywhere(analysis: Analysis, id: string, say: (line: strin
       rewrites.set(path, { path, before: rewrites.get(path)?.before ?? text, after: newText });
       service.setBuffer(path, newText);
     }
-    service.finish();
+    await service.finishWithCharts();
   }
   return { rewrites: [...rewrites.values()], applied, declined: analysis.findings().filter(mayOffer) };
 }

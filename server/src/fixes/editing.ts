@@ -8,12 +8,19 @@ export const replace = (value: Value, json: Json): Edit => ({ op: "set", target:
 /** Changes the value at a path, or adds it with whatever leads to it. */
 export function set(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {
   const { reached, rest } = descend(root, path);
-  return rest.length === 0 ? replace(reached, value) : { op: "set", target: homeOf(reached), path: rest, value, place };
+  return rest.length === 0 ? replace(reached, value) : { op: "set", value, ...below(reached, rest, place) };
 }
 
 export function append(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {
   const { reached, rest } = descend(root, path);
-  return { op: "append", target: homeOf(reached), path: rest, value, place };
+  return { op: "append", value, ...below(reached, rest, place) };
+}
+
+/** Where to write what lies at a path below a collection. A chart may take it from its values. */
+function below(collection: Value, path: readonly Step[], place: Placement | undefined) {
+  const [key, ...rest] = path;
+  const inlet = collection.origin.inlets?.get(String(key));
+  return inlet ? { target: inlet.target, path: [...inlet.path, ...rest] } : { target: homeOf(collection), path, place };
 }
 
 /** Removes a value from every layer that wrote it, since an older one would otherwise show through. */

@@ -9,7 +9,9 @@ export type LabelSet = Readonly<Record<string, string>>;
 
 /** The labels that single out a workload's pods in every release and every overlay. Empty where it has none. */
 export function stableLabelsOf({ podLabels, podSpec, selector }: Workload): LabelSet {
-  const known = [...(podLabels?.entries ?? [])].filter(([, value]) => value.text !== undefined);
+  const known = [...(podLabels?.entries ?? [])].filter(
+    ([, value]) => value.text !== undefined && !value.origin.isMadeUp,
+  );
   const selected = known.filter(([key]) => selector?.requirements.some((requirement) => requirement.key === key));
   const unversioned = (labels: typeof known) => labels.filter(([key]) => !isVersionLabel(key));
   const candidates = [unversioned(selected), selected, unversioned(known)].find(({ length }) => length > 0) ?? [];

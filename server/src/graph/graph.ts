@@ -1,4 +1,5 @@
-import { namespacesMeet, type KubeObject, type Site } from "../kubernetes/object";
+import { isClusterScoped } from "../kubernetes/kinds";
+import { areSeparateReleases, namespacesMeet, type KubeObject, type Site } from "../kubernetes/object";
 import type { Cluster } from "../workspace/cluster";
 import type { Config } from "../workspace/config";
 import { compareObjects } from "../workspace/object-index";
@@ -96,7 +97,8 @@ export function isNeighbour(holder: Holder, other: KubeObject): boolean {
 }
 
 export const canSee = (holder: Holder, object: KubeObject): boolean =>
-  namespacesMeet(holder.namespace, object.namespace);
+  namespacesMeet(holder.namespace, object.namespace) &&
+  (!areSeparateReleases(holder.site, object.site) || isClusterScoped(object.kind));
 
 /** What equally near rivals have in common: the first one's answer if they all give it, and otherwise nothing. */
 export function agreed<T, R>(

@@ -1,7 +1,7 @@
 import type { Value } from "../source/value";
 import type { Maybe } from "../kubernetes/maybe";
 import { admitsAll, HOSTNAME, isHostKey, NODE_NAME, type NodeLimit } from "../kubernetes/nodes";
-import type { KubeObject } from "../kubernetes/object";
+import { areSeparateReleases, type KubeObject } from "../kubernetes/object";
 import { Autoscaler, countPods, type PodCount } from "../kubernetes/scaling";
 import { labelsOf, type Labels, type Selector } from "../kubernetes/selector";
 import { isRuntimeLabel, type Workload } from "../kubernetes/workload";
@@ -70,7 +70,8 @@ export function podsSelected(
   matches: (workload: Workload) => Maybe,
 ): readonly Workload[] {
   if (!selector) return [];
-  const accept = (object: KubeObject): object is Workload => isWorkload(object) && matches(object) !== false;
+  const accept = (object: KubeObject): object is Workload =>
+    isWorkload(object) && !areSeparateReleases(holder.site, object.site) && matches(object) !== false;
   return graph.nearest(outwardFrom(holder.site), keysFor(graph, selector), accept).matches;
 }
 

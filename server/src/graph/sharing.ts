@@ -1,3 +1,4 @@
+import { areSeparateReleases } from "../kubernetes/object";
 import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import { distinctBy } from "../workspace/collections";
@@ -50,6 +51,7 @@ export function colocationGroupOf(graph: Graph, workload: Workload): Workload[] 
     for (const { claim } of claimsMountedBy(graph, member)) {
       if (!attachesToOneNode(graph, claim) && !isHostPath(graph, claim)) continue;
       for (const sharer of sharersOf(graph, claim)) {
+        if (areSeparateReleases(workload.site, sharer.workload.site)) continue;
         if (sharer.workload.displayName !== workload.displayName) group.add(sharer.workload);
       }
     }

@@ -10,6 +10,8 @@ export interface Build {
   readonly partial: boolean;
   /** The files it consumes, each with the number of includes between it and the build's root. */
   readonly files: ReadonlyMap<string, number>;
+  /** Whether it is a rendering of a Helm chart. */
+  readonly isRelease?: boolean;
 }
 
 /** Where an object lives, which decides what its references mean. */
@@ -73,6 +75,11 @@ export class KubeObject {
   spec(...path: string[]): Value | undefined {
     return this.value.get("spec", ...path);
   }
+}
+
+/** Nothing says that two renderings of charts are installed in one namespace, or even that both are installed. */
+export function areSeparateReleases({ build: a }: Site, { build: b }: Site): boolean {
+  return a?.isRelease === true && b?.isRelease === true && a.id !== b.id;
 }
 
 /** An absent namespace matches any; two written ones must be equal. */

@@ -32,7 +32,7 @@ export async function codeActions(
 ): Promise<CodeAction[]> {
   const wants = (kind: string) => params.context.only?.some((only) => `${kind}.`.startsWith(`${only}.`)) ?? true;
   while (!token.isCancellationRequested) {
-    await session.settled();
+    await session.settled(fromUri(params.textDocument.uri));
     try {
       const fixes = wants(CodeActionKind.QuickFix) ? await quickFixes(session, params, token) : [];
       const rewrites = wants(CodeActionKind.RefactorRewrite) ? await refactorings(session, params, token) : [];
@@ -75,6 +75,8 @@ function toAction(session: Session, { id, title, caution, files }: CheckedFix, p
 }
 
 function suppression(session: Session, { rule, span, occurrences: [lead] }: Finding): CodeAction[] {
+  // A line more can change what a template prints.
+  if (lead.subject.site.build?.isRelease && span.source.path.includes("/templates/")) return [];
   const comment = suppressByComment(span, rule);
   if (comment)
     return [

@@ -50,16 +50,21 @@ export class Publisher {
     this.owed.add(path);
   }
 
-  publish(problems: readonly Problem[]): void {
+  /** An awaited file keeps what it has, which the editor moves along with the text, and is owed an answer. */
+  publish(problems: readonly Problem[], isAwaited: (path: string) => boolean): void {
     const next = groupBy(problems, (problem) => (isFinding(problem) ? problem.span : problem.at).source.path);
     // The owed files are the open ones, which go first.
     for (const path of new Set([...this.owed, ...next.keys(), ...this.published.keys()])) {
       const [before, after] = [new Set(this.published.get(path)), next.get(path) ?? []];
       const isSame = before.size === after.length && after.every((problem) => before.has(problem));
-      if (!isSame || this.owed.has(path)) this.send(path, after);
+      if (isSame && !this.owed.has(path)) continue;
+      if (isAwaited(path)) this.owed.add(path);
+      else {
+        this.send(path, after);
+        this.owed.delete(path);
+      }
     }
     this.published = next;
-    this.owed.clear();
   }
 
   /** For the few files that are known before the rest. No other file's diagnostics change. */

@@ -3,6 +3,8 @@
 export interface InitializationOptions {
   /** False keeps the server from running any other program. An editor with no notion of trust leaves it out. */
   readonly trusted?: boolean;
+  /** An absolute path, or a name to look for on PATH. It must never come from a file of the workspace. */
+  readonly helmPath?: string;
 }
 
 /** How much was analysed, and what was not. */

@@ -3,6 +3,7 @@ import { version } from "../../../package.json";
 import { RULE_IDS } from "../rules/registry";
 import { Service } from "../service/service";
 import { disk } from "../host/disk";
+import { helmAt } from "../host/helm";
 import { CODE_ACTION_KINDS, codeActions, SHOW_RULE } from "./code-actions";
 import { rulePageUri } from "./diagnostics";
 import type { InitializationOptions } from "./protocol";
@@ -14,10 +15,15 @@ export function serve(): void {
   const connection = createConnection(process.stdin, process.stdout);
 
   connection.onInitialize((params) => {
-    const { trusted = true } = (params.initializationOptions ?? {}) as InitializationOptions;
+    const { trusted = true, helmPath } = (params.initializationOptions ?? {}) as InitializationOptions;
     const folders = foldersOf(params);
     const roots = rootsOf(folders);
-    const session = new Session(connection, new Service(disk, { roots, home: roots[0] ?? "/" }), params.capabilities);
+    const helm = trusted ? helmAt(helmPath || "helm") : undefined;
+    const session = new Session(
+      connection,
+      new Service(disk, { roots, home: roots[0] ?? "/", helm }),
+      params.capabilities,
+    );
 
     connection.onInitialized(() => {
       watchWorkspace(session, folders, trusted);

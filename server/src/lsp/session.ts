@@ -44,6 +44,7 @@ export class Session {
       this.wake();
     });
     this.publisher = new Publisher(connection, this.documents);
+    service.renderer.onReady = () => this.wake();
   }
 
   /** Has the service catch up with the changes that it was told of. */
@@ -54,9 +55,10 @@ export class Session {
     });
   }
 
-  /** Resolves once the findings are up to date. */
-  async settled(): Promise<void> {
-    while (this.running) await this.running;
+  /** Resolves once the findings are up to date. Of the charts, it waits only for those that read `path`. */
+  async settled(path?: string): Promise<void> {
+    const { renderer } = this.service;
+    while (this.running ?? (path && renderer.isBusy(path))) await (this.running ?? renderer.idle(path));
   }
 
   /** Calls back each time that the findings come up to date. */
@@ -122,7 +124,8 @@ export class Session {
   }
 
   private publish(): void {
-    this.publisher.publish([...this.service.mistakes(), ...this.findings()]);
+    const isAwaited = (path: string) => this.service.renderer.isBusy(path);
+    this.publisher.publish([...this.service.mistakes(), ...this.findings()], isAwaited);
     for (const failure of this.service.failures().filter((one) => !this.logged.has(one))) {
       this.logged.add(failure);
       this.connection.console.error(

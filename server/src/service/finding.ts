@@ -3,6 +3,7 @@ import type { Span } from "../source/text";
 import type { Build } from "../kubernetes/object";
 import { distinctBy, groupBy } from "../workspace/collections";
 import { SEVERITIES, type Severity } from "../workspace/config-schema";
+import { templateNameOf } from "../workspace/helm/output";
 import { KEY } from "../workspace/keys";
 import { compareObjects } from "../workspace/object-index";
 import { compareText, isWithin, STDIN } from "../workspace/paths";
@@ -90,7 +91,10 @@ function isShown(workspace: Workspace, { rule, subject, within, at: own }: Occur
 
 function toFinding(workspace: Workspace, at: Origin, occurrences: Group): Finding {
   const [{ rule, severity, message, notes = [], at: own }] = occurrences;
-  const chain = [...notes, { at: own.origin, message: "The fault shows here" }].filter((note) => note !== undefined);
+  const printed = at.printedAt && { at: at.printedAt, message: "The template prints it here" };
+  const chain = [printed, ...notes, { at: own.origin, message: "The fault shows here" }].filter(
+    (note) => note !== undefined,
+  );
   const others = chain.filter((note) => placeOf(note.at) !== placeOf(at));
   return {
     rule: rule.id,
@@ -108,6 +112,8 @@ function toFinding(workspace: Workspace, at: Origin, occurrences: Group): Findin
 /** Names the builds, unless the finding sits in the only one's own folder. */
 function buildsClause({ layout }: Workspace, at: Origin, occurrences: Group): string {
   const builds = buildsOf(occurrences);
+  const template = builds[0]?.id === STDIN ? templateNameOf(at.document) : undefined;
+  if (template) return ` (From ${template}.)`;
   const isAtHome = builds.length === 1 && isWithin(layout.folderOf(fileOf(at)), occurrences[0].subject.site.folder);
   if (builds.length === 0 || isAtHome || builds[0]?.id === STDIN) return "";
   return ` (In ${builds.length === 1 ? "build" : "builds"} ${listOf(builds.map(({ label }) => label))}.)`;

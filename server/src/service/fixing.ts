@@ -3,6 +3,7 @@ import { toFileEdits, type FileEdit, type FileEdits } from "../source/edit/file-
 import type { Build } from "../kubernetes/object";
 import type { Workload } from "../kubernetes/workload";
 import { distinctBy, groupBy } from "../workspace/collections";
+import { RELEASE_NAME } from "../workspace/helm/helm";
 import type { Fix } from "../fixes/fix";
 import { refactoringsOf } from "../fixes/refactorings";
 import { buildsOf, listOf, type Finding } from "./finding";
@@ -79,6 +80,7 @@ function verifier(service: Service, faults: readonly Occurrence[], ownBuilds: re
     if (service.version !== version) throw new Cancelled();
     const changedBuilds = tryFix(service, trial, fix, faults);
     if (!changedBuilds) return undefined;
+    if (changedBuilds.some(({ isRelease }) => isRelease) && writesMadeUpName(edits)) return undefined;
     const bystanders = changedBuilds.filter(({ id }) => !ownBuilds.some((own) => own.id === id));
     const others = [
       ...(bystanders.length > 0 ? [listOf(bystanders.map(({ label }) => label))] : []),
@@ -88,6 +90,9 @@ function verifier(service: Service, faults: readonly Occurrence[], ownBuilds: re
     return { id: fix.id, title, caution: fix.caution, files: edits.files };
   };
 }
+
+const writesMadeUpName = ({ files }: FileEdits) =>
+  files.some(({ edits }) => edits.some(({ text }) => text.includes(RELEASE_NAME)));
 
 function textEditsOf({ workspace }: Service, fix: Fix): FileEdits | undefined {
   const sources = [...new Set(fix.edits.map(({ target }) => target.document.source))];

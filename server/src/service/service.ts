@@ -4,6 +4,7 @@ import type { KubeObject } from "../kubernetes/object";
 import type { Cluster } from "../workspace/cluster";
 import { CONFIG_NAME } from "../workspace/config";
 import { isManifestPath } from "../workspace/discovery";
+import type { Helm } from "../workspace/helm/helm";
 import { overlay, type Host } from "../workspace/host";
 import { KEY } from "../workspace/keys";
 import type { LayoutOptions } from "../workspace/layout";
@@ -18,12 +19,15 @@ import type { Finding } from "./finding";
 import { FindingCache } from "./finding-cache";
 import { filesAround, listFiles, readFiles, type Progress, type Steps } from "./indexing";
 import type { Failure } from "./occurrences";
+import { Renderer } from "./renderer";
 import type { Trial } from "./trial";
 
 export interface ServiceOptions extends Omit<LayoutOptions, "ruleIds"> {
   /** Files to analyse whatever their names, and whatever .gitignore says. */
   readonly named?: readonly string[];
   readonly rules?: readonly Rule[];
+  /** Left out where the workspace is not trusted. */
+  readonly helm?: Helm;
 }
 
 /** How many changed files one step takes in. */
@@ -42,6 +46,7 @@ export class Service {
   version = 0;
   /** The open files whose findings are known although the rest is still being read. */
   earlyFiles: readonly string[] = [];
+  readonly renderer: Renderer;
 
   private readonly buffers = new Map<string, string>();
   private readonly host: Host;
@@ -59,6 +64,7 @@ export class Service {
     this.host = overlay(disk, this.buffers);
     this.workspace = Workspace.create(this.host, { ...options, ruleIds: RULE_IDS });
     this.checker = new Checker(options.rules ?? RULES);
+    this.renderer = new Renderer(options.helm);
     this.indexing = this.index();
   }
 
@@ -99,6 +105,7 @@ export class Service {
     if (this.pending.size > 0) this.takeIn(take(this.pending, BATCH));
     else if (this.indexing) return this.advance("indexing");
     else if (this.checker.stale.size > 0) for (const subject of take(this.checker.stale, 16)) this.check(subject);
+    else if (this.renderer.hasWork(this.workspace)) this.takeInRenderings();
     else if (this.comparing) return this.advance("comparing");
     else return undefined;
     return { done: 0 };
@@ -107,6 +114,11 @@ export class Service {
   finish(): this {
     while (this.step());
     return this;
+  }
+
+  /** Like `finish`, but waits for the charts too. */
+  async finishWithCharts(): Promise<void> {
+    while (this.finish().renderer.isBusy()) await this.renderer.idle();
   }
 
   /** For a request. It reflects every edit of an open file, but perhaps not yet a change on disk. */
@@ -133,7 +145,7 @@ export class Service {
 
   /** The workspace as it would be with these texts. It is valid until `version` changes. */
   trial(texts: ReadonlyMap<string, string>): Promise<Trial> {
-    return Promise.resolve(this.workspace.fork(texts));
+    return this.renderer.complete(this.workspace.fork(texts), [...texts.keys()]);
   }
 
   private advance(task: "indexing" | "comparing"): Progress {
@@ -183,8 +195,14 @@ export class Service {
 
   private takeIn(paths: readonly string[]): void {
     for (const path of paths) this.pending.delete(path);
+    this.renderer.touch(paths);
     if (paths.some((path) => this.workspace.layout.dependsOn(path))) this.startOver();
     else this.apply(this.workspace.reload(paths, (path) => this.belongs(path)));
+  }
+
+  private takeInRenderings(): void {
+    const changes = this.renderer.advance(this.workspace);
+    if (changes) this.apply(changes);
   }
 
   /** A change of configuration can alter any result, but leaves the parsed files good. */

@@ -12,6 +12,18 @@ export interface Origin {
   readonly overrides?: Origin;
   /** The text here only leads to the value, as a template or a placeholder does, so no fix may edit it. */
   readonly indirect?: boolean;
+  /** The line of a template that prints this value. */
+  readonly printedAt?: Origin;
+  /** For a mapping that a template prints: where to write a key that it lacks, so that it will be printed. */
+  readonly inlets?: ReadonlyMap<string, Inlet>;
+  /** The value holds a stand-in for something that is chosen at install time, so no fix may copy it. */
+  readonly isMadeUp?: boolean;
+}
+
+/** A place in a values file, at `path` below `target`. It need not exist yet. */
+export interface Inlet {
+  readonly target: Origin;
+  readonly path: readonly string[];
 }
 
 export const fileOf = (origin: Origin): string => origin.document.source.path;

@@ -1,4 +1,3 @@
-import { join } from "node:path/posix";
 import { headSpan } from "../source/origin";
 import type { Unreadable } from "../source/parse";
 import { distinctBy } from "./collections";
@@ -19,16 +18,15 @@ export function coverageOf(workspace: Workspace, isReported: (path: string) => b
   const { files, members, plan, discovery } = workspace;
   const builds = plan.builds.filter((build) => [...build.files.keys()].some(isReported));
   const plain = [...members].flatMap(([path, { site }]) => (site && isReported(path) ? [path] : []));
-  const built = [...plan.consumed].filter((path) => isReported(path) && files.has(path) && files.current(path));
+  const rendered = builds.flatMap((build) => (build.isRelease ? [...build.files.keys()] : []));
+  const built = [...new Set([...plan.consumed, ...rendered])].filter(
+    (path) => isReported(path) && files.has(path) && files.current(path),
+  );
   const counts = plain.map((path) => files.current(path)?.resources.length ?? 0).filter((count) => count > 0);
   const skipped: Skipped[] = [
     ...[...plain, ...plan.consumed].filter(isReported).flatMap((path) => skippedIn(workspace, path)),
     ...builds.flatMap((build) => build.output.skipped),
-    ...[
-      ...plan.skipped,
-      ...discovery.unreadableFolders.values(),
-      ...workspace.charts.map((chart) => ({ file: join(chart, "Chart.yaml"), reason: "a Helm chart, not rendered" })),
-    ].filter(({ file }) => isReported(file)),
+    ...[...plan.skipped, ...discovery.unreadableFolders.values()].filter(({ file }) => isReported(file)),
   ];
   return {
     files: counts.length + built.length,

@@ -86,6 +86,11 @@ export class Layout {
     return this.clusterAt(this.folderOf(path)).config;
   }
 
+  /** The configurations that have been asked for. */
+  get knownConfigs(): Config[] {
+    return Array.from(this.configs, (path) => this.configOf(path));
+  }
+
   isSnapshot(path: string): boolean {
     return this.snapshots.has(path);
   }

@@ -22,6 +22,7 @@ export class EvaluatedBuild implements Build {
     readonly label: string,
     private readonly scopes: readonly [string, ...string[]],
     readonly output: BuildOutput,
+    readonly isRelease = false,
   ) {}
 
   get partial(): boolean {
@@ -42,11 +43,15 @@ export class EvaluatedBuild implements Build {
   }
 }
 
-/** A build, or a plain file, with the Flux and Argo CD applications that it defines. */
-interface Step {
+/** What came of an attempt at a build. */
+export interface Outcome {
   readonly build?: EvaluatedBuild;
-  readonly applications: readonly Application[];
   readonly skipped: readonly Skipped[];
+}
+
+/** A build, or a plain file, with the Flux and Argo CD applications that it defines. */
+interface Step extends Outcome {
+  readonly applications: readonly Application[];
 }
 
 /** Which builds there are, and so which files are not judged on their own. */
@@ -55,9 +60,23 @@ export interface Plan {
   readonly consumed: ReadonlySet<string>;
   readonly skipped: readonly Skipped[];
   readonly steps: ReadonlyMap<Application | string, Evaluation<Step>>;
+  /** The charts' share of `builds` and `skipped`, by release. Helm takes its time, so these come from outside. */
+  readonly renderings?: ReadonlyMap<string, Outcome>;
 }
 
 export const EMPTY_PLAN: Plan = { builds: [], consumed: new Set(), skipped: [], steps: new Map() };
+
+/** The plan with these renderings in place of its own. */
+export function withRenderings(plan: Plan, renderings: ReadonlyMap<string, Outcome> | undefined): Plan {
+  if (!renderings) return plan;
+  const [old, next] = [[...(plan.renderings?.values() ?? [])], [...renderings.values()]];
+  const swap = <T>(all: readonly T[], shareOf: (outcome: Outcome) => T | readonly T[]) => {
+    const gone = new Set(old.flatMap(shareOf));
+    return [...all.filter((one) => !gone.has(one)), ...next.flatMap(shareOf)];
+  };
+  const builds = swap(plan.builds, ({ build }) => build ?? []);
+  return { ...plan, renderings, builds, skipped: swap(plan.skipped, ({ skipped }) => skipped) };
+}
 
 /** Applications define further applications. Real repositories stop at three or four levels. */
 const MOST_ROUNDS = 12;

@@ -12,7 +12,7 @@ import { Layout, type LayoutOptions } from "./layout";
 import { isParsedAtOnce, type Resource } from "./manifest-file";
 import { ObjectIndex, type Changes } from "./object-index";
 import { ancestorsOf, compareText, isOnDisk, isWithin, STDIN } from "./paths";
-import { definesApplications, EMPTY_PLAN, Planner, type Plan } from "./plan";
+import { definesApplications, EMPTY_PLAN, Planner, withRenderings, type Outcome, type Plan } from "./plan";
 
 /** A file of the workspace. It has objects of its own only if no build consumes it. */
 export interface Member {
@@ -104,6 +104,17 @@ export class Workspace {
     return this.settle(membership, touched);
   }
 
+  /** Takes in renderings of charts, by release, and drops those that are given as nothing. */
+  setRenderings(updates: ReadonlyMap<string, Outcome | undefined>): Changes {
+    const { builds, renderings = [] } = this.plan;
+    const merged = [...new Map([...renderings, ...updates])];
+    this.plan = withRenderings(this.plan, new Map(merged.flatMap(([id, outcome]) => (outcome ? [[id, outcome]] : []))));
+    const removed = difference(builds, this.plan.builds).flatMap(({ objects }) => objects);
+    const added = difference(this.plan.builds, builds).flatMap(({ objects }) => objects);
+    this.index.apply({ removed, added });
+    return { removed, added };
+  }
+
   /** The objects of a plain file that have not been parsed so far. */
   deferredIn(path: string, isWanted: (resource: Resource) => boolean): KubeObject[] {
     const site = this.members.get(path)?.site;
@@ -139,7 +150,8 @@ export class Workspace {
     const isInChart = (path: string) => charts.some((chart) => isChartContent(path, chart));
     if (isRestructured || this.affectsBuilds(touched)) {
       const structure = [...this.structure].filter((path) => !isInChart(path)).sort(compareText);
-      this.plan = new Planner(this.files, this.layout, oldPlan, touched).plan(structure);
+      const planner = new Planner(this.files, this.layout, oldPlan, touched);
+      this.plan = withRenderings(planner.plan(structure), oldPlan.renderings);
       const changedHands = [
         ...[...oldPlan.consumed].filter((path) => !this.plan.consumed.has(path)),
         ...[...this.plan.consumed].filter((path) => !oldPlan.consumed.has(path)),
