@@ -9,6 +9,16 @@ export default defineConfig({
       { test: { name: "unit", include: ["test/{unit,protocol,cli}/**/*.test.ts"], testTimeout: MINUTE } },
       // Needs the real kustomize, helm and git.
       { test: { name: "tools", include: ["test/tools/**/*.test.ts"], testTimeout: 3 * MINUTE } },
+      // Needs a real VS Code.
+      {
+        test: {
+          name: "editor",
+          include: ["test/editor/**/*.test.ts"],
+          testTimeout: 4 * MINUTE,
+          hookTimeout: 4 * MINUTE,
+          expect: { poll: { timeout: MINUTE } },
+        },
+      },
       // Needs the real control plane.
       {
         test: {

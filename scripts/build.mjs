@@ -13,4 +13,5 @@ await Promise.all([
     // The Node build of `yaml` reads process.env for every token, which is slow.
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
   }),
+  build({ ...forNode, entryPoints: ["client/src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] }),
 ]);

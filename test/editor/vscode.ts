@@ -1,0 +1,149 @@
+// Starts a real VS Code: the desktop one by default, or the code-server that CODE_SERVER names.
+
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, delimiter, dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from "@vscode/test-electron";
+import { _electron, chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/[\\/]$/, "");
+
+const { CODE_SERVER, CHROMIUM, PATH = "" } = process.env;
+const VSIX = join(ROOT, "claimcheck.vsix");
+const PATIENCE_MS = 90_000;
+const run = promisify(execFile);
+
+const SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+export function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const found =
+    CHROMIUM ??
+    PATH.split(delimiter)
+      .flatMap((bin) => names.map((name) => join(bin, name)))
+      .find(existsSync);
+  if (!found) throw new Error("Chromium is missing. Run `apt-get install chromium`, or set CHROMIUM to its path.");
+  return found;
+}
+
+/** One editor with a profile of its own, on a copy of a folder. */
+export class VsCode {
+  home = realpathSync(mkdtempSync(join(tmpdir(), "claimcheck-editor-")));
+  cleanups = [() => rmSync(this.home, { recursive: true, force: true, maxRetries: 5 })];
+  profile = [`--user-data-dir=${join(this.home, "data")}`, `--extensions-dir=${join(this.home, "extensions")}`];
+
+  constructor({ folder = join(ROOT, "examples"), settings = {}, isRestricted = false } = {}) {
+    this.folder = join(this.home, basename(folder));
+    this.trust = isRestricted ? [] : ["--disable-workspace-trust"];
+    cpSync(folder, this.folder, { recursive: true });
+    mkdirSync(join(this.home, "data/User"), { recursive: true });
+    writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+  }
+
+  /** Runs a CommonJS module's `run` in the extension host, beside the extension as it is built in the checkout. */
+  async runSuite(suite) {
+    if (!CODE_SERVER) {
+      const launchArgs = [this.folder, ...this.profile, ...this.trust];
+      return runTests({ extensionDevelopmentPath: ROOT, extensionTestsPath: suite, launchArgs });
+    }
+    const [address, page] = await Promise.all([this.serve(), this.browse()]);
+    const log = [];
+    let exit;
+    const exited = new Promise((resolve) => (exit = resolve));
+    await page.exposeFunction("codeAutomationLog", (type, args) => log.push(args.join(" ")));
+    await page.exposeFunction("codeAutomationExit", exit);
+    const remote = (path) => `vscode-remote://${address.host}${path}`;
+    const payload = Object.entries({ extensionDevelopmentPath: remote(ROOT), extensionTestsPath: remote(suite) });
+    await page.goto(`${address}?${new URLSearchParams({ folder: this.folder, payload: JSON.stringify(payload) })}`);
+    const code = await exited;
+    console.log(log.filter((line) => code !== 0 || line.startsWith("ok: ")).join("\n"));
+    return code;
+  }
+
+  /** Installs the VSIX as a user would, and gives the editor's window. */
+  async openWithPackage(pageOptions = {}) {
+    if (!existsSync(VSIX)) throw new Error("claimcheck.vsix is missing. Run `npm run package`.");
+    const install = [...this.profile, "--install-extension", VSIX];
+    if (!CODE_SERVER) {
+      await runVSCodeCommand(install);
+      const args = [this.folder, ...this.profile, ...this.trust, "--no-sandbox"];
+      const app = await _electron.launch({ executablePath: await downloadAndUnzipVSCode(), args });
+      this.cleanups.push(() => app.close());
+      app.context().setDefaultTimeout(PATIENCE_MS);
+      return app.firstWindow();
+    }
+    await run(...this.codeServer(install));
+    const [address, page] = await Promise.all([this.serve(), this.browse(pageOptions)]);
+    await page.goto(`${address}?${new URLSearchParams({ folder: this.folder })}`);
+    return page;
+  }
+
+  async close() {
+    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+  }
+
+  codeServer(args) {
+    if (!existsSync(CODE_SERVER)) {
+      throw new Error(`${CODE_SERVER} is missing. Run \`micromamba create -p FOLDER -c conda-forge code-server\`.`);
+    }
+    const env = {
+      ...process.env,
+      // It needs the Node that came with it.
+      PATH: dirname(CODE_SERVER) + delimiter + PATH,
+      EXTENSIONS_GALLERY: "{}",
+      XDG_CONFIG_HOME: this.home,
+      XDG_DATA_HOME: this.home,
+    };
+    return [CODE_SERVER, args, { env }];
+  }
+
+  async serve() {
+    const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
+    const [command, args, options] = this.codeServer([...flags, ...this.profile, ...this.trust]);
+    // In a process group of its own, so that its extension hosts end with it.
+    const server = spawn(command, args, { ...options, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    const exited = once(server, "exit");
+    this.cleanups.push(() => server.exitCode === null && process.kill(-server.pid, "SIGKILL") && exited);
+    return new Promise((resolve, reject) => {
+      createInterface(server.stdout).on("line", (line) => {
+        const [address] = /http:\/\/127\.0\.0\.1:\d+/.exec(line) ?? [];
+        if (address) resolve(new URL(address));
+      });
+      exited.then(([code]) => reject(new Error(`code-server ended with ${code} before it listened`)), reject);
+    });
+  }
+
+  async browse(pageOptions = {}) {
+    const offline = [
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--disable-quic",
+    ];
+    const browser = await chromium.launch({ executablePath: findChromium(), args: offline });
+    this.cleanups.push(() => browser.close());
+    const context = await browser.newContext({ viewport: { width: 1400, height: 800 }, ...pageOptions });
+    context.setDefaultTimeout(PATIENCE_MS);
+    await context.route(
+      ({ hostname }) => hostname !== "127.0.0.1",
+      (route) => route.abort(),
+    );
+    return context.newPage();
+  }
+}
