@@ -97,7 +97,7 @@ export interface Repulsion {
 }
 
 export function selfRepulsionsOf(graph: Graph, workload: Workload): Repulsion[] {
-  if (workload.isBatch || workload.kind === "DaemonSet") return [];
+  if (workload.kind === "DaemonSet") return [];
   return workload.hardTerms("podAntiAffinity").flatMap((term) => {
     const key = term.topologyKey;
     if (!key || workload.termSelects(term, workload) !== true) return [];
@@ -108,7 +108,7 @@ export function selfRepulsionsOf(graph: Graph, workload: Workload): Repulsion[] 
 
 /** The hard spread constraints that count the workload's own pods. An empty selector counts none. */
 export function selfSpreadsOf(workload: Workload): { term: PodTerm; key: string; maxSkew: number }[] {
-  if (workload.isBatch || workload.kind === "DaemonSet") return [];
+  if (workload.kind === "DaemonSet") return [];
   return workload.hardTerms("spread").flatMap((term) => {
     const [key, maxSkew] = [term.topologyKey, term.written.get("maxSkew")?.integer];
     const countsOwnPods = term.selector?.requirements.length !== 0 && workload.termSelects(term, workload) === true;

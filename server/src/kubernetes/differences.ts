@@ -14,21 +14,31 @@ const DEFAULTS: readonly (readonly [RegExp, string])[] = [
   [/^reclaimPolicy$/, "Delete"],
   [/^volumeBindingMode$/, "Immediate"],
   [/^spec\.podManagementPolicy$/, "OrderedReady"],
-  [/^spec\.\w+\.readOnly$/, "false"],
   [/^spec\.iscsi\.iscsiInterface$/, "default"],
   [/^spec\.azureDisk\.cachingMode$/, "ReadWrite"],
   [/^spec\.azureDisk\.fsType$/, "ext4"],
+  [/^spec\.azureDisk\.kind$/, "Shared"],
   [/^spec\.rbd\.pool$/, "rbd"],
   [/^spec\.rbd\.user$/, "admin"],
   [/^spec\.rbd\.keyring$/, "/etc/ceph/keyring"],
-  [/^spec\.(serviceName|hostPath\.type|csi\.fsType)$|spec\.volumeName$/, ""],
+  [/^spec\.serviceName$|spec\.volumeName$/, ""],
 ];
+
+/** In a field of a volume's source, the API server cannot tell these from no value. */
+const SOURCE_FIELD = /^spec\.\w+\.\w+$/;
+const ZERO_VALUES = ["", "false", "0"];
 
 /** What an export adds to a claim template, and the API server ignores. */
 const IGNORED = /^spec\.volumeClaimTemplates\.\d+\.(apiVersion|kind|status|metadata\.creationTimestamp)$/;
 
 /** Labels that a volume's node affinity may rename. */
-const BETA_TOPOLOGY = /^failure-domain\.beta\.kubernetes\.io(?=\/(zone|region)$)/;
+const STABLE_LABELS = new Map([
+  ["failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"],
+  ["failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"],
+  ["beta.kubernetes.io/instance-type", "node.kubernetes.io/instance-type"],
+  ["beta.kubernetes.io/arch", "kubernetes.io/arch"],
+  ["beta.kubernetes.io/os", "kubernetes.io/os"],
+]);
 
 /** The differences that the API server would see below a path. Equal values may be spelled differently. */
 export function differencesAt(
@@ -56,8 +66,10 @@ function stepsInto(before: Value | undefined, after: Value | undefined): Step[] 
 function isSameScalar(name: string, before: string | undefined, after: string | undefined): boolean {
   const fallback = DEFAULTS.find(([pattern]) => pattern.test(name))?.[1];
   const [was, is] = [before ?? fallback, after ?? fallback];
-  if (was === undefined || is === undefined) return was === is;
+  if (was === undefined || is === undefined) {
+    return was === is || (SOURCE_FIELD.test(name) && ZERO_VALUES.includes(was ?? is ?? ""));
+  }
   if (/resources\.\w+\.storage$/.test(name)) return (parseQuantity(was) ?? was) === (parseQuantity(is) ?? is);
   const isTopologyKey = name.startsWith("spec.nodeAffinity.") && name.endsWith(".key");
-  return was === is || (isTopologyKey && was.replace(BETA_TOPOLOGY, "topology.kubernetes.io") === is);
+  return was === is || (isTopologyKey && STABLE_LABELS.get(was) === is);
 }

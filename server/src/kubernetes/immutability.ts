@@ -9,15 +9,17 @@ export interface ImmutableField {
   readonly canBeAdded?: boolean;
 }
 
+/** The API server fills in each of the two from the other. */
+const DATA_SOURCES = ["dataSource", "dataSourceRef"];
+
 const inSpec = (...keys: string[]): ImmutableField[] => keys.map((key) => ({ path: ["spec", key] }));
 const addable = (...keys: string[]) => inSpec(...keys).map((field) => ({ ...field, canBeAdded: true }));
 
-const FIELDS: Partial<Record<string, readonly ImmutableField[]>> = {
+export const IMMUTABLE_FIELDS: Partial<Record<string, readonly ImmutableField[]>> = {
   PersistentVolume: [...inSpec("volumeMode"), ...addable("nodeAffinity")],
   PersistentVolumeClaim: [
-    ...inSpec("accessModes", "selector", "volumeMode"),
-    // The API server fills in each of the two data sources from the other.
-    ...addable("storageClassName", "volumeName", "dataSource", "dataSourceRef"),
+    ...inSpec("accessModes", "selector", "volumeMode", ...DATA_SOURCES),
+    ...addable("storageClassName", "volumeName"),
     { path: ["spec", "resources", "limits"] },
     { path: ["metadata", "annotations", BETA_CLASS_ANNOTATION] },
   ],
@@ -31,7 +33,7 @@ const FIELDS: Partial<Record<string, readonly ImmutableField[]>> = {
 export function immutableFieldsOf(object: KubeObject): readonly ImmutableField[] {
   if (object instanceof Claim && object.owner) return [];
   const source = object instanceof Volume ? object.source?.type : undefined;
-  return [...(source === undefined ? [] : inSpec(source)), ...(FIELDS[object.kind] ?? [])];
+  return [...(source === undefined ? [] : inSpec(source)), ...(IMMUTABLE_FIELDS[object.kind] ?? [])];
 }
 
 export interface RefusedChange {
@@ -40,17 +42,25 @@ export interface RefusedChange {
 }
 
 export function refusedChanges(before: KubeObject, after: KubeObject): RefusedChange[] {
-  const hasSource = (claim: KubeObject) => (claim.spec("dataSource") ?? claim.spec("dataSourceRef")) !== undefined;
   return immutableFieldsOf(before).flatMap(({ path, canBeAdded }) => {
-    const [was, is, field = ""] = [before.value.get(...path), after.value.get(...path), path.at(-1)];
-    const isFirstSource = field.startsWith("dataSource") && !hasSource(before);
-    if (canBeAdded && !was && !isFirstSource) return [];
+    const [is, field = ""] = [after.value.get(...path), path.at(-1)];
+    const was = before.value.get(...path) ?? (DATA_SOURCES.includes(field) ? dataSourcesOf(before)[0] : undefined);
+    if ((canBeAdded && !was) || (!is && canBeRemoved(before, after, field))) return [];
     const [first, ...others] = [
       ...differencesAt(path, was, is),
       ...(was && !is ? successor(before, after, field) : []),
     ].filter((difference) => difference.before !== undefined || difference.path.at(-1) !== "controllerExpandSecretRef");
     return first ? [{ field, differences: [first, ...others] }] : [];
   });
+}
+
+const dataSourcesOf = (claim: KubeObject) => DATA_SOURCES.flatMap((key) => claim.spec(key) ?? []);
+
+/** Whether the live object keeps the value in another place. */
+function canBeRemoved(before: KubeObject, after: KubeObject, field: string): boolean {
+  if (DATA_SOURCES.includes(field)) return dataSourcesOf(before).length < 2 || dataSourcesOf(after).length > 0;
+  if (field !== BETA_CLASS_ANNOTATION || before.spec("storageClassName")) return false;
+  return after.spec("storageClassName")?.text === before.annotation(field)?.text;
 }
 
 /** The source that took the place of a volume's old one. */

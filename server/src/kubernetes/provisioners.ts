@@ -13,6 +13,8 @@ export interface Driver {
   readonly isZonal?: boolean;
   readonly manyWriters?: { readonly Filesystem?: boolean; readonly Block?: boolean };
   readonly manyReaders?: { readonly Filesystem?: boolean; readonly Block?: boolean };
+  /** The setting of its own without which it refuses ReadWriteMany and ReadOnlyMany. */
+  readonly sharesOnlyWith?: string;
 }
 
 const NEVER = { Filesystem: false, Block: false };
@@ -45,7 +47,8 @@ const DRIVERS: readonly (readonly [RegExp, Driver])[] = [
   [/^((file|blob)\.csi\.azure\.com|kubernetes\.io\/azure-file|(nfs|smb)\.csi\.k8s\.io)$/, FILESYSTEM],
   [/(^|\.)cephfs\.csi\.ceph\.com$|nfs-subdir-external-provisioner/, FILESYSTEM],
   [/^(openebs\.io\/local|(local|zfs)\.csi\.openebs\.io|topolvm\.io|topolvm\.cybozu\.com)$/, LOCAL],
-  [/^(rancher\.io\/local-path|microk8s\.io\/hostpath|docker\.io\/hostpath)$/, { backend: "node-local" }],
+  [/^rancher\.io\/local-path$/, { backend: "node-local", sharesOnlyWith: "sharedFileSystemPath" }],
+  [/^(microk8s\.io\/hostpath|docker\.io\/hostpath)$/, { backend: "node-local" }],
   [/^k8s\.io\/minikube-hostpath$/, { backend: "host-path" }],
   // These are named by whoever installs them, so the name is all there is to go by. It only ever quiets a rule.
   [/local-(path|hostpath)/, { backend: "node-local" }],

@@ -1,6 +1,7 @@
 import { driverNamed, supportsMode } from "../kubernetes/provisioners";
 import { backendOf } from "../graph/backend";
 import { classOf, provisionersOf } from "../graph/classes";
+import { agreed } from "../graph/graph";
 import { mayBindStatically } from "../graph/volumes";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
 import { capitalised, cause } from "./notes";
@@ -22,7 +23,8 @@ export const accessModeUnsupported: Rule = {
     "common first answer to a Multi-Attach error, and it does not work. It is a warning where only the name of the " +
     "class suggests the provisioner.",
   limits:
-    "Quiet where the driver's support depends on its version or settings, and where a static volume can bind the claim.",
+    "Quiet where the driver's support depends on its version or settings, and where a static volume can bind the claim. " +
+    "Only info for `rancher.io/local-path`, which refuses unless it is set up with `sharedFileSystemPath`.",
   restsOnDocumentation:
     "What a driver supports comes from its own source and manual. The suite's drivers are simulated.",
   example: { bad: asking("ReadWriteMany"), good: asking("ReadWriteOnce") },
@@ -32,8 +34,11 @@ export const accessModeUnsupported: Rule = {
       if (!claim.allowsManyNodes) return;
       const provisioners = provisionersOf(graph, claim);
       const [provisioner] = provisioners;
+      const setting = agreed(provisioners, ({ name }) => driverNamed(name).sharesOnlyWith);
       const isRefused = ({ text = "" }) =>
-        provisioners.every(({ name }) => supportsMode(driverNamed(name), text, claim.volumeMode) === false);
+        setting === undefined
+          ? provisioners.every(({ name }) => supportsMode(driverNamed(name), text, claim.volumeMode) === false)
+          : text === "ReadWriteMany" || text === "ReadOnlyMany";
       const mode = claim.spec("accessModes")?.items.find(isRefused);
       if (!provisioner || !mode || backendOf(graph, claim)?.kind === "shared" || mayBindStatically(graph, claim))
         return;
@@ -42,13 +47,15 @@ export const accessModeUnsupported: Rule = {
       const source = definition
         ? `${isDefault ? "the default " : ""}${definition.title} uses ${name}`
         : `a class named "${className}" usually uses ${name}`;
+      const refusal = setting
+        ? `gives that only where it is set up with ${setting}. Otherwise the`
+        : `cannot give that for a ${claim.volumeMode === "Block" ? "raw device" : "filesystem"}. The`;
       yield {
         at: mode,
-        severity: definition ? undefined : "warning",
+        severity: setting ? "info" : definition ? undefined : "warning",
         message:
-          `${capitalised(claim.title)} asks for ${mode.text ?? ""}, but ${source}, which cannot give that for a ` +
-          `${claim.volumeMode === "Block" ? "raw device" : "filesystem"}. The claim will stay Pending with ` +
-          "ProvisioningFailed. Use ReadWriteOnce, or a class with a shared filesystem.",
+          `${capitalised(claim.title)} asks for ${mode.text ?? ""}, but ${source}, which ${refusal} claim will ` +
+          "stay Pending with ProvisioningFailed. Use ReadWriteOnce, or a class with a shared filesystem.",
         notes: [cause(claim.className, "It names its class here"), cause(definition?.provisioner, capitalised(source))],
       };
     },

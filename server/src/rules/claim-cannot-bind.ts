@@ -32,7 +32,8 @@ export const claimCannotBind: Rule = {
   limits:
     "Quiet where a provisioner will serve the claim, where claim and volume name each other, which skips the checks, and " +
     "where `stale-binding` already fires. Only info where the class is not defined, since it may have a provisioner. It " +
-    "does not count separate claims that compete for the same unnamed volumes.",
+    "does not count separate claims that compete for the same unnamed volumes. That a provisioner refuses a selector " +
+    "rests on upstream documentation, since the suite's provisioners are simulated.",
   example: { bad: offering("2G"), good: offering("2Gi") },
   fixes: [matchVolume],
   hides: ["rwo-multi-replica", "rwo-rolling-update", "rwo-shared-claim", "host-path-diverges", "placement-conflict"],

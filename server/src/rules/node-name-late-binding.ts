@@ -23,7 +23,9 @@ export const nodeNameLateBinding: Rule = {
   symptom:
     "The claim stays Pending, `waiting for first consumer to be created before binding`, although the pod exists.",
   cause: "A WaitForFirstConsumer claim is bound by the scheduler, and `nodeName` skips the scheduler.",
-  limits: "Quiet where the claim is pre-bound, where a scheduled pod also uses it, and where its class is not defined.",
+  limits:
+    "Quiet where the claim is pre-bound, where a scheduled pod also uses it, and where its class is not defined. The " +
+    "suite shows the real controller leaving the claim unbound; the kubelet that then cannot mount it is simulated.",
   example: { bad: placed({ nodeName: "node-1" }), good: placed({ nodeSelector: { [HOSTNAME]: "node-1" } }) },
   fixes: [useNodeSelector],
   check: {

@@ -1,7 +1,7 @@
 import { countOf, domainNoun, selfRepulsionsOf, selfSpreadsOf } from "../graph/confinement";
 import { domainCount, podCountOf } from "../graph/pods";
 import { apartFrom, app, deployment, RECREATE } from "./examples";
-import { cause, note, runs, scaling } from "./notes";
+import { cause, note, runs, scaling, unlessInTurn } from "./notes";
 import type { Rule } from "./rule";
 
 const apart = (replicas: number) => [deployment("web", { replicas, ...RECREATE, pod: apartFrom(app("web")) })];
@@ -15,7 +15,8 @@ export const notEnoughNodes: Rule = {
     "Required anti-affinity allows one pod in each domain. So does a spread constraint, up to `maxSkew`, while there are " +
     "fewer domains than `minDomains`.",
   limits:
-    "Quiet unless `cluster.nodes` or the snapshot gives the number of nodes. It does not know of a cluster autoscaler.",
+    "Quiet unless `cluster.nodes` or the snapshot gives the number of nodes. It does not know of a cluster autoscaler. " +
+    "Only info for a Job, whose pods can run in turn.",
   example: { bad: apart(4), good: apart(3), config: { cluster: { nodes: 3 } } },
   fixes: [],
   check: {
@@ -39,7 +40,7 @@ export const notEnoughNodes: Rule = {
       ];
       const cap = caps.find(({ available = Infinity, each }) => available * each < count.max);
       if (!cap) return;
-      yield {
+      yield unlessInTurn(workload, {
         at: count.cause,
         message:
           `${runs(workload, count)} and allows ${cap.each} in each ${cap.noun}, but the cluster has ` +
@@ -49,7 +50,7 @@ export const notEnoughNodes: Rule = {
           cause(cap.at, "This keeps the pods apart"),
           note(graph.config(workload).written?.get("cluster", "nodes"), "The number of nodes"),
         ],
-      };
+      });
     },
   },
 };

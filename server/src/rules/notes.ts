@@ -6,7 +6,7 @@ import type { Workload } from "../kubernetes/workload";
 import { backendOf } from "../graph/backend";
 import type { Graph } from "../graph/graph";
 import type { ResolvedMount } from "../graph/mounts";
-import type { Note } from "./rule";
+import type { Note, Report } from "./rule";
 
 export const note = (value: Value | undefined, message: string): Note | undefined =>
   value && { at: value.origin, message };
@@ -38,6 +38,12 @@ export function runs(workload: Workload, { max, initial, autoscaler }: PodCount)
   if (workload.kind === "DaemonSet") return `${workload.title} runs a pod on every node`;
   if (autoscaler && initial < max) return `${workload.title} scales up to ${max} pods`;
   return `${workload.title} runs ${max === 1 ? "1 pod" : `${max} pods`}${workload.isBatch ? " at once" : ""}`;
+}
+
+/** For pods that wait for their siblings. A Job's pods end, and the manifests do not show whether they need one another. */
+export function unlessInTurn({ isBatch }: Workload, report: Report): Report {
+  const condition = "A Job's pods get their turn as others end, so that matters only if they must run together.";
+  return isBatch ? { ...report, severity: "info", message: `${report.message} ${condition}` } : report;
 }
 
 export function scaling({ autoscaler, max }: PodCount): Note | undefined {

@@ -5,7 +5,7 @@ import { canCoexist, sharersOf } from "../graph/sharing";
 import { convertToStatefulSet } from "../fixes/convert-to-statefulset";
 import { singleReplica } from "../fixes/single-replica";
 import { claim, claimSpec, deployment, RECREATE, statefulSet } from "./examples";
-import { cause, chainOf, runs, scaling } from "./notes";
+import { cause, chainOf, runs, scaling, unlessInTurn } from "./notes";
 import type { Rule } from "./rule";
 
 const ONE_POD = { mode: "ReadWriteOncePod" };
@@ -16,11 +16,13 @@ export const rwopMultiPod: Rule = {
   severity: "error",
   summary: "More than one long-running pod needs a ReadWriteOncePod claim.",
   symptom:
-    "One pod runs. The others stay Pending: `node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode`.",
+    "One pod runs. The others stay Pending: `PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod`.",
   cause:
     "The scheduler admits one pod for such a claim in the whole cluster, so keeping the pods on one node does not help.",
   limits:
-    "Jobs take turns, so several of them are fine. A Job or CronJob beside a long-running pod is only info: it runs once that pod is stopped.",
+    "Jobs take turns, so several of them are fine, and `parallelism` above 1 is only info. So is a Job or CronJob beside a " +
+    "long-running pod: it runs once that pod is stopped. Pods with `nodeName` are refused by the kubelet instead, which " +
+    "rests on upstream documentation, since the suite's kubelets are simulated.",
   example: {
     bad: [deployment("db", { replicas: 2, ...RECREATE, claims: ["data"] }), claim("data", ONE_POD)],
     good: [statefulSet("db", { replicas: 2, serviceName: "db", mounts: ["data"], volumeClaimTemplates: TEMPLATES })],
@@ -30,16 +32,16 @@ export const rwopMultiPod: Rule = {
     *workload(graph, workload) {
       const mounts = claimsMountedBy(graph, workload).filter(({ claim }) => claim.isOnePod);
       const [mount] = mounts;
-      const count = mount && !workload.isBatch ? podCountOf(graph, workload) : undefined;
+      const count = mount && podCountOf(graph, workload);
       if (!mount || !count || count.max <= 1 || (workload.kind === "DaemonSet" && holdOf(graph, workload))) return;
-      yield {
+      yield unlessInTurn(workload, {
         at: count.cause,
         message:
           `${runs(workload, count)}, but ${mount.claim.title} is ReadWriteOncePod. All but one will stay Pending, on ` +
           "any node. Give each its own claim, or run one.",
         notes: [scaling(count), ...mounts.flatMap((one) => chainOf(graph, one))],
         fixes: () => [convertToStatefulSet(graph, workload), singleReplica(graph, workload)],
-      };
+      });
     },
 
     *mountable(graph, claim) {

@@ -21,13 +21,18 @@ export const zonalImmediateBinding: Rule = {
   id: "zonal-immediate-binding",
   severity: "warning",
   summary: "A zonal disk is made before anyone knows where its pod can run.",
-  symptom: "The claims are Bound, and the pod stays Pending: `volume node affinity conflict`.",
+  symptom:
+    "The claims are Bound, and the pod stays Pending: `didn't match PersistentVolume's node affinity`, or " +
+    "on older clusters `volume node affinity conflict`.",
   cause:
     "With `volumeBindingMode: Immediate`, the default, each disk is made at once, in any zone. Two disks of one pod can " +
     "land in two zones, and one disk can land outside the zone that its pod is limited to.",
   limits:
     "Quiet where the class allows one zone or makes regional disks, and where the cluster has one zone. Quiet too for the " +
     "claim templates of one StatefulSet, since provisioners put one pod's claims in one zone.",
+  restsOnDocumentation:
+    "Which drivers make zonal disks, and that they choose any zone, comes from their manuals. The " +
+    "suite's simulated driver picks the zones; the real scheduler then refuses the pod.",
   example: { bad: binding("Immediate"), good: binding("WaitForFirstConsumer") },
   fixes: [waitForConsumer],
   check: {

@@ -34,14 +34,15 @@ export function* claimRejections(claim: Claim): Rejections {
 export function* volumeRejections(volume: Volume): Rejections {
   yield* commonRejections(volume);
   const policy = volume.spec("persistentVolumeReclaimPolicy");
-  yield* unsupported(policy, "reclaim policy", ["Retain", "Delete", "Recycle"]);
+  if (policy?.text !== "") yield* unsupported(policy, "reclaim policy", ["Retain", "Delete", "Recycle"]);
   yield* nodeSelectorRejections(volume.spec("nodeAffinity", "required"));
   const local = volume.spec("local");
   if (local && !volume.spec("nodeAffinity")) yield { at: local, reason: "a local volume needs nodeAffinity" };
 }
 
 export function* classRejections({ value }: StorageClass): Rejections {
-  yield* unsupported(value.get("reclaimPolicy"), "reclaimPolicy", ["Retain", "Delete"]);
+  const policy = value.get("reclaimPolicy");
+  if (policy?.text !== "") yield* unsupported(policy, "reclaimPolicy", ["Retain", "Delete"]);
   yield* unsupported(value.get("volumeBindingMode"), "volumeBindingMode", ["Immediate", "WaitForFirstConsumer"]);
 }
 

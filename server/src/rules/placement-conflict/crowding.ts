@@ -5,13 +5,14 @@ import { confinementOf, domainNoun, selfRepulsionsOf, selfSpreadsOf, type Confin
 import type { Graph } from "../../graph/graph";
 import { domainCount, podCountOf } from "../../graph/pods";
 import { convertToStatefulSet } from "../../fixes/convert-to-statefulset";
-import { capitalised, cause, runs } from "../notes";
+import { capitalised, cause, runs, unlessInTurn } from "../notes";
 import type { Report } from "../rule";
 
 /** Pods that are kept together and must also keep apart. */
 export function crowding(graph: Graph, workload: Workload): Report | undefined {
   const count = workload.terms.length > 0 ? podCountOf(graph, workload) : undefined;
-  return count && (againstAntiAffinity(graph, workload, count) ?? againstSpread(graph, workload, count));
+  const report = count && (againstAntiAffinity(graph, workload, count) ?? againstSpread(graph, workload, count));
+  return report && unlessInTurn(workload, report);
 }
 
 function againstAntiAffinity(graph: Graph, workload: Workload, count: PodCount): Report | undefined {

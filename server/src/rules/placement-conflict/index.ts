@@ -20,11 +20,13 @@ export const placementConflict: Rule = {
   cause:
     "Two requirements exclude each other: a pinned volume against anti-affinity, a selector or another volume; affinity " +
     "against anti-affinity on one key; affinity or a pinned volume against a hard spread, once the pods exceed " +
-    "`maxSkew`; or workloads that each wait for the other. It is a warning where it takes a second node, an autoscaler " +
-    "or a rollout to show.",
+    "`maxSkew`; a DaemonSet against whatever holds its pods on one node; or workloads that each wait for the other. It " +
+    "is a warning where it takes a second node, an autoscaler or a rollout to show.",
   limits:
     "Quiet where the keys differ in a way that leaves room, as with zone affinity and hostname anti-affinity. It does " +
-    "not weigh taints, resources or ports, or the anti-affinity of Jobs, whose pods can run in turn.",
+    "not weigh taints, resources or ports. Only info where a Job's pods crowd one another, since they can run in turn. " +
+    "That the kubelet refuses a volume on a `nodeName` that it excludes rests on upstream documentation, since the " +
+    "suite's kubelets are simulated.",
   example: { bad: onLocalDisk(apartFrom(app("web"))), good: onLocalDisk() },
   fixes: [convertToStatefulSet],
   check: {

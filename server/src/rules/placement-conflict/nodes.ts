@@ -1,10 +1,11 @@
 import { allowedDomains, canBeMet, isHostKey, type NodeLimit } from "../../kubernetes/nodes";
+import type { PodTerm } from "../../kubernetes/pod-terms";
 import type { Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { backendOf } from "../../graph/backend";
 import type { Graph } from "../../graph/graph";
-import { localMountsOf, maybeSameNode, volumeLimitsOf } from "../../graph/placement";
-import { podCountOf } from "../../graph/pods";
+import { holdOf, maybeSameNode, volumeLimitsOf } from "../../graph/placement";
+import { leadersOf, podCountOf } from "../../graph/pods";
 import { canCoexist, sharersOf } from "../../graph/sharing";
 import { capitalised, cause, chainOf, runs } from "../notes";
 import type { Report } from "../rule";
@@ -45,16 +46,33 @@ function reportExclusion(workload: Workload, one: Party, other: Party): Report {
 
 function daemonOnOneNode(graph: Graph, workload: Workload): Report | undefined {
   if (workload.kind !== "DaemonSet" || workload.nodeLimits.length > 0) return undefined;
-  const [[mount], count] = [localMountsOf(graph, workload), podCountOf(graph, workload)];
-  if (!mount || !count || count.max <= 1) return undefined;
+  const [hold, count] = [holdOf(graph, workload), podCountOf(graph, workload)];
+  if (!hold || !count || count.max <= 1) return undefined;
+  if (hold.by === "volume") {
+    return {
+      at: hold.mount.claimName,
+      severity: "warning",
+      message:
+        `${runs(workload, count)}, but ${hold.mount.claim.title} is on one node. The other pods will stay Pending with a ` +
+        "volume node affinity conflict. Use a hostPath volume, or storage that many nodes can mount.",
+      notes: chainOf(graph, hold.mount),
+    };
+  }
+  if (hold.by !== "self" || !isDrawnOnlyToItself(graph, workload, hold.term)) return undefined;
   return {
-    at: mount.claimName,
+    at: hold.term.heading,
     severity: "warning",
     message:
-      `${runs(workload, count)}, but ${mount.claim.title} is on one node. The other pods will stay Pending with a ` +
-      "volume node affinity conflict. Use a hostPath volume, or storage that many nodes can mount.",
-    notes: chainOf(graph, mount),
+      `${runs(workload, count)}, but its podAffinity needs one of its own pods to be there already. All but the first ` +
+      "will stay Pending. Drop the term.",
   };
+}
+
+/** A wider selector may match pods on every node. */
+function isDrawnOnlyToItself(graph: Graph, workload: Workload, { selector }: PodTerm): boolean {
+  const given = selector?.requirements.filter(({ operator, values }) => operator === "In" && values.length === 1) ?? [];
+  const isAsNarrow = workload.selector?.requirements.every(({ key }) => given.some((one) => one.key === key));
+  return isAsNarrow === true && leadersOf(graph, workload).length === 0;
 }
 
 /** Workloads that one node-local claim draws together, and that must be apart. */
