@@ -25,6 +25,11 @@ export function backendOf(provisioner: string): Backend {
   return "attached";
 }
 
+/** Longhorn serves a ReadWriteMany claim through NFS. */
+function backendFor(provisioner: string, { spec }): Backend {
+  return /longhorn/.test(provisioner) && spec.accessModes.includes("ReadWriteMany") ? "shared" : backendOf(provisioner);
+}
+
 function provisionerOf(claim): string | undefined {
   return claim.spec.volumeName ? undefined : claim.metadata.annotations?.["volume.kubernetes.io/storage-provisioner"];
 }
@@ -34,7 +39,7 @@ export function refusalOf(world: World, claim) {
   const provisioner = provisionerOf(claim);
   if (!provisioner) return undefined;
   const { accessModes, selector, volumeMode } = claim.spec;
-  const backend = backendOf(provisioner);
+  const backend = backendFor(provisioner, claim);
   const selected = claim.metadata.annotations["volume.kubernetes.io/selected-node"];
   const manyNodes = accessModes.find((mode) => mode === "ReadWriteMany" || mode === "ReadOnlyMany");
   const block = volumeMode === "Block";
@@ -127,7 +132,7 @@ export class Drivers {
         finalizers: storageClass.reclaimPolicy === "Delete" ? [FINALIZER] : [],
       },
       spec: {
-        ...sources[backendOf(provisioner)](),
+        ...sources[backendFor(provisioner, claim)](),
         accessModes,
         volumeMode,
         capacity: resources.requests,

@@ -1,0 +1,49 @@
+import { describe, expect, test } from "vitest";
+import { RULE_IDS, RULES } from "../../server/src/rules/registry";
+import { yamlOf } from "../support/workspace";
+import { symptomOf } from "./symptoms";
+
+/** How each rule's bad example must fail. */
+const SYMPTOMS = {
+  "rwo-multi-replica": /^stuck at start: .*Multi-Attach error/s,
+  "rwo-rolling-update": /^stuck in rollout: .*Multi-Attach error/s,
+  "rwo-shared-claim": /^stuck at start: .*Multi-Attach error/s,
+  "rwop-multi-pod": /^stuck at start: Unschedulable: .*ReadWriteOncePod access mode/,
+  "host-path-diverges": /^the pods run on different nodes$/,
+  "claim-not-found": /^stuck at start: .*persistentvolumeclaim "upload" not found/,
+  "class-not-found": /^stuck at start: .*storageclass.storage.k8s.io "encrytped" not found/s,
+  "claim-cannot-bind": /^unbound: VolumeMismatch: .*too small/,
+  "access-mode-unsupported": /^stuck at start: .*ProvisioningFailed: .*ReadWriteMany/s,
+  "node-name-late-binding": /^stuck at start: .*waiting for first consumer to be created before binding/s,
+  "zonal-immediate-binding":
+    /^stuck at start: Unschedulable: .*(PersistentVolume's node affinity|volume node affinity conflict)/,
+  "duplicate-volume": /^the kubelet is given one claim twice$/,
+  "placement-conflict": /^stuck at start: Unschedulable: .*didn't match pod anti-affinity rules/,
+  "negated-pod-affinity": /^report runs beside web$/,
+  "selector-matches-nothing": /^the pods share a node$/,
+  "not-enough-nodes": /^stuck at start: Unschedulable: .*3 node\(s\) didn't match pod anti-affinity rules/,
+  "anti-affinity-rollout": /^stuck in rollout: Unschedulable: .*3 node\(s\) didn't match pod anti-affinity rules/,
+  "drain-blocked": /^eviction refused: .*Cannot evict pod as it would violate the pod's disruption budget/,
+  "claim-template-unmounted": /^the claim is Bound and nothing mounts it$/,
+  "claim-template-version-label": /updates to statefulset spec for fields other than .* are forbidden/,
+  "rejected-field": /^rejected: .*quantities must match/,
+  "stale-binding": /^the volume is Released$/,
+  "immutable-field": /^rejected: .*nodeAffinity: .*field is immutable/s,
+  "claim-dropped": /^the old disk is destroyed$/,
+};
+
+test("every rule has a symptom", () => {
+  expect(Object.keys(SYMPTOMS)).toEqual(RULE_IDS);
+});
+
+describe.concurrent.each(RULES)("$id", ({ id, example: { bad, good, committed, config } }) => {
+  const circumstances = { rule: id, live: committed && yamlOf(committed), nodes: config?.cluster.nodes };
+
+  test("the bad example fails as its page says", async () => {
+    expect(await symptomOf(yamlOf(bad), circumstances)).toMatch(SYMPTOMS[id]);
+  });
+
+  test("the good example runs", async () => {
+    expect(await symptomOf(yamlOf(good), circumstances)).toBe("ran");
+  });
+});
