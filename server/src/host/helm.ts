@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { cp, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, posix } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { promisify } from "node:util";
 import { RELEASE_NAME, RELEASE_NAMESPACE, unpackedFolderOf, type Helm, type HelmJob } from "../workspace/helm/helm";
 import { reasonOf } from "../workspace/host";
@@ -12,7 +12,9 @@ import { decode } from "./text";
 
 const TIME_LIMIT_MS = 30_000;
 const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
-const NEVER_COPIED = new Set([".git", "node_modules"]);
+
+/** A job brings its own templates, which may be fewer than those on disk. */
+const NEVER_COPIED = /^(charts\/[^/]+\/)*templates$|(^|\/)(\.git|node_modules)$/;
 
 // A schema can name others by URL, which helm would fetch.
 const FLAGS = ["--namespace", RELEASE_NAMESPACE, "--skip-tests", "--skip-schema-validation"];
@@ -46,11 +48,12 @@ export function helmAt(command: string, timeLimitMs = TIME_LIMIT_MS): Helm {
 async function stage({ chart, texts, values, unpack }: HelmJob, folder: string): Promise<string[]> {
   const copy = join(folder, "chart");
   const contents = new Map<string, string | Buffer>([...(await Promise.all(unpack.map(unpacked))).flat(), ...texts]);
-  const isCopied = (path: string) => !contents.has(path) && !unpack.includes(path);
+  const isCopied = (path: string) =>
+    !contents.has(path) && !unpack.includes(path) && !NEVER_COPIED.test(posix.relative(chart, path));
   await cp(toNative(chart), copy, {
     recursive: true,
     dereference: true,
-    filter: (native) => !NEVER_COPIED.has(basename(native)) && isCopied(fromNative(native)),
+    filter: (native) => isCopied(fromNative(native)),
   });
   for (const [path, content] of contents) {
     const target = join(copy, posix.relative(chart, path));

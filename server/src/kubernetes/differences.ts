@@ -48,6 +48,8 @@ export function differencesAt(
 ): Difference[] {
   const name = path.join(".");
   if (before?.isUnknown || after?.isUnknown || IGNORED.test(name)) return [];
+  // What was spelled out may be just what the stand-in stands for.
+  if (before && after && before.origin.isMadeUp !== after.origin.isMadeUp) return [];
   const steps = stepsInto(before, after);
   if (!steps) return isSameScalar(name, before?.text, after?.text) ? [] : [{ path, before, after }];
   const inner = steps.flatMap((step) => differencesAt([...path, step], before?.get(step), after?.get(step)));

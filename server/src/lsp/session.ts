@@ -44,7 +44,7 @@ export class Session {
       this.wake();
     });
     this.publisher = new Publisher(connection, this.documents);
-    service.renderer.onReady = () => this.wake();
+    service.onRendered = () => this.wake();
   }
 
   /** Has the service catch up with the changes that it was told of. */

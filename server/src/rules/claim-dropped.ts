@@ -37,6 +37,7 @@ export const claimDropped: Rule = {
       const isUnreadable = [workload.podSpec, workload.spec("volumeClaimTemplates")].some((value) => value?.isUnknown);
       if (isUnreadable || mountsOf(graph, workload).some(({ isUnknown }) => isUnknown)) return;
       for (const mount of claimsMountedBy(past, before)) {
+        if (mayRemainInChart(graph, workload, mount)) continue;
         if (isGone(graph, past, workload, mount.claim)) yield reportClaim(graph, past, workload, mount);
       }
       for (const template of before.claimTemplates) {
@@ -59,6 +60,14 @@ function isGone(graph: Graph, past: Graph, workload: Workload, old: Claim): bool
       claim.volumeName !== undefined && (oldVolumes.length === 0 || oldVolumes.includes(claim.volumeName.text));
     return isSame || source?.get("name")?.text === name || (wasRebound && isRetained(graph, claim));
   });
+}
+
+/** The claim's chart may not be rendered at present, or its name may now be spelled out where it was derived. */
+function mayRemainInChart(graph: Graph, workload: Workload, { claim, claimName, volume }: ResolvedMount): boolean {
+  const { build } = claim.site;
+  if (build?.isRelease && !graph.workspace.plan.renderings?.get(build.id)?.build) return true;
+  const successor = mountsOf(graph, workload).find((mount) => mount.volume.name === volume.name);
+  return successor !== undefined && successor.claimName.origin.isMadeUp !== claimName.origin.isMadeUp;
 }
 
 /** A volume that these manifests do not show is taken to have been moved by hand. */

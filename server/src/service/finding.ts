@@ -114,7 +114,10 @@ function buildsClause({ layout }: Workspace, at: Origin, occurrences: Group): st
   const builds = buildsOf(occurrences);
   const template = builds[0]?.id === STDIN ? templateNameOf(at.document) : undefined;
   if (template) return ` (From ${template}.)`;
-  const isAtHome = builds.length === 1 && isWithin(layout.folderOf(fileOf(at)), occurrences[0].subject.site.folder);
+  // A chart's folder serves all of its renderings, so only the last values file is one rendering's own.
+  const isOwn = ({ isRelease, files }: Build) =>
+    isRelease ? files.get(fileOf(at)) === 0 : isWithin(layout.folderOf(fileOf(at)), occurrences[0].subject.site.folder);
+  const isAtHome = builds.length === 1 && builds.every(isOwn);
   if (builds.length === 0 || isAtHome || builds[0]?.id === STDIN) return "";
   return ` (In ${builds.length === 1 ? "build" : "builds"} ${listOf(builds.map(({ label }) => label))}.)`;
 }

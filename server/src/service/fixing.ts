@@ -1,8 +1,9 @@
 import { CannotEdit } from "../source/edit/edit";
 import { toFileEdits, type FileEdit, type FileEdits } from "../source/edit/file-edits";
-import type { Build } from "../kubernetes/object";
+import type { Build, KubeObject } from "../kubernetes/object";
 import type { Workload } from "../kubernetes/workload";
 import { distinctBy, groupBy } from "../workspace/collections";
+import { alteredInReleases } from "../workspace/helm/effects";
 import { RELEASE_NAME } from "../workspace/helm/helm";
 import type { Fix } from "../fixes/fix";
 import { refactoringsOf } from "../fixes/refactorings";
@@ -82,7 +83,11 @@ function verifier(service: Service, faults: readonly Occurrence[], ownBuilds: re
     if (!changedBuilds) return undefined;
     if (changedBuilds.some(({ isRelease }) => isRelease) && writesMadeUpName(edits)) return undefined;
     const bystanders = changedBuilds.filter(({ id }) => !ownBuilds.some((own) => own.id === id));
+    const isAimedAt = (object: KubeObject) =>
+      fix.title.includes(object.title) || faults.some(({ subject, within }) => object === subject || object === within);
+    const alongside = alteredInReleases(trial.changes, ownBuilds).filter((object) => !isAimedAt(object));
     const others = [
+      ...(alongside.length > 0 ? [listOf(alongside.map(({ title }) => title))] : []),
       ...(bystanders.length > 0 ? [listOf(bystanders.map(({ label }) => label))] : []),
       ...edits.sharedAnchors.map((anchor) => `every *${anchor}`),
     ];

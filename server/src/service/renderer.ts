@@ -1,11 +1,10 @@
 import { isWithin } from "../workspace/paths";
-import type { Helm } from "../workspace/helm/helm";
-import { releasesOf, type Release } from "../workspace/helm/release";
+import type { Release } from "../workspace/helm/release";
 import { notRendered, render } from "../workspace/helm/rendering";
 import type { Changes } from "../workspace/object-index";
 import type { Outcome } from "../workspace/plan";
 import type { Workspace } from "../workspace/workspace";
-import { HelmQueue } from "./helm-queue";
+import type { HelmQueue } from "./helm-queue";
 import type { Trial } from "./trial";
 
 interface Run {
@@ -16,10 +15,6 @@ interface Run {
 
 /** Keeps the charts rendered, in the background. A release keeps its last rendering until the next one is ready. */
 export class Renderer {
-  /** Called when `advance` has something new to give. */
-  onReady: () => void = () => undefined;
-
-  private readonly helm: HelmQueue | undefined;
   private readonly touched = new Set<string>();
   private readonly runs = new Map<string, Run>();
   /** Nothing for a release that is gone. */
@@ -27,10 +22,12 @@ export class Renderer {
   private releases: readonly Release[] = [];
   private workspace: Workspace | undefined;
 
-  /** Without `helm`, as in a workspace that is not trusted, every chart is skipped. */
-  constructor(helm: Helm | undefined) {
-    this.helm = helm && new HelmQueue(helm);
-  }
+  /** Without `helm`, as in a workspace that is not trusted, every chart is skipped. `onReady` calls for `advance`. */
+  constructor(
+    private readonly helm: HelmQueue | undefined,
+    private readonly releasesOf: (workspace: Workspace) => readonly Release[],
+    private readonly onReady: () => void,
+  ) {}
 
   /** Files or folders have changed. */
   touch(paths: readonly string[]): void {
@@ -77,7 +74,7 @@ export class Renderer {
   private schedule(workspace: Workspace): void {
     const [before, touched] = [this.releases, [...this.touched]];
     const known = new Set(workspace === this.workspace ? before.map(({ id }) => id) : []);
-    this.releases = releasesOf(workspace);
+    this.releases = this.releasesOf(workspace);
     this.workspace = workspace;
     this.touched.clear();
     this.helm?.forget(touched);

@@ -5,6 +5,7 @@ import type { Cluster } from "../workspace/cluster";
 import { CONFIG_NAME } from "../workspace/config";
 import { isManifestPath } from "../workspace/discovery";
 import type { Helm } from "../workspace/helm/helm";
+import { pastReleasesOf, releasesOf } from "../workspace/helm/release";
 import { overlay, type Host } from "../workspace/host";
 import { KEY } from "../workspace/keys";
 import type { LayoutOptions } from "../workspace/layout";
@@ -17,6 +18,7 @@ import type { Rule } from "../rules/rule";
 import { Checker } from "./checker";
 import type { Finding } from "./finding";
 import { FindingCache } from "./finding-cache";
+import { HelmQueue } from "./helm-queue";
 import { filesAround, listFiles, readFiles, type Progress, type Steps } from "./indexing";
 import type { Failure } from "./occurrences";
 import { Renderer } from "./renderer";
@@ -47,12 +49,15 @@ export class Service {
   /** The open files whose findings are known although the rest is still being read. */
   earlyFiles: readonly string[] = [];
   readonly renderer: Renderer;
+  /** Called when a chart has been rendered, which gives `step` more to do. */
+  onRendered: (() => void) | undefined;
 
   private readonly buffers = new Map<string, string>();
   private readonly host: Host;
   private readonly pending = new Set<string>();
   private readonly clusters = new Set<Cluster>();
   private readonly cache = new FindingCache();
+  private readonly pastRenderer: Renderer;
   private revision: Host | undefined;
   private indexing: Steps | undefined;
   private comparing: Steps | undefined;
@@ -64,7 +69,9 @@ export class Service {
     this.host = overlay(disk, this.buffers);
     this.workspace = Workspace.create(this.host, { ...options, ruleIds: RULE_IDS });
     this.checker = new Checker(options.rules ?? RULES);
-    this.renderer = new Renderer(options.helm);
+    const [helm, onReady] = [options.helm && new HelmQueue(options.helm), () => this.onRendered?.()];
+    this.renderer = new Renderer(helm, releasesOf, onReady);
+    this.pastRenderer = new Renderer(helm, (past) => pastReleasesOf(past, this.workspace), onReady);
     this.indexing = this.index();
   }
 
@@ -107,6 +114,8 @@ export class Service {
     else if (this.checker.stale.size > 0) for (const subject of take(this.checker.stale, 16)) this.check(subject);
     else if (this.renderer.hasWork(this.workspace)) this.takeInRenderings();
     else if (this.comparing) return this.advance("comparing");
+    else if (this.baseline && !this.isRendering && this.pastRenderer.hasWork(this.baseline))
+      this.takeInPast(this.baseline);
     else return undefined;
     return { done: 0 };
   }
@@ -118,7 +127,7 @@ export class Service {
 
   /** Like `finish`, but waits for the charts too. */
   async finishWithCharts(): Promise<void> {
-    while (this.finish().renderer.isBusy()) await this.renderer.idle();
+    while (this.finish().isRendering) await Promise.all([this.renderer.idle(), this.pastRenderer.idle()]);
   }
 
   /** For a request. It reflects every edit of an open file, but perhaps not yet a change on disk. */
@@ -203,6 +212,17 @@ export class Service {
   private takeInRenderings(): void {
     const changes = this.renderer.advance(this.workspace);
     if (changes) this.apply(changes);
+  }
+
+  private get isRendering(): boolean {
+    return this.renderer.isBusy() || this.pastRenderer.isBusy();
+  }
+
+  /** The baseline's charts come last, when most are in the cache, and all at once, since everything is checked again. */
+  private takeInPast(baseline: Workspace): void {
+    if (!this.pastRenderer.advance(baseline)?.added.length) return;
+    this.version++;
+    this.checker.invalidateAll();
   }
 
   /** A change of configuration can alter any result, but leaves the parsed files good. */

@@ -3,6 +3,7 @@ import type { Build, KubeObject } from "../kubernetes/object";
 import { Workload } from "../kubernetes/workload";
 import { groupBy } from "../workspace/collections";
 import { skippedIn } from "../workspace/coverage";
+import { dropsStorage } from "../workspace/helm/effects";
 import type { Changes } from "../workspace/object-index";
 import type { Workspace } from "../workspace/workspace";
 import { Graph } from "../graph/graph";
@@ -24,6 +25,8 @@ export function tryFix(service: Service, trial: Trial, fix: Fix, faults: readonl
   const { workspace, changes } = trial;
   const paths = [...new Set(fix.edits.map(({ target }) => fileOf(target)))];
   if (skippedCount(workspace, paths) > skippedCount(service.workspace, paths)) return undefined;
+
+  if (dropsStorage(changes)) return undefined;
 
   const removed = new Set(changes.removed);
   const kept = [...checker.affectedBy(changes)].filter((object) => !removed.has(object));

@@ -1,6 +1,7 @@
-import { basename, resolve } from "node:path/posix";
+import { basename, join, resolve } from "node:path/posix";
 import { distinctBy } from "../collections";
 import type { Workspace } from "../workspace";
+import { readValues } from "./values";
 
 /** A chart with the values that it is to be rendered with. */
 export interface Release {
@@ -29,4 +30,15 @@ export function releasesOf({ charts, layout }: Workspace): Release[] {
     return { id: ["helm", chart, ...valuesFiles].join(":"), label, chart, valuesFiles };
   });
   return distinctBy(releases, ({ id }) => id);
+}
+
+/** Packed subcharts are always taken from the disk, so an older revision can be rendered only if it used the same. */
+export function pastReleasesOf(past: Workspace, present: Workspace): Release[] {
+  const dependenciesIn = ({ files }: Workspace, chart: string) =>
+    JSON.stringify(
+      ["Chart.yaml", "Chart.lock", "requirements.yaml"].map((name) =>
+        readValues(files.file(join(chart, name))?.source)?.get("dependencies"),
+      ),
+    );
+  return releasesOf(past).filter(({ chart }) => dependenciesIn(past, chart) === dependenciesIn(present, chart));
 }
