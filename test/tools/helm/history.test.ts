@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { checkJson, claimcheck, commitAll } from "../../support/command";
+import { temporaryFolder, writeFiles } from "../../support/workspace";
+import { chart, chartYaml, DEFAULTS, findingsIn, read, releases } from "./charts";
+
+const SINCE = ["--since", "HEAD"];
+const SHRUNK = ["values.yaml", "1Gi", "1Mi"];
+
+function changed(before, after) {
+  const root = temporaryFolder(before);
+  commitAll(root);
+  writeFiles(root, after);
+  return root;
+}
+
+test("a change that the API server will refuse sits on its value, and can be restored", () => {
+  const root = changed(chart("app"), chart("app", SHRUNK));
+  expect(findingsIn(root, SINCE)).toEqual(["immutable-field @ app/values.yaml: size: 1Mi"]);
+  claimcheck(root, ["fix", "--apply", "restore-value", ...SINCE]);
+  expect(read(root, "app/values.yaml")).toBe(DEFAULTS);
+});
+
+test("a claim that the values switch off is dropped", () => {
+  const root = changed(
+    { ...chart("app"), ...releases({ "prod.yaml": "" }) },
+    { "prod.yaml": "persistence: { enabled: false }", "app/templates/new.yaml": '{{ include "added" . }}' },
+  );
+  writeFiles(root, { "app/templates/_added.tpl": '{{ define "added" }}{{ end }}' });
+  expect(checkJson(root, SINCE).findings).toMatchObject([
+    { rule: "claim-dropped", message: expect.stringContaining("(In build app with prod.yaml.)") },
+  ]);
+});
+
+test("a name that is spelled out may be the one that was derived", () => {
+  const kept = [
+    "templates/claim.yaml",
+    "  namespace:",
+    "  annotations: { helm.sh/resource-policy: keep }\n  namespace:",
+  ];
+  const root = changed(
+    chart("app", kept),
+    chart("app", kept, ["values.yaml", 'existingClaim: ""', "existingClaim: shop-app"]),
+  );
+  expect(findingsIn(root, SINCE)).toEqual(["claim-not-found @ app/values.yaml: existingClaim: shop-app"]);
+});
+
+test("a chart whose dependencies changed is not compared", () => {
+  const needing = (version) => ({
+    "top/Chart.yaml": chartYaml("top", `dependencies: [{ name: app, version: "${version}" }]`),
+  });
+  const after = chart("top/charts/app", SHRUNK);
+  const before = { ...needing("1.0.0"), ...chart("top/charts/app") };
+  expect(findingsIn(changed(before, after), SINCE)).toHaveLength(1);
+  expect(findingsIn(changed(before, { ...after, ...needing("1.x") }), SINCE)).toEqual([]);
+});
+
+test("the claim of a chart that fails to render is not taken to be gone", () => {
+  const pod = `apiVersion: v1
+kind: Pod
+metadata: { name: backup }
+spec:
+  containers: [{ name: backup, image: backup }]
+  volumes: [{ name: data, persistentVolumeClaim: { claimName: data } }]
+`;
+  const named = chart("app", ["values.yaml", "affinity:", "fullnameOverride: data\naffinity:"]);
+  const root = changed({ ...named, "pod.yaml": pod }, { "app/templates/hpa.yaml": "{{ if" });
+  expect(checkJson(root, SINCE).findings.map(({ rule }) => rule)).toEqual(["claim-not-found"]);
+});
