@@ -5,7 +5,7 @@ export const BIN = fileURLToPath(new URL("../../dist/claimcheck.js", import.meta
 
 /** Runs the built command. */
 export function claimcheck(cwd, args, { input = "", env = {} } = {}) {
-  const environment = { ...process.env, FORCE_COLOR: "", NO_COLOR: "", ...env };
+  const environment = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, ...env };
   const options = { cwd, input, env: environment, encoding: "utf8", maxBuffer: Infinity };
   const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], options);
   return { status, stdout, stderr };

@@ -18,7 +18,8 @@ function read(fixture) {
     if (name.startsWith("HEAD/")) committed[name.slice("HEAD/".length)] = text;
     else files[name] = text.replace(MARK, "");
     for (const [line, content] of text.split("\n").entries()) {
-      for (const [, marks] of content.matchAll(MARK)) expected.push(...marks.split("; ").map((mark) => `${name}:${line + 1} ${mark}`));
+      for (const [, marks] of content.matchAll(MARK))
+        expected.push(...marks.split("; ").map((mark) => `${name}:${line + 1} ${mark}`));
     }
   }
   return { files, expected, committed: Object.keys(committed).length > 0 ? committed : undefined };
@@ -33,7 +34,11 @@ test.each(fixtures)("%s", async (fixture) => {
   for (const finding of analysis.findings) {
     const { span, severity, rule, message } = finding;
     const fixes = await analysis.fixes(finding);
-    found.push([lineOf(span), severity, rule, ...(fixes.length > 0 ? [`[${fixes.map(({ id }) => id).join(" ")}]`] : [])].join(" "));
+    found.push(
+      [lineOf(span), severity, rule, ...(fixes.length > 0 ? [`[${fixes.map(({ id }) => id).join(" ")}]`] : [])].join(
+        " ",
+      ),
+    );
     diffs.push(`${lineOf(span)} ${rule}: ${message}\n`);
     for (const fix of fixes) {
       expect(analyse(analysis.after(fix), { committed }).findings.map((other) => other.message)).not.toContain(message);

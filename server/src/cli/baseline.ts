@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import * as v from "valibot";
 import writeFileAtomic from "write-file-atomic";
 import { groupBy } from "../workspace/collections";
@@ -20,6 +20,8 @@ const BASELINE = v.object({
 });
 
 export function writeBaseline(file: string, workspace: Workspace, findings: readonly Finding[]): void {
+  // Forgetting the file's name makes the first path its argument, and that must not cost a manifest.
+  if (statSync(file, { throwIfNoEntry: false })?.size) readBaseline(file);
   const order = ({ file: path, object, rule, about = "" }: Identity) => [path, object, rule, about].join("\n");
   const identities = findings
     .map((finding) => identityOf(workspace, finding))
@@ -45,7 +47,7 @@ function readBaseline(file: string): Identity[] {
   try {
     data = JSON.parse(decode(readFileSync(file)));
   } catch (error) {
-    throw new UsageError(`${file}: ${systemReason(error)}`);
+    if (!(error instanceof SyntaxError)) throw new UsageError(`${file}: ${systemReason(error)}`);
   }
   if (v.is(HEADER, data) && data.claimcheckBaseline > VERSION) {
     throw new UsageError(`${file}: baseline format ${data.claimcheckBaseline} needs a newer Claimcheck`);

@@ -3,14 +3,13 @@ import type { Json } from "../source/value";
 import { HOSTNAME } from "../kubernetes/nodes";
 import { REVISION_LABELS } from "../kubernetes/pod-terms";
 import type { Workload } from "../kubernetes/workload";
-import { canSee, type Graph } from "../graph/graph";
-import { isWorkload } from "../graph/mounts";
+import type { Graph } from "../graph/graph";
 import { colocationGroupOf } from "../graph/sharing";
-import { KEY } from "../workspace/keys";
 import { remove, set } from "./editing";
 import { defineFix } from "./fix";
+import { groupSelectorFor } from "./group-selector";
 import { selectorsStay } from "./invariants";
-import { addTerm, recreationNote, stableLabelsOf, type LabelSet } from "./pod-labels";
+import { addTerm, recreationNote } from "./pod-labels";
 
 export const colocate = defineFix({
   id: "colocate",
@@ -23,20 +22,15 @@ export const colocate = defineFix({
   propose(graph: Graph, workload: Workload) {
     const group = colocationGroupOf(graph, workload);
     if (!group.every(canFollowItself)) return undefined;
-    const { labelSelector, label } = selectorFor(graph, workload, group);
-    const labelEdits = Object.entries(label ?? {}).flatMap(([key, value]) =>
-      group.map((member) => set(member.value, [...member.templatePath, "metadata", "labels", key], value, BEFORE_SPEC)),
-    );
+    const { labelSelector, edits } = groupSelectorFor(graph, workload, group);
     const whose = group.length === 1 ? "pods" : `the pods of ${group.map(({ title }) => title).join(" and ")}`;
     return {
       title: `Keep ${whose} on one node with podAffinity (they fail together with it${recreationNote(group)})`,
-      edits: [...labelEdits, ...group.flatMap((member) => gather(member, labelSelector))],
+      edits: [...edits, ...group.flatMap((member) => gather(member, labelSelector))],
       holds: selectorsStay(graph, group),
     };
   },
 });
-
-const BEFORE_SPEC = { before: ["spec"] };
 
 function canFollowItself(workload: Workload): boolean {
   if (workload.kind === "DaemonSet" || !workload.podSpec || workload.nodeName) return false;
@@ -55,44 +49,3 @@ function gather(workload: Workload, labelSelector: Json): Edit[] {
     ...revisionKeys.flatMap(remove),
   ];
 }
-
-/** A selector for the whole group and for no other pods, which would draw it to their nodes. */
-function selectorFor(
-  graph: Graph,
-  first: Workload,
-  group: readonly Workload[],
-): { labelSelector: Json; label?: LabelSet } {
-  const sets = group.map(stableLabelsOf);
-  const keys = Object.keys(sets[0] ?? {}).filter((key) => sets.every((labels) => Object.hasOwn(labels, key)));
-  const valuesOf = (key: string) => [...new Set(sets.map((labels) => labels[key] ?? ""))];
-  const isStranger = (other: Workload) =>
-    canSee(first, other) &&
-    !group.some(({ displayName }) => displayName === other.displayName) &&
-    keys.every((key) => valuesOf(key).includes(other.podLabel(key)?.text ?? ""));
-  const [key] = keys;
-  const scope = first.site.build?.id ?? first.site.folder;
-  const carriers =
-    key === undefined ? [] : valuesOf(key).flatMap((text) => graph.within(KEY.podLabel(key, text), scope));
-
-  if (key === undefined || carriers.filter(isWorkload).some(isStranger)) {
-    const label = { "colocation-group": labelValueFrom(group.map(({ displayName }) => displayName).sort()[0] ?? "") };
-    return { labelSelector: { matchLabels: label }, label };
-  }
-  const [same, differing] = [true, false].map((isSame) =>
-    keys.filter((one) => (valuesOf(one).length === 1) === isSame),
-  );
-  return {
-    labelSelector: {
-      matchLabels: same?.length ? Object.fromEntries(same.map((one) => [one, valuesOf(one)[0]])) : undefined,
-      matchExpressions: differing?.length
-        ? differing.map((one) => ({ key: one, operator: "In", values: valuesOf(one) }))
-        : undefined,
-    },
-  };
-}
-
-const labelValueFrom = (name: string) =>
-  name
-    .replace(/[^\w.-]+/g, "-")
-    .slice(0, 63)
-    .replace(/^[\W_]+|[\W_]+$/g, "");

@@ -1,6 +1,7 @@
 import type { Edit, Placement } from "../source/edit/edit";
-import { writersOf, type Origin } from "../source/origin";
-import type { Json, Step, Value } from "../source/value";
+import { valueSpan, writersOf, type Origin } from "../source/origin";
+import { parseDocument } from "../source/parse";
+import { Mapping, type Json, type Step, type Value } from "../source/value";
 
 /** Changes a value where it was last written. */
 export const replace = (value: Value, json: Json): Edit => ({ op: "set", target: value.origin, path: [], value: json });
@@ -8,7 +9,13 @@ export const replace = (value: Value, json: Json): Edit => ({ op: "set", target:
 /** Changes the value at a path, or adds it with whatever leads to it. */
 export function set(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {
   const { reached, rest } = descend(root, path);
-  return rest.length === 0 ? replace(reached, value) : { op: "set", value, ...below(reached, rest, place) };
+  const [key, ...below] = rest;
+  if (key === undefined) return replace(reached, value);
+  // A patch that sets the key to null would delete it again, so the value takes the place of that null.
+  const deletion = reached instanceof Mapping ? reached.deleted?.get(String(key)) : undefined;
+  if (deletion && parseDocument(valueSpan(deletion)).value?.toJSON() === null)
+    return { op: "set", target: deletion, path: below, value };
+  return { op: "set", target: homeOf(reached), path: rest, value, place };
 }
 
 export function append(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {

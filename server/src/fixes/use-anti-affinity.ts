@@ -1,6 +1,7 @@
-import { PREFERRED, REQUIRED, type PodTerm } from "../kubernetes/pod-terms";
+import type { Edit } from "../source/edit/edit";
+import { PREFERRED, type PodTerm } from "../kubernetes/pod-terms";
 import type { Workload } from "../kubernetes/workload";
-import { remove } from "./editing";
+import { remove, renameKey, replace } from "./editing";
 import { defineFix } from "./fix";
 import { addTerm, recreationNote } from "./pod-labels";
 
@@ -11,22 +12,37 @@ export const useAntiAffinity = defineFix({
     "expression becomes a term of its own, since any one of them is to keep the pod away. A required term can leave " +
     "the pod Pending where no node is free of those pods.",
   propose(workload: Workload, term: PodTerm) {
-    const settings = Object.fromEntries(Array.from(term.written.entries, ([key, value]) => [key, value.toJSON()]));
-    const items = (term.selector?.requirements ?? []).map(({ key, operator, values }) => {
-      const expression =
-        operator === "NotIn"
-          ? { key, operator: "In", values: values.map((value) => value.toJSON()) }
-          : { key, operator: "Exists" };
-      const podAffinityTerm = { ...settings, labelSelector: { matchExpressions: [expression] } };
-      return term.isHard ? podAffinityTerm : { weight: term.item.get("weight")?.toJSON(), podAffinityTerm };
-    });
     const cost = term.isHard ? "it waits if no node is free of them" : "as a preference";
     return {
       title: `Keep the pod away from those pods with podAntiAffinity (${cost}${recreationNote([workload])})`,
-      edits: [
-        ...items.map((item) => addTerm(workload, "podAntiAffinity", item, term.isHard ? REQUIRED : PREFERRED)),
-        ...remove(term.item),
-      ],
+      edits: turnInPlace(workload, term) ?? moveOver(workload, term),
     };
   },
 });
+
+const opposite = (operator: string) => (operator === "NotIn" ? "In" : "Exists");
+
+/** Where the term is all that there is, two words change, and its comments and layout stay. */
+function turnInPlace({ podSpec, terms }: Workload, term: PodTerm): Edit[] | undefined {
+  const [only, ...others] = term.selector?.requirements ?? [];
+  const [affinity, operator] = [podSpec?.get("affinity", "podAffinity"), only?.written.get("operator")];
+  const isAlone = terms.every((other) => other === term || other.role === "spread");
+  if (!isAlone || others.length > 0 || podSpec?.get("affinity")?.entries.has("podAntiAffinity")) return undefined;
+  return (
+    only &&
+    affinity &&
+    operator && [replace(operator, opposite(only.operator)), ...renameKey(affinity, "podAntiAffinity")]
+  );
+}
+
+function moveOver(workload: Workload, { written, selector, isHard, item }: PodTerm): Edit[] {
+  const settings = Object.fromEntries(Array.from(written.entries, ([key, value]) => [key, value.toJSON()]));
+  const additions = (selector?.requirements ?? []).map(({ key, operator, written: old }) => {
+    const expression = { key, operator: opposite(operator), values: old.get("values")?.toJSON() };
+    const podAffinityTerm = { ...settings, labelSelector: { matchExpressions: [expression] } };
+    return isHard
+      ? addTerm(workload, "podAntiAffinity", podAffinityTerm)
+      : addTerm(workload, "podAntiAffinity", { weight: item.get("weight")?.toJSON(), podAffinityTerm }, PREFERRED);
+  });
+  return [...additions, ...remove(item)];
+}

@@ -1,3 +1,4 @@
+import { asWritten } from "../source/value";
 import { closestTo, isSimilarName } from "../kubernetes/similarity";
 import { Claim } from "../kubernetes/storage";
 import { KEY } from "../workspace/keys";
@@ -53,8 +54,10 @@ function explain(graph: Graph, mount: Mount, name: string): Omit<Report, "at"> {
   const pending = "Its pods will stay Pending with persistentvolumeclaim not found.";
   const neighbours = graph.beside(KEY.all("PersistentVolumeClaim"), workload).filter((one) => one instanceof Claim);
 
-  const isCandidate = (other: Claim) =>
-    canSee(workload, other) && isSimilarName(name, other.name ?? name) && usersOf(graph, other).length === 0;
+  // Kustomize renames only the references that it can resolve, so a slip misses the claim's prefix too.
+  const isLike = ({ name: built = name, nameValue }: Claim) =>
+    isSimilarName(name, built) || isSimilarName(name, (nameValue && asWritten(nameValue)) ?? built);
+  const isCandidate = (other: Claim) => canSee(workload, other) && isLike(other) && usersOf(graph, other).length === 0;
   const similar = closestTo(name, neighbours.filter(isCandidate), ({ displayName }) => displayName);
   if (similar) {
     return {

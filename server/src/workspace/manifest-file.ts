@@ -56,7 +56,7 @@ export function readManifestFile(source: SourceText, previous?: ManifestFile): M
       const { value, error } = parseDocument(document);
       if (value) resources.push(...resourcesIn(value));
       else if (looksLikeManifest(text)) {
-        unreadable.push(/\{[{%]/.test(text) ? { ...error, reason: `a template, not YAML: ${error.reason}` } : error);
+        unreadable.push({ ...error, reason: causeOf(text, error.reason) });
         if (header) broken.push({ ...header, value: standIn(document, text) });
       }
     }
@@ -100,6 +100,12 @@ function jsonHeader(text: string): Header | undefined {
 /** Only a headless Service matters to a StatefulSet. */
 function canWait({ apiVersion, kind }: Header, text: string): boolean {
   return !analysedKind(apiVersion, kind) || (kind === "Service" && !text.includes("None"));
+}
+
+/** The parser's own words say little where the text is not meant to be YAML yet. */
+function causeOf(text: string, complaint: string): string {
+  if (/^(<{7}|>{7}) /m.test(text)) return "an unresolved merge conflict";
+  return /\{[{%]/.test(text) ? `a template, not YAML: ${complaint}` : complaint;
 }
 
 /** Broken YAML of some other tool may mention both keys too, but not as its outermost ones. */

@@ -1,0 +1,171 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, symlinkSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { LIMITS } from "../../server/src/source/limits";
+import { BIN, checkJson, claimcheck, commitAll } from "../support/command";
+import * as k from "../support/objects";
+import { temporaryFolder, writeFiles, yamlOf } from "../support/workspace";
+
+const WEB = yamlOf(k.deployment("web", { replicas: 2, claims: ["data"] }));
+const CLAIM = yamlOf(k.claim("data"));
+const FAULTY = { "web/deployment.yaml": WEB, "storage/claim.yaml": CLAIM };
+const placesOf = ({ findings }) => findings.map(({ rule, file }) => `${rule} ${file}`);
+
+test("JSON has the documented form", () => {
+  const range = (line, from, to) => ({ start: { line, column: from }, end: { line, column: to } });
+  const { findings, ...rest } = checkJson(temporaryFolder(FAULTY));
+  expect(rest).toEqual({ status: 1, skipped: [], summary: { files: 2, objects: 2 } });
+  expect(findings).toEqual([
+    {
+      rule: "rwo-multi-replica",
+      severity: "warning",
+      message: expect.stringMatching(/^Deployment "web" runs 2 pods, but claim "data" is ReadWriteOnce/),
+      file: "web/deployment.yaml",
+      range: range(6, 3, 14),
+      related: expect.arrayContaining([
+        { file: "storage/claim.yaml", range: range(6, 3, 15), message: expect.any(String) },
+      ]),
+      fixes: ["colocate", "convert-to-statefulset", "single-replica"].map((id) => ({ id, title: expect.any(String) })),
+    },
+  ]);
+});
+
+test("text shows the source, and says what was skipped", () => {
+  const { stdout } = claimcheck(temporaryFolder({ ...FAULTY, "bad.yaml": "apiVersion: v1\nkind: Pod\nspec: [\n" }), [
+    "check",
+  ]);
+  expect(stdout).toContain("web/deployment.yaml:6:3: warning[rwo-multi-replica]");
+  expect(stdout).toContain("6 |   replicas: 2\n  |   ^^^^^^^^^^^\n");
+  expect(stdout).toMatch(/^skipped bad\.yaml:3: /m);
+  expect(stdout).toMatch(/: 1 warning\. 1 part could not be analysed/);
+});
+
+test("colour follows the environment, and a manifest cannot add any", () => {
+  const root = temporaryFolder({ ...FAULTY, "web/deployment.yaml": WEB.replace("name: web", 'name: "\\e[31mweb"') });
+  const hasColour = (env) => claimcheck(root, ["check"], { env }).stdout.includes("\u001b");
+  expect([{}, { FORCE_COLOR: "1" }, { FORCE_COLOR: "1", NO_COLOR: "1" }].map(hasColour)).toEqual([false, true, false]);
+});
+
+test.each([
+  ["error", 0],
+  ["warning", 1],
+  ["info", 1],
+])("--fail-on %s exits %i on a warning", (level, status) => {
+  expect(claimcheck(temporaryFolder(FAULTY), ["check", "--fail-on", level]).status).toBe(status);
+});
+
+test("finding no manifests is said plainly", () => {
+  const root = temporaryFolder({ "compose.yaml": "services: {}\n" });
+  expect(claimcheck(root, ["check"])).toEqual({ status: 0, stdout: "Found no Kubernetes manifests.\n", stderr: "" });
+});
+
+describe("paths", () => {
+  test("a file is reported on alone, and resolved against its repository", () => {
+    const root = temporaryFolder({ ...FAULTY, "other.yaml": yamlOf(k.claim("other", { size: "6GB" })) });
+    expect(placesOf(checkJson(root, ["web/deployment.yaml"]))).toEqual(["claim-not-found web/deployment.yaml"]);
+    commitAll(root);
+    expect(placesOf(checkJson(join(root, "web"), ["deployment.yaml"]))).toEqual(["rwo-multi-replica deployment.yaml"]);
+  });
+
+  test("an overlay is followed to a base outside the path", () => {
+    const root = temporaryFolder({
+      "base/kustomization.yaml": "resources: [app.yaml]",
+      "base/app.yaml": `${WEB}---\n${CLAIM}`,
+      "prod/kustomization.yaml": "resources: [../base]",
+    });
+    expect(placesOf(checkJson(root, ["prod"]))).toEqual(["rwo-multi-replica base/app.yaml"]);
+  });
+
+  test("a named file may have any name, and one that is excluded is listed", () => {
+    const files = { "my äpp.txt": `${WEB}---\n${CLAIM}`, "old.yaml": WEB, ".claimcheck.yaml": "exclude: [old.yaml]" };
+    const result = checkJson(temporaryFolder(files), ["my äpp.txt", "old.yaml"]);
+    expect(placesOf(result)).toEqual(["rwo-multi-replica my äpp.txt"]);
+    expect(result.skipped).toEqual([{ file: "old.yaml", reason: "excluded by the configuration" }]);
+  });
+
+  test("standard input is one build, apart from the current folder", () => {
+    const root = temporaryFolder(FAULTY);
+    expect(placesOf(checkJson(root, ["-"], { input: `${WEB}---\n${CLAIM}` }))).toEqual(["rwo-multi-replica <stdin>"]);
+    expect(placesOf(checkJson(root, ["-"], { input: WEB }))).toEqual(["claim-not-found <stdin>"]);
+  });
+
+  test("a pipe is read like standard input", () => {
+    const script = '"$0" "$1" check --fail-on error <(cat web/*; echo ---; cat storage/*)';
+    const output = execFileSync("bash", ["-c", script, process.execPath, BIN], {
+      cwd: temporaryFolder(FAULTY),
+      encoding: "utf8",
+    });
+    expect(output).toContain("<stdin>:6:3: warning[rwo-multi-replica]");
+  });
+});
+
+test.each([
+  ["UTF-8", Buffer.from(`\uFEFF${WEB}`)],
+  ["UTF-16LE", Buffer.from(`\uFEFF${WEB}`, "utf16le")],
+  ["UTF-16BE", Buffer.from(`\uFEFF${WEB}`, "utf16le").swap16()],
+])("%s with a byte-order mark gives the same result", (_, bytes) => {
+  expect(checkJson(temporaryFolder({ ...FAULTY, "web/deployment.yaml": bytes }))).toEqual(
+    checkJson(temporaryFolder(FAULTY)),
+  );
+});
+
+test("odd files are listed or passed over, and the rest is checked", () => {
+  const root = temporaryFolder({ ...FAULTY, "binary.yaml": Buffer.from([0x89, 0, 1]), "huge.yaml": "" });
+  truncateSync(join(root, "huge.yaml"), LIMITS.fileBytes + 1);
+  symlinkSync(".", join(root, "web/loop"));
+  symlinkSync("self.yaml", join(root, "self.yaml"));
+  symlinkSync("gone", join(root, "dangling.yaml"));
+  execFileSync("mkfifo", [join(root, "pipe.yaml")]);
+  const result = checkJson(root);
+  expect(placesOf(result)).toEqual(["rwo-multi-replica web/deployment.yaml"]);
+  expect(Object.fromEntries(result.skipped.map(({ file, reason }) => [file, reason]))).toEqual({
+    "binary.yaml": expect.stringContaining("binary"),
+    "huge.yaml": "larger than the limit of 32 MB",
+    "pipe.yaml": "not a regular file",
+    "self.yaml": expect.stringContaining("symbolic links"),
+  });
+});
+
+test("--since compares with a revision", () => {
+  const root = temporaryFolder({ "my app/claim.yaml": yamlOf(k.claim("data", { size: "5Gi" })) });
+  commitAll(root);
+  writeFiles(root, { "my app/claim.yaml": CLAIM });
+  expect(placesOf(checkJson(root))).toEqual([]);
+  expect(placesOf(checkJson(join(root, "my app"), ["--since", "HEAD"]))).toEqual(["immutable-field claim.yaml"]);
+  expect(claimcheck(root, ["check", "--since", "nope"])).toMatchObject({
+    status: 2,
+    stderr: "claimcheck: --since nope: no such revision\n",
+  });
+});
+
+test.each([
+  [["check", "nowhere"], /nowhere: no such file/],
+  [["check", "--frmat", "json"], /unknown option '--frmat'/],
+  [["check", "--format", "xml"], /'xml' is invalid/],
+  [["check", "--config", "none.yaml"], /none\.yaml: no such file/],
+  [["check", "--config", "bad.conf"], /bad\.conf:2: rules\.rwo: unknown rule/],
+  [["check", "--since", "HEAD"], /not in a git repository/],
+  [["check", "--baseline", "bad.conf"], /bad\.conf: not a baseline/],
+  [["fix", "--apply", "magic"], /'magic' is invalid/],
+  [["fix", "-", "--apply", "colocate"], /cannot read standard input/],
+  [["explain", "rwo-multi-replicas"], /Did you mean rwo-multi-replica\?/],
+  [["chekc"], /unknown command/],
+])("%j gets one line and exit 2", (args, complaint) => {
+  const { status, stdout, stderr } = claimcheck(
+    temporaryFolder({ ...FAULTY, "bad.conf": "rules:\n  rwo: off\n" }),
+    args,
+  );
+  expect({ status, stdout, lines: stderr.trimEnd().split("\n") }).toEqual({
+    status: 2,
+    stdout: "",
+    lines: [expect.stringMatching(complaint)],
+  });
+});
+
+test("explain prints a rule's page, or lists the rules", () => {
+  expect(claimcheck(".", ["explain", "drain-blocked"]).stdout).toBe(
+    readFileSync("docs/rules/drain-blocked.md", "utf8"),
+  );
+  expect(claimcheck(".", ["explain"]).stdout).toMatch(/^ {2}drain-blocked +warning/m);
+});

@@ -1,0 +1,90 @@
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { checkJson, claimcheck } from "../support/command";
+import * as k from "../support/objects";
+import { temporaryFolder, writeFiles, yamlOf } from "../support/workspace";
+
+const app = (name, replicas = 2) => yamlOf(k.deployment(name, { replicas, claims: ["data"] }), k.claim("data"));
+
+describe("SARIF", () => {
+  const runOf = (files) =>
+    JSON.parse(claimcheck(temporaryFolder(files), ["check", "--format", "sarif"]).stdout).runs[0];
+
+  test("has exact regions, related locations and its rules", () => {
+    const { results, tool, invocations } = runOf({
+      "my app/wéb.yaml": app("[web](x)"),
+      "bad.yaml": "apiVersion: v1\nkind: Pod\nx: [",
+    });
+    const artifactLocation = { uri: "my%20app/w%C3%A9b.yaml" };
+    const region = { startLine: 6, startColumn: 3, endLine: 6, endColumn: 14 };
+    expect(results).toMatchObject([
+      { level: "warning", locations: [{ physicalLocation: { artifactLocation, region } }] },
+    ]);
+    expect(results[0].message.text).toContain(String.raw`"\[web\](x)"`);
+    expect(results[0].relatedLocations.map(({ id }) => id)).toEqual([0, 1]);
+    expect(tool.driver.rules[results[0].ruleIndex].id).toBe("rwo-multi-replica");
+    expect(invocations[0].toolExecutionNotifications).toHaveLength(1);
+  });
+
+  test("has fingerprints that outlast moved lines and tell findings apart", () => {
+    const fingerprintsOf = (files) =>
+      runOf(files).results.map(({ partialFingerprints }) => partialFingerprints["claimcheck/v1"]);
+    const before = fingerprintsOf({ "a/app.yaml": app("web"), "b/app.yaml": app("web") });
+    expect(new Set(before).size).toBe(2);
+    expect(fingerprintsOf({ "a/app.yaml": `# moved\n\n${app("web", 5)}`, "b/app.yaml": app("web") })).toEqual(before);
+  });
+});
+
+test("GitHub annotations keep text from a manifest as text", () => {
+  const root = temporaryFolder({ "a,b:c.yaml": app("100%\n::error::x") });
+  const lines = claimcheck(root, ["check", "--format", "github"]).stdout.trimEnd().split("\n");
+  expect(lines).toEqual([
+    expect.stringMatching(
+      /^::warning file=a%2Cb%3Ac\.yaml,line=6,col=3,endLine=6,endColumn=14,title=claimcheck \(rwo-multi-replica\)::Deployment "100%25/,
+    ),
+    expect.stringMatching(/^Checked 2 objects/),
+  ]);
+});
+
+describe("a baseline", () => {
+  const BASELINE = ["--baseline", "known.json"];
+
+  test("excuses old findings wherever their lines move, and no new ones", () => {
+    const root = temporaryFolder({ "a/app.yaml": app("web") });
+    expect(claimcheck(root, ["check", "--write-baseline", "known.json"]).status).toBe(0);
+    writeFiles(root, { "a/app.yaml": `# moved\n${app("web", 3)}` });
+    expect(claimcheck(root, ["check", ...BASELINE])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("baseline covers 1"),
+    });
+    writeFiles(root, { "b/app.yaml": app("web") });
+    expect(checkJson(root, BASELINE)).toMatchObject({ status: 1, findings: [{ file: "b/app.yaml" }] });
+  });
+
+  test("of format 1 is read, and is what is written", () => {
+    const stored = new URL("fixtures/baseline-1.json", import.meta.url);
+    const root = temporaryFolder({
+      "a/app.yaml": app("web"),
+      "b/app.yaml": yamlOf(k.deployment("api", { claims: ["gone"] })),
+    });
+    copyFileSync(stored, join(root, "known.json"));
+    expect(checkJson(root, BASELINE).findings).toEqual([]);
+    claimcheck(root, ["check", "--write-baseline", "known.json"]);
+    expect(readFileSync(join(root, "known.json"), "utf8")).toBe(readFileSync(stored, "utf8"));
+  });
+
+  test("of a newer format is refused", () => {
+    const root = temporaryFolder({ "known.json": '{"claimcheckBaseline": 2}' });
+    expect(claimcheck(root, ["check", ...BASELINE])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("needs a newer"),
+    });
+  });
+
+  test("never takes the place of another file", () => {
+    const root = temporaryFolder({ "app.yaml": app("web") });
+    expect(claimcheck(root, ["check", "--write-baseline", "app.yaml"]).status).toBe(2);
+    expect(readFileSync(join(root, "app.yaml"), "utf8")).toBe(app("web"));
+  });
+});
