@@ -172,9 +172,8 @@ export const releases = (files) => ({
 
 /** `file: underlined text` */
 export function placeOf(root, { file, range: { start, end } }) {
-  return `${file}: ${read(root, file)
-    .split("\n")
-    [start.line - 1].slice(start.column - 1, end.column - 1)}`;
+  const lines = read(root, file).split("\n");
+  return `${file}: ${lines[start.line - 1].slice(start.column - 1, end.column - 1)}`;
 }
 
 /** Each finding as `rule @ file: underlined text`, where nothing was skipped. */

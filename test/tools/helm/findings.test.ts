@@ -86,8 +86,15 @@ describe("a finding sits", () => {
     expect(check(files)).toEqual(["rwo-multi-replica @ app/templates/deployment.yaml: replicas: 2"]);
   });
 
-  test("on the template's kind where the chart reads its own output", () => {
+  test("on the value even where the chart parses a helper's output", () => {
     const guard = '{{- $_ := required "no labels" (include "app.labels" . | fromYaml).app }}';
+    expect(check(chart("app", TWO_REPLICAS, ["templates/guard.yaml", guard]))).toEqual([
+      "rwo-multi-replica @ app/values.yaml: replicaCount: 2",
+    ]);
+  });
+
+  test("on the template's kind where the chart parses a whole template's output", () => {
+    const guard = '{{- $_ := required "no spec" (include "app/templates/deployment.yaml" . | fromYaml).spec }}';
     expect(check(chart("app", TWO_REPLICAS, ["templates/guard.yaml", guard]))).toEqual([
       "rwo-multi-replica @ app/templates/deployment.yaml: kind: Deployment",
     ]);

@@ -1,3 +1,4 @@
+import { basename } from "node:path/posix";
 import { splitDocuments } from "../../source/documents";
 import { parseDocument } from "../../source/parse";
 import { SourceText } from "../../source/text";
@@ -31,12 +32,19 @@ export async function evaluateChart(
   const output = readManifestFile(new SourceText(chart.manifest.path, await helm.template(job, signal)));
 
   const whole = await withArchives(helm, chart).catch(() => chart);
-  const marks = new Marks(familyOf(whole).flatMap(({ templates }) => templates));
   const unpack = familyOf(chart).flatMap(({ archives }) => archives);
-  // A template may parse what another prints and trip over the marks. Its objects are then placed less exactly.
-  const marked = await helm
-    .template({ ...job, texts: new Map([...texts, ...marks.texts]), unpack }, signal)
-    .catch(() => "");
+  const renderMarked = async (templates: readonly SourceText[]) => {
+    const marks = new Marks(templates);
+    return {
+      marks,
+      marked: await helm.template({ ...job, texts: new Map([...texts, ...marks.texts]), unpack }, signal),
+    };
+  };
+  const templates = familyOf(whole).flatMap((member) => member.templates);
+  // A template may parse what a helper prints, and trip over the marks. Objects are then placed less exactly.
+  const { marks, marked } = await renderMarked(templates)
+    .catch(() => renderMarked(templates.filter(({ path }) => !basename(path).startsWith("_"))))
+    .catch(() => ({ marks: new Marks([]), marked: "" }));
   signal?.throwIfAborted();
 
   const values = Values.of([chart.values, ...valuesFiles].map(readValues));
