@@ -2,7 +2,8 @@ import { build } from "esbuild";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const forNode = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+const common = { absWorkingDir: root, bundle: true, logLevel: "warning" };
+const forNode = { ...common, platform: "node", target: "node20" };
 
 await Promise.all([
   build({
@@ -14,4 +15,10 @@ await Promise.all([
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
   }),
   build({ ...forNode, entryPoints: ["client/src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] }),
+  build({
+    ...common,
+    entryPoints: ["client/webview/map.ts", "client/webview/map.css"],
+    outdir: "dist",
+    target: "chrome122",
+  }),
 ]);

@@ -1,6 +1,19 @@
-import { commands, Uri, workspace, type Diagnostic, type ExtensionContext, type LogOutputChannel } from "vscode";
-import { LanguageClient, RevealOutputChannelOn, TransportKind } from "vscode-languageclient/node";
-import type { InitializationOptions } from "../../server/src/lsp/protocol";
+import {
+  commands,
+  Uri,
+  workspace,
+  type TextEditor,
+  type Diagnostic,
+  type ExtensionContext,
+  type LogOutputChannel,
+} from "vscode";
+import {
+  LanguageClient,
+  RevealOutputChannelOn,
+  TransportKind,
+  type TextDocumentPositionParams,
+} from "vscode-languageclient/node";
+import type { InitializationOptions, Requests } from "../../server/src/lsp/protocol";
 
 export const DOCUMENTS = ["yaml", "helm", "json"].flatMap((language) =>
   ["file", "untitled"].map((scheme) => ({ language, scheme })),
@@ -19,12 +32,13 @@ export function createClient(context: ExtensionContext, log: LogOutputChannel): 
     args: ["lsp"],
     transport: TransportKind.stdio,
   };
-  const client: LanguageClient = new QuietClient("claimcheck", "Claimcheck", server, {
+  return new QuietClient("claimcheck", "Claimcheck", server, {
     documentSelector: DOCUMENTS,
     outputChannel: log,
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationFailedHandler: () => false,
     initializationOptions: (): InitializationOptions => ({
+      commands: ["claimcheck.showReferences", "claimcheck.planMove"],
       trusted: workspace.isTrusted,
       helmPath: workspace.getConfiguration("claimcheck").get<string>("helm.path") || undefined,
     }),
@@ -33,13 +47,27 @@ export function createClient(context: ExtensionContext, log: LogOutputChannel): 
       window: {
         // The server shows nothing but Markdown pages.
         async showDocument({ uri }) {
-          await commands.executeCommand("markdown.showPreviewToSide", client.protocol2CodeConverter.asUri(uri));
+          await showRendered(uri);
           return { success: true };
         },
       },
     },
   });
-  return client;
+}
+
+export const showRendered = (uri: string): Thenable<unknown> =>
+  commands.executeCommand("markdown.showPreviewToSide", Uri.parse(uri));
+
+export function request<M extends keyof Requests>(
+  client: LanguageClient,
+  method: M,
+  params: Requests[M]["params"],
+): Promise<Requests[M]["result"]> {
+  return client.sendRequest(method, params);
+}
+
+export function cursorOf(client: LanguageClient, { document, selection }: TextEditor): TextDocumentPositionParams {
+  return client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active);
 }
 
 /** A link to the page's file would open its Markdown source. */

@@ -2,14 +2,12 @@ import { languages, LanguageStatusSeverity, Range, Uri, window, workspace } from
 import { State, type LanguageClient } from "vscode-languageclient/node";
 import type { Status } from "../../server/src/lsp/protocol";
 import { DOCUMENTS } from "./language-client";
+import { inert } from "./text";
 
 const SHOW_LOG = { title: "Show log", command: "claimcheck.showLog" };
 const SHOW_SKIPPED = { title: "List skipped", command: "claimcheck.showSkipped" };
 
 const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-/** The item reads `$(name)` as an icon and `[text](target)` as a link, and a reason may quote anything. */
-const inert = (text: string) => text.replace(/(?<=[$\]])\(/g, "\u200B(");
 
 /** Says how much was analysed, so that an empty Problems panel never stands for "could not read it". */
 export class StatusItem {

@@ -38,6 +38,32 @@ export class Workbench {
     return this.page.locator(".action-widget .monaco-list-row", { hasText: text });
   }
 
+  /** Rests the pointer on a word until a hover shows `text`. */
+  async hover(word, text) {
+    const hover = this.page.locator(".monaco-hover", { hasText: text });
+    await this.retry(async () => {
+      await this.page.mouse.move(0, 0);
+      await this.word(word).hover();
+      await hover.waitFor({ timeout: 5000 });
+    });
+    return hover;
+  }
+
+  /** Opens the code action menu on a word, and waits for it to offer `text`. */
+  async quickFixes(word, text) {
+    await this.retry(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.word(word).click();
+      await this.page.keyboard.press("ControlOrMeta+.");
+      await this.action(text).first().waitFor({ timeout: 5000 });
+    });
+  }
+
+  /** The storage map's own document. */
+  get map() {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
   async retry(attempt, times = 12) {
     try {
       return await attempt();

@@ -9,7 +9,7 @@ import { URI } from "vscode-uri";
 import { BIN } from "./command";
 import { temporaryFolder } from "./workspace";
 
-const CAPABILITIES = {
+export const CAPABILITIES = {
   workspace: {
     workspaceFolders: true,
     workspaceEdit: { documentChanges: true, changeAnnotationSupport: {} },
@@ -25,6 +25,13 @@ export async function startEditor(files = {}, params = {}, root = temporaryFolde
   const initialize = { processId: process.pid, rootUri: null, capabilities: CAPABILITIES, workspaceFolders, ...params };
   editor.initialized = await editor.connection.sendRequest("initialize", initialize);
   await editor.connection.sendNotification("initialized", {});
+  return editor;
+}
+
+/** `startEditor`, once the workspace has been read. */
+export async function startIndexed(...args) {
+  const editor = await startEditor(...args);
+  await editor.until(() => expect(editor.sent("claimcheck/status")).not.toEqual([]));
   return editor;
 }
 
@@ -67,6 +74,16 @@ class Editor {
     expect(text).toContain(needle);
     const position = TextDocument.create("", "", 0, text).positionAt(text.indexOf(needle) + shift);
     return { textDocument: { uri: this.uri(name) }, position };
+  }
+
+  /** A request about the last character of `needle`. */
+  ask(method, name, needle, params = {}) {
+    return this.request(`textDocument/${method}`, { ...this.at(name, needle, needle.length - 1), ...params });
+  }
+
+  /** A location as `file: the text of its line`. */
+  show({ uri, range }) {
+    return `${uri.slice(this.uri("").length + 1)}: ${this.text(uri).split("\n")[range.start.line].trim()}`;
   }
 
   request(method, params) {

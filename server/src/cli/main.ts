@@ -5,6 +5,7 @@ import { FIX_IDS } from "../rules/registry";
 import { check, FORMATS } from "./check";
 import { explain } from "./explain";
 import { fix } from "./fix";
+import { graph, GRAPH_FORMATS } from "./graph";
 import { move } from "./move";
 import { complain, EXIT, UsageError } from "./terminal";
 
@@ -51,6 +52,14 @@ program
   .action(fix);
 
 program.command("explain").description("print a rule's page, or list the rules").argument("[rule]").action(explain);
+
+program
+  .command("graph")
+  .description("print the storage map: workload, claim, volume and class")
+  .argument("[paths...]", "files or folders, or - for standard input (default: the current folder)")
+  .addOption(new Option("--format <format>", "how to print it").choices(Object.keys(GRAPH_FORMATS)).default("mermaid"))
+  .addOption(config())
+  .action(graph);
 
 program
   .command("move")

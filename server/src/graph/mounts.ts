@@ -6,7 +6,7 @@ import { Claim } from "../kubernetes/storage";
 import { Workload } from "../kubernetes/workload";
 import { KEY } from "../workspace/keys";
 import { attachesToOneNode, backendOf } from "./backend";
-import { agreed, canSee, Graph, isNeighbour, query } from "./graph";
+import { agreed, canSee, Graph, isNeighbour, query, type Holder } from "./graph";
 import { follow, referrersOf, type Resolution } from "./references";
 
 /** A pod volume that names a claim. All the workload's pods share that claim. */
@@ -59,7 +59,7 @@ export const usersOf = query((graph, claim: Claim): readonly ResolvedMount[] => 
 });
 
 /** The claim templates that make a claim of this name. */
-export function templatesBehind(graph: Graph, holder: KubeObject, claimName: string): Claim[] {
+export function templatesBehind(graph: Graph, holder: Holder, claimName: string): Claim[] {
   const prefix = withoutOrdinal(claimName);
   if (prefix === undefined) return [];
   const isVisibleSet = (object: KubeObject): object is Workload => isWorkload(object) && canSee(holder, object);

@@ -9,13 +9,17 @@ import { CannotEdit } from "../source/edit/edit";
 import { toFileEdits } from "../source/edit/file-edits";
 import { firstWriterOf, headSpan, placeOf } from "../source/origin";
 import { rangeOf, type Span } from "../source/text";
+import type { KubeObject } from "../kubernetes/object";
 import type { Workload } from "../kubernetes/workload";
+import { Claim } from "../kubernetes/storage";
 import { isWorkload } from "../graph/mounts";
-import { isWrittenAt, objectsFrom } from "../features/locate";
+import { objectsAt, objectsFrom, writerAt } from "../features/locate";
+import { movableClaimsOf } from "../features/move/subject";
 import { suppressByAnnotation, suppressByComment } from "../features/suppression";
 import { compareFindings, type Finding } from "../service/finding";
 import { Cancelled, fixesFor, refactoringsFor, type CheckedFix } from "../service/fixing";
 import { fromUri } from "../host/paths";
+import { toCursor } from "./cursor";
 import { toDiagnostic } from "./diagnostics";
 import type { Session } from "./session";
 import { toWorkspaceEdit } from "./workspace-edit";
@@ -24,6 +28,9 @@ import { toWorkspaceEdit } from "./workspace-edit";
 export const CODE_ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite];
 
 export const SHOW_RULE = "claimcheck.showRule";
+
+/** The rules whose way out may be to move a claim. */
+const MOVE_RULES = ["immutable-field", "claim-dropped"];
 
 export async function codeActions(
   session: Session,
@@ -36,7 +43,8 @@ export async function codeActions(
     try {
       const fixes = wants(CodeActionKind.QuickFix) ? await quickFixes(session, params, token) : [];
       const rewrites = wants(CodeActionKind.RefactorRewrite) ? await refactorings(session, params, token) : [];
-      return [...fixes, ...rewrites.filter(({ title }) => !fixes.some((fix) => fix.title === title))];
+      const moves = wants(CodeActionKind.RefactorRewrite) ? claimMoves(session, params) : [];
+      return [...fixes, ...[...rewrites, ...moves].filter(({ title }) => !fixes.some((fix) => fix.title === title))];
     } catch (error) {
       // The workspace changed under the request, which is then worked out afresh.
       if (!(error instanceof Cancelled)) throw error;
@@ -59,6 +67,13 @@ async function quickFixes(session: Session, params: CodeActionParams, token: Can
     const { rule } = finding;
     const own = [
       ...fixes.map((fix) => toAction(session, fix, finding.span.source.path)),
+      ...(MOVE_RULES.includes(rule)
+        ? moveActions(
+            session,
+            params,
+            finding.occurrences.map(({ subject }) => subject),
+          )
+        : []),
       ...suppression(session, finding),
       { title: `Read about ${rule}`, command: { title: "Read about the rule", command: SHOW_RULE, arguments: [rule] } },
     ];
@@ -110,10 +125,32 @@ async function refactorings(
       ? [workload.value.get("kind"), workload.nameValue, workload.spec("replicas")].some(
           (value) => value && isOnLines(headSpan(value.origin), params),
         )
-      : isWrittenAt(workload.value.origin, path, offset);
+      : writerAt(workspace, workload.value, { path, offset }) !== undefined;
   const workloads = objectsFrom(workspace, path).filter(isWorkload).filter(isAt);
   const placeOfText = ({ value }: Workload) => placeOf(firstWriterOf(value.origin));
   const copies = workloads.filter((workload) => workloads[0] && placeOfText(workload) === placeOfText(workloads[0]));
   const checked = await refactoringsFor(session.service, copies, { pause: session.pauseFor(token) });
   return checked.map((fix) => ({ ...toAction(session, fix, path), kind: CodeActionKind.RefactorRewrite }));
+}
+
+function claimMoves(session: Session, params: CodeActionParams): CodeAction[] {
+  const graph = session.service.graph();
+  const cursor = toCursor(graph, { textDocument: params.textDocument, position: params.range.start });
+  const isUnasked = params.context.triggerKind === CodeActionTriggerKind.Automatic;
+  const claims = objectsAt(graph.workspace, cursor).filter(
+    (object) => object instanceof Claim && (!isUnasked || isOnLines(headSpan(object.heading.origin), params)),
+  );
+  return moveActions(session, params, claims).map((action) => ({ ...action, kind: CodeActionKind.RefactorRewrite }));
+}
+
+function moveActions(session: Session, params: CodeActionParams, objects: readonly KubeObject[]): CodeAction[] {
+  const command = "claimcheck.planMove";
+  if (!session.clientCommands.includes(command)) return [];
+  const graph = session.service.graph();
+  const at = { textDocument: params.textDocument, position: params.range.start };
+  const claims = new Set(objects.flatMap((object) => movableClaimsOf(graph, object)).map(({ reference }) => reference));
+  return Array.from(claims, (claim) => ({
+    title: `Plan a move of claim "${claim}"…`,
+    command: { title: "Plan a move", command, arguments: [{ claim, at }] },
+  }));
 }

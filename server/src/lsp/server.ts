@@ -6,8 +6,22 @@ import { disk } from "../host/disk";
 import { helmAt } from "../host/helm";
 import { CODE_ACTION_KINDS, codeActions, SHOW_RULE } from "./code-actions";
 import { rulePageUri } from "./diagnostics";
-import type { InitializationOptions } from "./protocol";
+import {
+  codeLenses,
+  completion,
+  definition,
+  hover,
+  inlayHints,
+  references,
+  refreshAnnotations,
+  workspaceSymbols,
+} from "./language";
+import { storageMap } from "./map";
+import { movableClaims, writeMovePlan } from "./move";
+import type { InitializationOptions, Requests } from "./protocol";
+import { prepareRename, renameSymbol } from "./rename";
 import { Session } from "./session";
+import { watchSettings } from "./settings";
 import { rootsOf, watchWorkspace } from "./watching";
 
 /** Runs the language server over standard input and output. */
@@ -15,7 +29,7 @@ export function serve(): void {
   const connection = createConnection(process.stdin, process.stdout);
 
   connection.onInitialize((params) => {
-    const { trusted = true, helmPath } = (params.initializationOptions ?? {}) as InitializationOptions;
+    const { trusted = true, helmPath, commands = [] } = (params.initializationOptions ?? {}) as InitializationOptions;
     const folders = foldersOf(params);
     const roots = rootsOf(folders);
     const helm = trusted ? helmAt(helmPath || "helm") : undefined;
@@ -23,29 +37,62 @@ export function serve(): void {
       connection,
       new Service(disk, { roots, home: roots[0] ?? "/", helm }),
       params.capabilities,
+      commands,
     );
 
     connection.onInitialized(() => {
       watchWorkspace(session, folders, trusted);
+      watchSettings(session, () => refreshAnnotations(session));
+      session.onSettled(() => refreshAnnotations(session));
       session.wake();
     });
-    connection.onCodeAction((request, token) => codeActions(session, request, token));
-    connection.onExecuteCommand(async ({ arguments: args }) => {
-      const rule = RULE_IDS.find((id) => id === args?.[0]);
-      if (rule) await connection.window.showDocument({ uri: rulePageUri(rule), takeFocus: true });
-    });
+    answerRequests(session);
 
     return {
       serverInfo: { name: "Claimcheck", version },
       capabilities: {
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
         codeActionProvider: { codeActionKinds: CODE_ACTION_KINDS },
+        definitionProvider: true,
+        referencesProvider: true,
+        workspaceSymbolProvider: true,
+        hoverProvider: true,
+        completionProvider: {},
+        renameProvider: { prepareProvider: true },
+        codeLensProvider: {},
+        inlayHintProvider: true,
         executeCommandProvider: { commands: [SHOW_RULE] },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       },
     };
   });
   connection.listen();
+}
+
+function answerRequests(session: Session): void {
+  const { connection } = session;
+  const onOwnRequest = <M extends keyof Requests>(
+    method: M,
+    answer: (session: Session, params: Requests[M]["params"]) => Requests[M]["result"] | Promise<Requests[M]["result"]>,
+  ) => connection.onRequest(method, (params: Requests[M]["params"]): unknown => answer(session, params));
+
+  connection.onCodeAction((params, token) => codeActions(session, params, token));
+  connection.onDefinition((params) => definition(session, params));
+  connection.onReferences((params) => references(session, params));
+  connection.onWorkspaceSymbol(({ query }) => workspaceSymbols(session, query));
+  connection.onHover((params) => hover(session, params));
+  connection.onCompletion((params) => completion(session, params));
+  connection.onPrepareRename((params) => prepareRename(session, params));
+  connection.onRenameRequest((params) => renameSymbol(session, params));
+  connection.onCodeLens(({ textDocument }) => codeLenses(session, textDocument));
+  connection.languages.inlayHint.on((params) => inlayHints(session, params));
+  connection.onExecuteCommand(async ({ arguments: args }) => {
+    const rule = RULE_IDS.find((id) => id === args?.[0]);
+    if (rule) await connection.window.showDocument({ uri: rulePageUri(rule), takeFocus: true });
+  });
+  onOwnRequest("claimcheck/map", storageMap);
+  onOwnRequest("claimcheck/movableClaims", movableClaims);
+  onOwnRequest("claimcheck/writeMovePlan", writeMovePlan);
 }
 
 function foldersOf(params: InitializeParams): readonly { uri: string }[] {

@@ -15,7 +15,7 @@ import type { Service } from "../service/service";
 import { Publisher } from "./diagnostics";
 import { Documents } from "./documents";
 import type { Head } from "./head";
-import type { Notifications } from "./protocol";
+import type { ClientCommand, Notifications } from "./protocol";
 
 /** How long the analysis runs before requests get their turn. */
 const SLICE_MS = 12;
@@ -37,6 +37,7 @@ export class Session {
     readonly connection: Connection,
     readonly service: Service,
     readonly capabilities: ClientCapabilities,
+    readonly clientCommands: readonly ClientCommand[],
   ) {
     this.documents = new Documents(connection, (path, text) => {
       service.setBuffer(path, text);
@@ -61,7 +62,7 @@ export class Session {
     while (this.running ?? (path && renderer.isBusy(path))) await (this.running ?? renderer.idle(path));
   }
 
-  /** Calls back each time that the findings come up to date. */
+  /** Calls back each time that the findings have come up to date and typing has paused. */
   onSettled(listener: () => void): void {
     this.listeners.push(listener);
   }
@@ -132,7 +133,6 @@ export class Session {
         `Rule ${failure.rule} failed on ${failure.subject.title}: ${inspect(failure.error)}`,
       );
     }
-    for (const listener of this.listeners) listener();
     clearTimeout(this.statusTimer);
     this.statusTimer = setTimeout(() => this.sendStatus(), STATUS_DELAY_MS).unref();
   }
@@ -146,6 +146,7 @@ export class Session {
       comparisonOff: this.comparisonOff,
     };
     void this.connection.sendNotification("claimcheck/status", status);
+    for (const listener of this.listeners) listener();
   }
 }
 

@@ -1,0 +1,9 @@
+// What the extension and the map's webview say to each other.
+
+import type { MapParams, MapResult } from "../../server/src/lsp/protocol";
+
+export type ToWebview = MapResult;
+
+export type FromWebview =
+  | ({ readonly type: "query" } & Pick<MapParams, "scope" | "filter">)
+  | { readonly type: "open"; readonly place: MapResult["nodes"][number]["place"] };

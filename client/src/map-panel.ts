@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import {
+  Disposable,
+  languages,
+  Uri,
+  ViewColumn,
+  window,
+  type TextEditor,
+  type Webview,
+  type WebviewPanel,
+} from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import type { MapParams } from "../../server/src/lsp/protocol";
+import { cursorOf, DOCUMENTS, request } from "./language-client";
+import type { FromWebview, ToWebview } from "./map-messages";
+
+const DELAY_MS = 100;
+
+/** The storage map's panel. It follows the cursor, and asks the server again whenever the analysis changes. */
+export class MapPanel {
+  private panel: WebviewPanel | undefined;
+  private params: MapParams = {};
+  private sourceColumn = ViewColumn.One;
+  private timer: NodeJS.Timeout | undefined;
+  /** Where a click on the map put the cursor. The map does not follow, or it would shift under the pointer. */
+  private opened: { uri: string; line: number } | undefined;
+
+  constructor(
+    private readonly client: LanguageClient,
+    private readonly extensionUri: Uri,
+  ) {}
+
+  show(): void {
+    this.opened = undefined;
+    this.follow(window.activeTextEditor);
+    if (this.panel) this.panel.reveal();
+    else this.panel = this.create();
+  }
+
+  private create(): WebviewPanel {
+    const assets = Uri.joinPath(this.extensionUri, "dist");
+    const options = { enableScripts: true, localResourceRoots: [assets] };
+    const panel = window.createWebviewPanel("claimcheck.map", "Storage Map", ViewColumn.Beside, options);
+    panel.iconPath = Uri.joinPath(this.extensionUri, "client/media/icon.png");
+    panel.webview.html = pageFor(panel.webview, assets);
+    const listeners = Disposable.from(
+      panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message)),
+      window.onDidChangeActiveTextEditor((editor) => this.follow(editor)),
+      window.onDidChangeTextEditorSelection(({ textEditor }) => this.follow(textEditor)),
+    );
+    panel.onDidDispose(() => {
+      listeners.dispose();
+      this.panel = undefined;
+    });
+    return panel;
+  }
+
+  refreshSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.refresh().catch((error: unknown) => this.client.error("The storage map could not be drawn.", error));
+    }, DELAY_MS);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.panel?.dispose();
+  }
+
+  private follow(editor: TextEditor | undefined): void {
+    if (!editor || !languages.match(DOCUMENTS, editor.document)) return;
+    const at = cursorOf(this.client, editor);
+    this.sourceColumn = editor.viewColumn ?? this.sourceColumn;
+    // An editor that is being opened has its cursor on the first line for a moment.
+    if (at.textDocument.uri === this.opened?.uri && [0, this.opened.line].includes(at.position.line)) return;
+    this.opened = undefined;
+    this.params = { ...this.params, at };
+    if (this.params.scope !== "workspace") this.refreshSoon();
+  }
+
+  private async receive(message: FromWebview): Promise<void> {
+    if (message.type === "query") {
+      this.params = { ...this.params, scope: message.scope, filter: message.filter };
+      this.refreshSoon();
+      return;
+    }
+    const { uri, range } = this.client.protocol2CodeConverter.asLocation(message.place);
+    this.opened = { uri: uri.toString(), line: range.start.line };
+    await window.showTextDocument(uri, { selection: range, viewColumn: this.sourceColumn });
+  }
+
+  private async refresh(): Promise<void> {
+    if (!this.panel?.visible || !this.client.isRunning()) return;
+    const { webview } = this.panel;
+    const map: ToWebview = await request(this.client, "claimcheck/map", this.params);
+    await webview.postMessage(map);
+  }
+}
+
+/** It holds nothing from a manifest. The script adds that, as text. */
+function pageFor(webview: Webview, assets: Uri): string {
+  const asset = (name: string) => webview.asWebviewUri(Uri.joinPath(assets, name)).toString();
+  const nonce = randomUUID();
+  return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
+    <link rel="stylesheet" href="${asset("map.css")}">
+    <title>Storage Map</title>
+  </head>
+  <body>
+    <header>
+      <select id="scope" aria-label="What to show">
+        <option value="object">Current object</option>
+        <option value="build">Its build or folder</option>
+        <option value="workspace">Workspace</option>
+      </select>
+      <input id="filter" type="search" placeholder="Filter by name, kind, namespace or build" aria-label="Filter">
+    </header>
+    <p id="note" role="status"></p>
+    <main id="view"></main>
+    <script nonce="${nonce}" src="${asset("map.js")}"></script>
+  </body>
+</html>`;
+}

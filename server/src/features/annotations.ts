@@ -1,0 +1,58 @@
+import { placeOf, type Origin } from "../source/origin";
+import type { Value } from "../source/value";
+import type { KubeObject } from "../kubernetes/object";
+import { Claim, StorageClass } from "../kubernetes/storage";
+import { distinctBy, groupBy } from "../workspace/collections";
+import { claimsOfClass } from "../graph/claims";
+import { countOf } from "../graph/confinement";
+import { agreed, type Graph } from "../graph/graph";
+import { isWorkload, usersOf } from "../graph/mounts";
+import { claimsNamed } from "./links";
+import { objectsFrom, sourceOf, writersIn } from "./locate";
+import { summaryOf } from "./summary";
+
+/** Pairs each place where a file writes one of these values with every build's item for it. */
+function byPlace<T>(graph: Graph, path: string, items: readonly T[], valueOf: (item: T) => Value) {
+  const placed = items.flatMap((item) =>
+    writersIn(graph.workspace, valueOf(item), path).map((origin) => ({ origin, item })),
+  );
+  return Array.from(groupBy(placed, ({ origin }) => placeOf(origin)).values(), (group) => ({
+    origin: group[0].origin,
+    copies: group.map(({ item }) => item),
+  }));
+}
+
+export interface Lens {
+  readonly origin: Origin;
+  readonly title: string;
+  readonly users: readonly Value[];
+}
+
+/** Who uses each claim and class of a file. */
+export function lensesIn(graph: Graph, path: string): Lens[] {
+  const usesOf = (object: KubeObject) => {
+    if (object instanceof Claim) return usersOf(graph, object).map(({ claimName }) => claimName);
+    return object instanceof StorageClass ? claimsOfClass(graph, object).map((c) => c.className ?? c.heading) : [];
+  };
+  const objects = objectsFrom(graph.workspace, path).filter((o) => o instanceof Claim || o instanceof StorageClass);
+  return byPlace(graph, path, objects, ({ value }) => value).map(({ origin, copies }) => {
+    const users = distinctBy(copies.flatMap(usesOf), sourceOf);
+    const [verb, noun] = copies[0] instanceof Claim ? ["mounted", "workload"] : ["used", "claim"];
+    // A chart or an operator may well use it.
+    const who = users.length > 0 ? countOf(users.length, noun) : `no ${noun} that Claimcheck can see`;
+    return { origin, users, title: `${verb} by ${who}` };
+  });
+}
+
+/** The claim behind each `claimName` of a file, where all builds and rivals agree on it. */
+export function hintsIn(graph: Graph, path: string): { origin: Origin; text: string }[] {
+  const references = objectsFrom(graph.workspace, path)
+    .filter(isWorkload)
+    .flatMap((workload) => workload.volumes.flatMap(({ claimName }) => (claimName ? [{ workload, claimName }] : [])));
+  return byPlace(graph, path, references, ({ claimName }) => claimName).flatMap(({ origin, copies }) => {
+    const inForce = copies.filter(({ claimName }) => placeOf(claimName.origin) === placeOf(origin));
+    const claims = inForce.flatMap(({ workload, claimName }) => claimsNamed(graph, workload, claimName));
+    const text = agreed(claims, (claim) => summaryOf(graph, claim));
+    return text ? [{ origin, text }] : [];
+  });
+}

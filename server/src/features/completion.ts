@@ -1,0 +1,162 @@
+import { isSafePlain } from "../source/scalars";
+import { SourceText, type Span } from "../source/text";
+import { asWritten, type Step, type Value } from "../source/value";
+import { analysedKind, type Kind } from "../kubernetes/kinds";
+import { HOSTNAME, REGION, ZONE } from "../kubernetes/nodes";
+import type { KubeObject } from "../kubernetes/object";
+import { Volume } from "../kubernetes/storage";
+import { viewOf } from "../kubernetes/views";
+import { distinctBy } from "../workspace/collections";
+import { KEY } from "../workspace/keys";
+import { readManifestFile } from "../workspace/manifest-file";
+import { canSee, type Graph, type Holder } from "../graph/graph";
+import { isWorkload } from "../graph/mounts";
+import { podVolumesOf, reserverOf } from "./links";
+import { objectsFrom, type Cursor } from "./locate";
+import { summaryOf } from "./summary";
+
+interface Suggestion {
+  readonly text: string;
+  readonly detail: string;
+  /** The value, where `text` is a key that is suggested with one. */
+  readonly value?: string;
+}
+
+export interface Completions {
+  /** The word that they replace. */
+  readonly span: Span;
+  readonly suggestions: readonly (Suggestion & { readonly insertion: string })[];
+}
+
+/** Stands in for the word being typed, so that an unfinished line parses and shows where it is. */
+const MARK = "claimcheck-cursor";
+const MOST = 100;
+
+/** What names, label keys and label values are made of. */
+const NAME = /^[\w./-]+$/;
+
+const asScalar = (word: string, isQuoted: boolean) => (isQuoted || isSafePlain(word) ? word : JSON.stringify(word));
+
+/** The names that fit at the cursor, nearest first. */
+export function completionsAt(graph: Graph, cursor: Cursor): Completions | undefined {
+  const source = cursor.offset < 0 ? undefined : graph.workspace.files.current(cursor.path)?.source;
+  if (!source) return undefined;
+  const { line, character } = source.positionAt(cursor.offset);
+  const [before, after] = [source.line(line).slice(0, character), source.line(line).slice(character)];
+  const [typed = "", rest = ""] = [/[\w./-]*$/.exec(before)?.[0], /^[\w./-]*/.exec(after)?.[0]];
+  const span = { source, start: cursor.offset - typed.length, end: cursor.offset + rest.length };
+  const isBareKey = before.trim() === typed && after.trim() === rest;
+  const text = source.text.slice(0, span.start) + MARK + (isBareKey ? ": x" : "") + source.text.slice(span.end);
+
+  for (const { apiVersion, kind, value } of readManifestFile(new SourceText(source.path, text)).resources) {
+    const known = analysedKind(apiVersion, kind);
+    const path = known && pathToMark(value);
+    const holders = path ? holdersOf(graph, cursor.path, known, value) : [];
+    const fits = (name: string) => NAME.test(name) && name.includes(typed) && name !== MARK;
+    const found = holders.flatMap((holder) => suggest(graph, holder, path ?? [], fits));
+    const suggestions = distinctBy(
+      found.filter((one) => fits(one.text)).map((one) => (isBareKey ? one : { ...one, value: undefined })),
+      (one) => `${one.text}=${one.value ?? ""}`,
+    );
+    const written = (word: string) => asScalar(word, /["']/.test(source.text.charAt(span.start - 1)));
+    const insertionOf = (one: Suggestion) => [one.text, one.value ?? []].flat().map(written).join(": ");
+    if (suggestions.length > 0) {
+      return { span, suggestions: suggestions.map((one) => ({ ...one, insertion: insertionOf(one) })) };
+    }
+  }
+  return undefined;
+}
+
+/** It ends with the mark itself where that is a key. */
+function pathToMark(value: Value): Step[] | undefined {
+  if (value.text === MARK) return [];
+  for (const [step, child] of [...value.entries, ...value.items.entries()]) {
+    const below = step === MARK ? [] : pathToMark(child);
+    if (below) return [step, ...below];
+  }
+  return undefined;
+}
+
+/** The object being typed, as each build has it, or else as it is written. */
+function holdersOf({ workspace }: Graph, path: string, kind: Kind, value: Value): KubeObject[] {
+  const site = workspace.members.get(path)?.site;
+  if (site) return [viewOf(kind, value, site)];
+  const name = value.get("metadata", "name")?.text;
+  return objectsFrom(workspace, path).filter((o) => o.kind === kind && o.nameValue && asWritten(o.nameValue) === name);
+}
+
+function suggest(
+  graph: Graph,
+  holder: KubeObject,
+  path: readonly Step[],
+  fits: (name: string) => boolean,
+): Suggestion[] {
+  const at = (pattern: RegExp) => pattern.test(path.join(" "));
+  const names = (kind: Kind, from: Holder = holder) =>
+    inScope(graph, from, KEY.all(kind), ({ name }) => name !== undefined && fits(name)).map((object) => ({
+      // Within a build, Kustomize adds any prefix to the reference as well.
+      text: (object.site.build === holder.site.build ? asWritten(object.heading) : object.name) ?? "",
+      detail: summaryOf(graph, object),
+    }));
+  if (at(/persistentVolumeClaim claimName$/)) return names("PersistentVolumeClaim");
+  if (at(/claimRef name$/) && holder instanceof Volume) return names("PersistentVolumeClaim", reserverOf(holder));
+  if (at(/spec storageClassName$/)) return names("StorageClass");
+  if (at(/spec volumeName$/)) return names("PersistentVolume");
+  if (at(/volume(Mounts|Devices) \d+ name$/) && isWorkload(holder)) {
+    return podVolumesOf(holder).map(({ at: name }) => ({ text: name.text ?? "", detail: "a volume of this pod" }));
+  }
+  if (at(/ topologyKey$|(nodeSelectorTerms \d+|preference) matchExpressions \d+ key$/))
+    return topologyKeys(graph, holder);
+  const selector = path.lastIndexOf(holder.kind === "PodDisruptionBudget" ? "selector" : "labelSelector");
+  return selector === -1
+    ? []
+    : labels(graph, holder, path.slice(selector + 1), holder.value.get(...path.slice(0, -2), "key"), fits);
+}
+
+/** The visible objects under a key, nearest first. Those of another build are its own, apart from classes. */
+function inScope(graph: Graph, holder: Holder, key: string, accept: (object: KubeObject) => boolean): KubeObject[] {
+  const { build } = holder.site;
+  const isUsable = (object: KubeObject) =>
+    canSee(holder, object) &&
+    (object.kind === "StorageClass" || !build || !object.site.build || object.site.build === build) &&
+    accept(object);
+  const found = new Set<KubeObject>();
+  for (const scope of holder.site.scopes) {
+    for (const object of graph.workspace.index.within(key, scope)) {
+      if (isUsable(object) && found.add(object).size === MOST) return [...found];
+    }
+  }
+  return [...found, ...graph.cluster(holder).live(key).filter(isUsable)].slice(0, MOST);
+}
+
+/** `path` leads from the selector to the cursor. `expressionKey` is the key of the expression whose value is typed. */
+function labels(
+  graph: Graph,
+  holder: KubeObject,
+  path: readonly Step[],
+  expressionKey: Value | undefined,
+  fits: (name: string) => boolean,
+): Suggestion[] {
+  const [part, step, field] = path;
+  const isKey = part === "matchLabels" ? step === MARK : part === "matchExpressions" && field === "key";
+  const key = part === "matchLabels" ? step : field === "values" ? expressionKey?.text : undefined;
+  const suggestionsOf = (object: KubeObject): Suggestion[] =>
+    [...((isWorkload(object) ? object.podLabels?.entries : undefined) ?? [])].flatMap(([name, { string: value }]) => {
+      const detail = `pods of ${object.title}`;
+      if (isKey) return [{ text: name, value, detail }];
+      return name === key && value !== undefined ? [{ text: value, detail }] : [];
+    });
+  const near = inScope(graph, holder, KEY.workloads, (object) => suggestionsOf(object).some(({ text }) => fits(text)));
+  return [holder, ...near].flatMap(suggestionsOf);
+}
+
+function topologyKeys(graph: Graph, holder: Holder): Suggestion[] {
+  const nodes = graph.cluster(holder).live(KEY.all("Node"));
+  const live = new Set(nodes.flatMap((node) => [...(node.labels?.entries.keys() ?? [])]));
+  return [
+    { text: HOSTNAME, detail: "each node" },
+    { text: ZONE, detail: "each zone" },
+    { text: REGION, detail: "each region" },
+    ...Array.from(live, (text) => ({ text, detail: "a label of the snapshot's nodes" })),
+  ];
+}

@@ -1,0 +1,126 @@
+import { generatedPrefix } from "../../kubernetes/binding";
+import type { BackendKind } from "../../kubernetes/provisioners";
+import { NO_PROVISIONER, type Claim, type StorageClass, type Volume } from "../../kubernetes/storage";
+import type { Workload } from "../../kubernetes/workload";
+import { distinctBy } from "../../workspace/collections";
+import { backendOf } from "../../graph/backend";
+import { claimsOfClass } from "../../graph/claims";
+import { classOf } from "../../graph/classes";
+import { countOf } from "../../graph/confinement";
+import { agreed, type Graph } from "../../graph/graph";
+import { isWorkload, usersOf } from "../../graph/mounts";
+import { podCountOf } from "../../graph/pods";
+import { hasNoProvisioner, volumesOf } from "../../graph/volumes";
+import { sourceOf } from "../locate";
+import { dotted, listed } from "../summary";
+import type { Card } from "./card";
+
+const BACKENDS: Record<BackendKind, string> = {
+  attached: "A disk that attaches to one node at a time",
+  shared: "A network filesystem that many nodes can mount",
+  "node-local": "Storage on one node, which its pods must follow",
+  "host-path": "A different directory on each node",
+};
+
+const FATES = new Map([
+  ["Delete", "The volume and its data are destroyed"],
+  ["Retain", "The data is kept, and the volume is left Released"],
+  ["Recycle", "The volume's files are erased"],
+]);
+
+/** `reader` is the workload whose reference is being looked at. */
+export function claimCard(graph: Graph, claim: Claim, reader?: Workload): Card {
+  const { name, isDefault } = classOf(graph, claim);
+  const className = name ? `class ${name}${isDefault ? " (the default)" : ""}` : undefined;
+  const summary = dotted(claim.accessModes?.join(", "), claim.size?.text, className);
+  if (isWorkload(claim.owner)) return { title: claim.title, summary, facts: templateFacts(graph, claim, claim.owner) };
+  const users = usersOf(graph, claim).flatMap(({ workload }) => (workload === reader ? [] : workload.title));
+  return {
+    title: claim.title,
+    summary,
+    facts: {
+      Backend: backendSentence(graph, claim),
+      [reader ? "Also mounted by" : "Mounted by"]: `${listed(users) || "Nothing that Claimcheck can see"}.`,
+      "If it is deleted": fateOf(graph, claim),
+    },
+  };
+}
+
+function backendSentence(graph: Graph, claim: Claim): string {
+  const backend = backendOf(graph, claim);
+  if (!backend) return "Not known: a value is templated, or rival definitions disagree.";
+  const kind = backend.isAssumed ? "Taken to be a disk that attaches to one node" : BACKENDS[backend.kind];
+  return `${kind}, since ${backend.evidence}.`;
+}
+
+/** The volume's policy decides. A class only gives its policy to the volumes that it provisions. */
+function fateOf(graph: Graph, claim: Claim): string {
+  const { volumes, isUnknown } = volumesOf(graph, claim);
+  const isProvisioned = volumes.length === 0 && !claim.volumeName && !hasNoProvisioner(graph, claim);
+  const deciders: readonly (Volume | StorageClass)[] = isProvisioned ? classOf(graph, claim).definitions : volumes;
+  const policy = isUnknown ? undefined : agreed(deciders, ({ reclaimPolicy }) => reclaimPolicy);
+  const fate = FATES.get(policy ?? "");
+  if (!fate) return "The data is destroyed unless the volume's reclaim policy is Retain, which is not known here.";
+  return `${fate} (${policy ?? ""}, from ${listed(deciders.map(({ title }) => title))}).`;
+}
+
+const AFTER_NODE_LOSS: Record<BackendKind, string> = {
+  attached: "Its disk then follows the new pod.",
+  shared: "The new pod then mounts the same files.",
+  "node-local": "The new pod then stays Pending, since the data is on that node.",
+  "host-path": "The new pod then starts without the data.",
+};
+
+function templateFacts(graph: Graph, template: Claim, set: Workload): Card["facts"] {
+  const count = podCountOf(graph, set)?.max;
+  const first = set.spec("ordinals", "start")?.integer ?? 0;
+  const nameAt = (index: number | string) => `${generatedPrefix(template) ?? "TEMPLATE-SET"}-${index}`;
+  const names = !count ? nameAt("N") : count === 1 ? nameAt(first) : `${nameAt(first)} … ${nameAt(first + count - 1)}`;
+  const backend = backendOf(graph, template);
+  const whenScaled = set.spec("persistentVolumeClaimRetentionPolicy", "whenScaled");
+  const kept = "The extra claims are kept, and are used again on scaling up.";
+  const deleted = "The extra claims are deleted, since whenScaled is Delete.";
+  return {
+    Makes: `${names}, one for each pod.`,
+    Backend: backendSentence(graph, template),
+    "Replacing a pod":
+      "The new pod gets the same claim, on any node that its volume can reach. The number of claims does not grow.",
+    "Scaling down": whenScaled?.isUnknown ? undefined : whenScaled?.text === "Delete" ? deleted : kept,
+    "Losing a node":
+      "The pod is replaced only once the node is deleted or marked out of service. " +
+      (backend && !backend.isAssumed ? AFTER_NODE_LOSS[backend.kind] : ""),
+    "If a claim is deleted": fateOf(graph, template),
+  };
+}
+
+function fateUnder(policy: string | undefined): string | undefined {
+  const fate = FATES.get(policy ?? "");
+  return fate && `${fate} (${policy ?? ""}).`;
+}
+
+export function volumeCard(volume: Volume): Card {
+  return {
+    title: volume.title,
+    summary: dotted(volume.accessModes?.join(", "), volume.size?.text, volume.source?.type),
+    facts: { "If its claim is deleted": fateUnder(volume.reclaimPolicy) },
+  };
+}
+
+const BINDING = new Map([
+  ["Immediate", "At once, before the scheduler has picked a node for the pod."],
+  ["WaitForFirstConsumer", "Once the scheduler has picked a node for its first pod."],
+]);
+
+export function classCard(graph: Graph, storageClass: StorageClass): Card {
+  const claims = distinctBy(claimsOfClass(graph, storageClass), ({ value }) => sourceOf(value));
+  const provisions = storageClass.provisioner?.text !== NO_PROVISIONER;
+  return {
+    title: storageClass.title,
+    summary: dotted(storageClass.provisioner?.text, storageClass.isDefault ? "the default" : undefined),
+    facts: {
+      "A claim binds": BINDING.get(storageClass.bindingMode ?? ""),
+      "If a claim is deleted": provisions ? fateUnder(storageClass.reclaimPolicy) : "Its volume's own policy decides.",
+      "Used by": claims.length > 0 ? `${countOf(claims.length, "claim")}.` : undefined,
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import type { Origin } from "../source/origin";
+import type { KubeObject } from "../kubernetes/object";
+import { Workload } from "../kubernetes/workload";
+import { distinctBy } from "../workspace/collections";
+import { KEY } from "../workspace/keys";
+import { compareObjects } from "../workspace/object-index";
+import type { Workspace } from "../workspace/workspace";
+import type { Graph } from "../graph/graph";
+import { declarationsOf, linksOf, type Declaration, type Link } from "./links";
+import { copiesOf, objectsFrom, sourceOf, writerAt, type Cursor } from "./locate";
+
+/** The text under the cursor, and what it declares or refers to in each build. */
+export interface Mention {
+  readonly origin: Origin;
+  readonly declarations: readonly Declaration[];
+  readonly isReference: boolean;
+}
+
+export function mentionAt(graph: Graph, cursor: Cursor): Mention | undefined {
+  const { workspace } = graph;
+  const objects = objectsFrom(workspace, cursor.path);
+  const isHere = ({ at }: Link | Declaration) => writerAt(workspace, at, cursor) !== undefined;
+  const links = objects.flatMap(linksOf).filter(isHere);
+  const declared = objects.flatMap(declarationsOf).filter(isHere);
+  const first = links[0] ?? declared[0];
+  const origin = first && writerAt(workspace, first.at, cursor);
+  const isReference = links.length > 0;
+  return (
+    origin && { origin, isReference, declarations: isReference ? links.flatMap((l) => l.follow(graph)) : declared }
+  );
+}
+
+export const distinctlyWritten = <T extends Link | Declaration>(items: readonly T[]): T[] =>
+  distinctBy(items, ({ at }) => sourceOf(at));
+
+/** The same declarations in every build that holds them. */
+export function inEveryBuild(workspace: Workspace, declarations: readonly Declaration[]): Declaration[] {
+  return distinctlyWritten(declarations).flatMap(({ sort, object, at }) =>
+    copiesOf(workspace, object)
+      .flatMap(declarationsOf)
+      .filter((copy) => copy.sort === sort && sourceOf(copy.at) === sourceOf(at)),
+  );
+}
+
+/** The links that resolve to any of these declarations, in any build. */
+export function linksTo(graph: Graph, declarations: readonly Declaration[]): Link[] {
+  const all = inEveryBuild(graph.workspace, declarations);
+  const values = new Set(all.map(({ at }) => at));
+  const names = new Set(all.map(({ at }) => at.text));
+  const sorts = new Set(all.map(({ sort }) => sort));
+  // A claim that a template makes has a longer name than the template.
+  const mayMatch = ({ sort, at }: Link) =>
+    (sorts.has(sort) && (sort === "pods" || names.has(at.text))) || (sort === "claim" && sorts.has("pod volume"));
+  const keys = new Set(all.flatMap(referrerKeys));
+  const holders = new Set([
+    ...all.map(({ object }) => object),
+    ...[...keys].flatMap((key) => graph.workspace.index.everywhere(key)),
+  ]);
+  return [...holders]
+    .flatMap((holder) => linksOf(holder).filter(mayMatch))
+    .filter((link) => link.follow(graph).some(({ at }) => values.has(at)))
+    .sort((a, b) => compareObjects(a.holder, b.holder));
+}
+
+/** Where the index keeps the objects that could refer to a declaration. */
+function referrerKeys({ sort, object, at }: Declaration): string[] {
+  const name = at.text ?? "";
+  const [claims, volumes] = [KEY.all("PersistentVolumeClaim"), KEY.all("PersistentVolume")];
+  switch (sort) {
+    case "claim":
+      return [KEY.mounts(name), KEY.reservedFor(name), claims];
+    case "volume":
+    case "class":
+      return [claims, volumes, KEY.workloads];
+    case "pod volume":
+      return makesClaims(object, name) ? [volumes, KEY.workloads] : [];
+    case "service":
+      return [KEY.workloads];
+    case "workload":
+      return [KEY.scales(object.kind, name)];
+    case "pods":
+      return [KEY.workloads, KEY.all("PodDisruptionBudget")];
+  }
+}
+
+export const makesClaims = (object: KubeObject, volumeName: string): boolean =>
+  object instanceof Workload && object.claimTemplates.some(({ name }) => name === volumeName);
+
+const SYMBOL_KINDS = ["PersistentVolumeClaim", "PersistentVolume", "StorageClass"] as const;
+const MOST_SYMBOLS = 500;
+
+/** The claims, volumes and classes whose names hold the letters of `query` in order. */
+export function symbolsMatching({ index }: Workspace, query: string): KubeObject[] {
+  const letters = Array.from(query.toLowerCase());
+  const matches = ({ displayName }: KubeObject) => {
+    let from = 0;
+    return letters.every((letter) => (from = displayName.toLowerCase().indexOf(letter, from) + 1) > 0);
+  };
+  const found = SYMBOL_KINDS.flatMap((kind) => index.everywhere(KEY.all(kind))).filter(matches);
+  return found
+    .sort((a, b) => a.displayName.length - b.displayName.length || compareObjects(a, b))
+    .slice(0, MOST_SYMBOLS);
+}

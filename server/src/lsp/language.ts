@@ -1,0 +1,107 @@
+import {
+  CodeLensRefreshRequest,
+  CompletionItemKind,
+  MarkupKind,
+  SymbolKind,
+  type CodeLens,
+  type CompletionList,
+  type Hover,
+  type InlayHint,
+  type InlayHintParams,
+  type Location,
+  type ReferenceParams,
+  type SymbolInformation,
+  type TextDocumentIdentifier,
+  type TextDocumentPositionParams,
+} from "vscode-languageserver";
+import { firstWriterOf, headSpan, placeOf, valueSpan, type Origin } from "../source/origin";
+import { firstLineOf, rangeOf } from "../source/text";
+import { hintsIn, lensesIn } from "../features/annotations";
+import { completionsAt } from "../features/completion";
+import { hoverAt } from "../features/hover";
+import { distinctlyWritten, linksTo, mentionAt, symbolsMatching } from "../features/navigation";
+import { dotted } from "../features/summary";
+import { distinctBy } from "../workspace/collections";
+import { fromUri } from "../host/paths";
+import { toCursor } from "./cursor";
+import type { Session } from "./session";
+import { isEnabled } from "./settings";
+
+// None of these waits for indexing: each answers from what has been read so far.
+
+function locationOf({ documents }: Session, origin: Origin): Location {
+  return documents.locationOf(firstLineOf(valueSpan(origin)));
+}
+
+export function definition(session: Session, params: TextDocumentPositionParams): Location[] {
+  const graph = session.service.graph();
+  const declarations = mentionAt(graph, toCursor(graph, params))?.declarations ?? [];
+  return distinctlyWritten(declarations).map(({ at }) => locationOf(session, firstWriterOf(at.origin)));
+}
+
+export function references(session: Session, params: ReferenceParams): Location[] {
+  const graph = session.service.graph();
+  const declarations = mentionAt(graph, toCursor(graph, params))?.declarations ?? [];
+  const declared = params.context.includeDeclaration ? declarations.map(({ at }) => firstWriterOf(at.origin)) : [];
+  const origins = [...declared, ...linksTo(graph, declarations).map(({ at }) => at.origin)];
+  return distinctBy(origins, placeOf).map((origin) => locationOf(session, origin));
+}
+
+export function workspaceSymbols(session: Session, query: string): SymbolInformation[] {
+  return symbolsMatching(session.service.graph().workspace, query).map((object) => ({
+    name: object.displayName,
+    kind: object.kind === "StorageClass" ? SymbolKind.Class : SymbolKind.Object,
+    containerName: dotted(object.kind, object.site.build?.label ?? object.namespace),
+    location: locationOf(session, firstWriterOf(object.heading.origin)),
+  }));
+}
+
+export function hover({ service }: Session, params: TextDocumentPositionParams): Hover | null {
+  const graph = service.graph();
+  const found = hoverAt(graph, toCursor(graph, params));
+  return found ? { range: rangeOf(found.span), contents: { kind: MarkupKind.Markdown, value: found.markdown } } : null;
+}
+
+export function completion({ service }: Session, params: TextDocumentPositionParams): CompletionList | null {
+  const graph = service.graph();
+  const found = completionsAt(graph, toCursor(graph, params));
+  if (!found) return null;
+  const items = found.suggestions.map(({ text, value, detail, insertion }, index) => ({
+    label: value === undefined ? text : `${text}: ${value}`,
+    detail,
+    kind: CompletionItemKind.Reference,
+    sortText: String(index).padStart(4, "0"),
+    textEdit: { range: rangeOf(found.span), newText: insertion },
+  }));
+  // Only the nearest names that hold the typed text are sent.
+  return { isIncomplete: true, items };
+}
+
+export async function codeLenses(session: Session, { uri }: TextDocumentIdentifier): Promise<CodeLens[]> {
+  if (!(await isEnabled(session, "codeLens")) || session.service.isIndexing) return [];
+  return lensesIn(session.service.graph(), fromUri(uri)).map(({ origin, title, users }) => {
+    const range = rangeOf(headSpan(origin));
+    const isLink = users.length > 0 && session.clientCommands.includes("claimcheck.showReferences");
+    const args = [uri, range.start, users.map((user) => locationOf(session, user.origin))];
+    return {
+      range,
+      command: isLink ? { title, command: "claimcheck.showReferences", arguments: args } : { title, command: "" },
+    };
+  });
+}
+
+export async function inlayHints(session: Session, { textDocument, range }: InlayHintParams): Promise<InlayHint[]> {
+  if (!(await isEnabled(session, "inlayHints"))) return [];
+  return hintsIn(session.service.graph(), fromUri(textDocument.uri))
+    .map(({ origin, text }) => ({ position: rangeOf(valueSpan(origin)).end, label: text, paddingLeft: true }))
+    .filter(({ position: { line } }) => range.start.line <= line && line <= range.end.line);
+}
+
+/** Lenses and hints depend on other files, so the editor has to be told when to ask again. */
+export function refreshAnnotations({ connection, capabilities: { workspace } }: Session): void {
+  const requests = [
+    workspace?.codeLens?.refreshSupport && connection.sendRequest(CodeLensRefreshRequest.type),
+    workspace?.inlayHint?.refreshSupport && connection.languages.inlayHint.refresh(),
+  ];
+  void Promise.allSettled(requests.filter((request) => request instanceof Promise));
+}

@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { claim, deployment } from "../../server/src/rules/examples";
+import { claimcheck } from "../support/command";
+import { LINKED } from "../support/manifests";
+import { temporaryFolder, yamlOf } from "../support/workspace";
+
+test("Mermaid marks findings and dashes what is unresolved", () => {
+  const { status, stdout } = claimcheck(temporaryFolder(LINKED), ["graph", "blog"]);
+  expect(status).toBe(0);
+  expect(stdout).toMatchInlineSnapshot(`
+    "flowchart LR
+      n0["Deployment blog<br>1 pod<br>warning rwo-rolling-update"]
+      n1(["Claim data<br>RWO · 1Gi"])
+      n2{{"Class (the default)<br>not in these manifests"}}
+      n1 -.-> n2
+      n0 --> n1
+      classDef finding stroke:#d97706,stroke-width:3px
+      class n0 finding
+      classDef unresolved stroke-dasharray:4 4
+      class n2 unresolved
+    "
+  `);
+});
+
+test("JSON gives each node its place, and a file is followed into its neighbours", () => {
+  const { stdout } = claimcheck(temporaryFolder(LINKED), ["graph", "web/media.yaml", "--format", "json"]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    nodes: [
+      { id: "n0", column: "claim", name: "media", file: "web/media.yaml", line: 4 },
+      { id: "n1", column: "volume", name: "share", file: "web/share.yaml", detail: "RWX · 1Gi · nfs" },
+    ],
+    edges: [{ from: "n0", to: "n1", isResolved: true }],
+  });
+});
+
+test("a name cannot leave its Mermaid label", () => {
+  const input = yamlOf(deployment('a"]\nclick n0 call `b` <i', { claims: ["data"] }), claim("data"));
+  const { stdout } = claimcheck(temporaryFolder(), ["graph", "-"], { input });
+  expect(stdout).toContain('n0["Deployment a#34;#93;#65533;click n0 call #96;b#96; #60;i<br>');
+});
+
+test("nothing to draw is said plainly, and a bad format is exit 2", () => {
+  const folder = temporaryFolder({ "web.yaml": yamlOf(deployment("web")) });
+  expect(claimcheck(folder, ["graph"])).toMatchObject({ status: 0, stderr: expect.stringContaining("found no claim") });
+  expect(claimcheck(folder, ["graph", "--format", "dot"]).status).toBe(2);
+});
