@@ -49,7 +49,7 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
   const configPath = options.config === undefined ? undefined : classify(options.config).path;
 
   const helm = helmAt(process.env.CLAIMCHECK_HELM ? resolve(process.env.CLAIMCHECK_HELM) : "helm");
-  const service = new Service(disk, { roots, home: HERE, configPath, named: files, helm });
+  const service = new Service(disk, { roots, home: HERE, configPath, named: new Set(files), helm });
   if (streams.length > 0) service.setBuffer(STDIN, await readStreams(streams));
   if (options.since !== undefined) service.setRevision(await revisionOf(roots, options.since));
   work(service);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { reasonOf, type Host } from "../workspace/host";
 import { isOnDisk } from "../workspace/paths";
@@ -6,15 +6,7 @@ import { toNative } from "./paths";
 import { checkSize, decode } from "./text";
 
 export const disk: Host = {
-  readFile: (path) =>
-    unlessMissing(path, (native) => {
-      const stats = statSync(native, { throwIfNoEntry: false });
-      if (!stats || stats.isDirectory()) return undefined;
-      // Reading a pipe would wait forever.
-      if (!stats.isFile()) throw new Error("not a regular file");
-      checkSize(stats.size);
-      return decode(readFileSync(native));
-    }),
+  readFile: (path) => unlessMissing(path, readText),
 
   readFolder: (path) =>
     unlessMissing(path, (native) =>
@@ -27,12 +19,27 @@ export const disk: Host = {
   exists: (path) => isOnDisk(path) && existsSync(toNative(path)),
 };
 
+function readText(native: string): string | undefined {
+  // Opening a pipe would otherwise wait forever.
+  const file = openSync(native, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const stats = fstatSync(file);
+    if (stats.isDirectory()) return undefined;
+    if (!stats.isFile()) throw new Error("not a regular file");
+    checkSize(stats.size);
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return decode(bytes.subarray(0, readSync(file, bytes)));
+  } finally {
+    closeSync(file);
+  }
+}
+
 function unlessMissing<T>(path: string, read: (native: string) => T): T | undefined {
   try {
     return isOnDisk(path) ? read(toNative(path)) : undefined;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    if (code === "ENOENT" || code === "ENOTDIR" || code === "EISDIR") return undefined;
     throw new Error(systemReason(error), { cause: error });
   }
 }

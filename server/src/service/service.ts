@@ -26,7 +26,7 @@ import type { Trial } from "./trial";
 
 export interface ServiceOptions extends Omit<LayoutOptions, "ruleIds"> {
   /** Files to analyse whatever their names, and whatever .gitignore says. */
-  readonly named?: readonly string[];
+  readonly named?: ReadonlySet<string>;
   readonly rules?: readonly Rule[];
   /** Left out where the workspace is not trusted. */
   readonly helm?: Helm;
@@ -191,7 +191,7 @@ export class Service {
   private *compare(): Steps {
     const baseline = this.revision && this.workspace.at(this.revision);
     if (baseline) {
-      const named = this.options.named?.filter((path) => baseline.host.exists(path)) ?? [];
+      const named = [...(this.options.named ?? [])].filter((path) => baseline.host.exists(path));
       const paths = [...(yield* listFiles(baseline)), ...named];
       yield* readFiles(baseline, paths);
       baseline.admit(paths);
@@ -253,7 +253,7 @@ export class Service {
     const { discovery, layout } = this.workspace;
     if (discovery.reaches(path, false)) return true;
     if (path.endsWith(`/${CONFIG_NAME}`) || (isOnDisk(path) && layout.configOf(path).isExcluded(path))) return false;
-    if (this.buffers.has(path) || this.options.named?.includes(path)) return true;
+    if (this.buffers.has(path) || this.options.named?.has(path)) return true;
     const isBeside = (open: string) => isOnDisk(open) && dirname(open) === dirname(path);
     return layout.rootOf(path) === undefined && isManifestPath(path) && [...this.buffers.keys()].some(isBeside);
   }

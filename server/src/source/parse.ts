@@ -1,4 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from "yaml";
+import { isMasked, maskEnvironments } from "./deferred";
 import { LIMITS } from "./limits";
 import type { Origin } from "./origin";
 import { resolvePlain } from "./scalars";
@@ -18,7 +19,9 @@ export type Parsed = { value: Value; error?: undefined } | { value?: undefined; 
 export function parseDocument(document: Span): Parsed {
   const { source, start, end } = document;
   try {
-    return { value: new ValueReader(document).read(parseSyntax(source.text.slice(start, end)), undefined, 0) };
+    const text = source.text.slice(start, end);
+    const masked = maskEnvironments(text);
+    return { value: new ValueReader(document, start, masked !== text).read(parseSyntax(masked), undefined, 0) };
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     const offset = Math.min(start + error.offset, Math.max(start, end - 1));
@@ -31,7 +34,12 @@ class ValueReader {
   private written = 0;
   private aliased = 0;
 
-  constructor(private readonly document: Span) {}
+  constructor(
+    private readonly document: Span,
+    /** Where in the file the parsed text starts. */
+    private readonly base: number,
+    private readonly hasMasks: boolean,
+  ) {}
 
   read(node: ParsedNode | null, keyStart: number | undefined, emptyAt: number): Value {
     if (!node) return new Scalar(this.origin(emptyAt, emptyAt, keyStart), null);
@@ -46,6 +54,7 @@ class ValueReader {
   private convert(node: ParsedNode, origin: Origin): Value {
     if (isMap(node)) return this.mapping(node, origin);
     if (isSeq(node)) {
+      if (this.hasMasks && isMasked(node)) return deferredList(origin);
       const items = node.items.map((item) => this.read(item, undefined, node.range[0]));
       return new Sequence(origin, items);
     }
@@ -84,10 +93,19 @@ class ValueReader {
   }
 
   private origin(start: number, end: number, keyStart = start): Origin {
-    const { document } = this;
-    const base = document.start;
+    const { document, base } = this;
     return { document, start: base + start, end: base + end, keyStart: base + keyStart };
   }
+}
+
+function deferredList(origin: Origin): Sequence {
+  return new Sequence(origin, () => {
+    const { document, start, end } = origin;
+    const { text } = document.source;
+    const lineStart = text.lastIndexOf("\n", start) + 1;
+    return new ValueReader(document, lineStart, false).read(parseSyntax(text.slice(lineStart, end)), undefined, 0)
+      .items;
+  });
 }
 
 /** In a merge list the earlier mapping wins, so it goes last. */

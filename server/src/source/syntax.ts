@@ -25,15 +25,16 @@ export function parseSyntax(text: string, keepSourceTokens = false): ParsedNode 
   return document?.contents ?? null;
 }
 
-function* tokensOf(text: string): Generator<CST.Token> {
+function tokensOf(text: string): CST.Token[] {
   const parser = new Parser();
+  const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
+    for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > LIMITS.nesting) {
       throw new YamlError(`nesting is deeper than the limit of ${LIMITS.nesting} levels`, parser.offset);
     }
   }
-  yield* parser.end();
+  return [...tokens, ...parser.end()];
 }
 
 function isToleratedByKubectl(message: string): boolean {

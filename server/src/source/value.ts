@@ -11,6 +11,8 @@ const PLACEHOLDER =
 const NO_ITEMS: readonly Value[] = [];
 const NO_ENTRIES: ReadonlyMap<string, Value> = new Map();
 
+const stepDown = (value: Value | undefined, step: Step) => value?.child(step);
+
 /**
  * An immutable YAML value that knows where it was written. Every reader works on every shape and gives nothing for the
  * wrong one, so that half-typed manifests need no special care.
@@ -20,10 +22,8 @@ export abstract class Value {
 
   /** The value at a path. A null counts as absent, and everything inside an unknown value is unknown. */
   get(...path: Step[]): Value | undefined {
-    return path.reduce<Value | undefined>((value, step) => {
-      const child = value?.child(step);
-      return child instanceof Scalar && child.value === null ? undefined : child;
-    }, this);
+    const value = path.reduce<Value | undefined>(stepDown, this);
+    return value instanceof Scalar && value.value === null ? undefined : value;
   }
 
   /** One step down, with nulls kept. */
@@ -111,13 +111,13 @@ export class Scalar extends Value {
 export class Sequence extends Value {
   constructor(
     origin: Origin,
-    private readonly list: readonly Value[],
+    private list: readonly Value[] | (() => readonly Value[]),
   ) {
     super(origin);
   }
 
   override get items(): readonly Value[] {
-    return this.list;
+    return typeof this.list === "function" ? (this.list = this.list()) : this.list;
   }
 
   withOrigin(origin: Origin): Sequence {
@@ -125,7 +125,7 @@ export class Sequence extends Value {
   }
 
   toJSON(): Json {
-    return this.list.map((item) => item.toJSON());
+    return this.items.map((item) => item.toJSON());
   }
 }
 

@@ -2,7 +2,6 @@ import { fileOf } from "../source/origin";
 import type { KubeObject } from "../kubernetes/object";
 import { addTo } from "./collections";
 import { keysOf } from "./keys";
-import { LayeredMap } from "./layered-map";
 import { compareText } from "./paths";
 
 /** Objects that left and entered the workspace. An edited object does both. */
@@ -11,7 +10,7 @@ export interface Changes {
   readonly added: readonly KubeObject[];
 }
 
-/** The objects under one key. It never changes, so that forks can share it. */
+/** The objects under one key. */
 class Bucket {
   #byScope: Map<string, KubeObject[]> | undefined;
 
@@ -31,31 +30,44 @@ class Bucket {
 }
 
 export class ObjectIndex {
-  constructor(private readonly buckets = new LayeredMap<string, Bucket>()) {}
+  private readonly buckets = new Map<string, Bucket>();
+  /** The objects of the parent that this fork has lost. */
+  private readonly hidden = new Set<KubeObject>();
+
+  /** A fork sees its parent's objects, so the parent must stand still meanwhile. */
+  constructor(private readonly parent?: ObjectIndex) {}
 
   /** In no particular order. */
   within(key: string, scope: string): readonly KubeObject[] {
-    return this.buckets.get(key)?.within(scope) ?? [];
+    return this.merge(this.parent?.within(key, scope), this.buckets.get(key)?.within(scope));
   }
 
   everywhere(key: string): readonly KubeObject[] {
-    return this.buckets.get(key)?.objects ?? [];
+    return this.merge(this.parent?.everywhere(key), this.buckets.get(key)?.objects);
   }
 
   apply({ removed, added }: Changes): void {
     const gone = new Set(removed);
+    if (this.parent) for (const object of removed) this.hidden.add(object);
     const additions = new Map<string, KubeObject[]>(removed.flatMap(keysOf).map((key) => [key, []]));
     for (const object of added) for (const key of keysOf(object)) addTo(additions, key, object);
     for (const [key, entering] of additions) {
-      const objects = this.everywhere(key)
-        .filter((object) => !gone.has(object))
-        .concat(entering);
-      this.buckets.set(key, objects.length > 0 ? new Bucket(objects) : undefined);
+      const objects =
+        this.buckets
+          .get(key)
+          ?.objects.filter((object) => !gone.has(object))
+          .concat(entering) ?? entering;
+      if (objects.length > 0) this.buckets.set(key, new Bucket(objects));
+      else this.buckets.delete(key);
     }
   }
 
   fork(): ObjectIndex {
-    return new ObjectIndex(this.buckets.fork());
+    return new ObjectIndex(this);
+  }
+
+  private merge(inherited: readonly KubeObject[] | undefined, own: readonly KubeObject[] = []): readonly KubeObject[] {
+    return inherited ? [...inherited.filter((object) => !this.hidden.has(object)), ...own] : own;
   }
 }
 

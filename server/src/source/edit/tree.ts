@@ -1,4 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, visit, type ParsedNode, type YAMLMap, type YAMLSeq } from "yaml";
+import { isMasked, maskEnvironments } from "../deferred";
 import { resolvePlain } from "../scalars";
 import { parseSyntax } from "../syntax";
 import type { Step } from "../value";
@@ -31,7 +32,7 @@ export class Tree {
   readonly root: ParsedNode;
 
   constructor(readonly text: string) {
-    const root = parseSyntax(text, true);
+    const root = parseSyntax(maskEnvironments(text), true);
     if (!root) throw new CannotEdit("the document is empty");
     this.root = root;
   }
@@ -40,6 +41,7 @@ export class Tree {
   pathAt(keyStart: number, start: number): Step[] {
     const search = (node: ParsedNode | null, from: number | undefined, path: Step[]): Step[] | undefined => {
       if ((from ?? node?.range[0]) === keyStart && (!node || node.range[0] === start)) return path;
+      if (isSeq(node) && isMasked(node)) return undefined;
       if (!isCollection(node) || start < node.range[0] || start > node.range[2]) return undefined;
       for (const slot of slotsOf(node)) {
         const found = search(slot.node, slot.key?.range[0], [...path, slot.step]);
