@@ -56,7 +56,10 @@ export function mismatches(claim: Claim, className: string | undefined, volume: 
 export function isReservedFor(volume: Volume, claim: Claim): Maybe {
   const reference = volume.claimRef;
   if (!reference) return false;
-  const name = reference.get("name")?.string;
+  const written = reference.get("name");
+  // The volume may spell out the very name that a chart derives from its release's.
+  const isComparable = written?.origin.isMadeUp === (claim.owner ?? claim).nameValue?.origin.isMadeUp;
+  const name = isComparable ? written?.string : undefined;
   const sameName = claim.owner
     ? compare(name && withoutOrdinal(name), generatedPrefix(claim), Object.is)
     : compare(name, claim.name, Object.is);

@@ -178,6 +178,23 @@ spec: { accessModes: [${mode}], resources: { requests: { storage: 1Gi } } }
     expect(check({ ...chart("app", claimed), ...files })).toEqual([]);
   });
 
+  test("where a volume is reserved for the claim under its real name", () => {
+    const volume = `apiVersion: v1
+kind: PersistentVolume
+metadata: { name: disk }
+spec:
+  accessModes: [ReadWriteOnce]
+  capacity: { storage: 1Gi }
+  nfs: { server: nfs, path: /data }
+  claimRef: { namespace: shop, name: shop-app }
+`;
+    const bound = chart("app", ["templates/claim.yaml", "spec:", "spec:\n  volumeName: disk"]);
+    expect(check({ ...bound, ...releases({ "a.yaml": "fullnameOverride: other" }), "disk.yaml": volume })).toEqual([
+      "claim-cannot-bind @ app/templates/claim.yaml: volumeName: disk",
+    ]);
+    expect(check({ ...bound, "disk.yaml": volume })).toEqual([]);
+  });
+
   test("for two renderings that mount one claim", () => {
     const files = releases({
       "a.yaml": "fullnameOverride: a\npersistence: { existingClaim: data }",
