@@ -27,7 +27,7 @@ test.each([
   ],
   [
     ["data", "shop", "--to-node", "new"],
-    ["shop/volume.yaml:20", "Deployment"],
+    ["shop/volume.yaml:19", "deployment/web"],
   ],
   [["log-db-0", "--to-namespace", "store"], ["StatefulSet"]],
 ])("%j lists the manifests that must follow", (args, mentions) => {

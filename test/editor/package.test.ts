@@ -1,17 +1,23 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { writeFiles } from "../support/workspace";
+import { claim } from "../../server/src/rules/examples";
+import { writeFiles, yamlOf } from "../support/workspace";
 import { ROOT, VsCode } from "./vscode";
 import { Workbench } from "./workbench";
 
 // The installed VSIX, driven by mouse and keyboard, in Restricted Mode. The tests share one window, and run in order.
 
+const MARKUP = "<img src=x onerror=alert(1)>";
+
 const editor = new VsCode({ isRestricted: true });
 let page, workbench;
 
 beforeAll(async () => {
-  writeFiles(editor.folder, { "broken.yaml": "apiVersion: v1\nkind: Pod\nmetadata: [\n" });
+  writeFiles(editor.folder, {
+    "broken.yaml": "apiVersion: v1\nkind: Pod\nmetadata: [\n",
+    "odd.yaml": yamlOf(claim(MARKUP)),
+  });
   page = await editor.openWithPackage();
   workbench = new Workbench(page);
   await workbench.open("web/deployment.yaml");
@@ -38,15 +44,49 @@ test("Problems, then a quick fix, clears the problem", async () => {
   await workbench.command("Problems: Focus on Problems View");
   const problem = page.locator(".markers-panel .monaco-list-row", { hasText: 'Deployment "web"' });
   await problem.click();
-  const fix = workbench.action("one node").first();
-  await workbench.retry(async () => {
-    await workbench.word("replicas").click();
-    await page.keyboard.press("ControlOrMeta+.");
-    await fix.waitFor({ timeout: 5000 });
-  });
+  await workbench.quickFixes("replicas", "one node");
   await page.keyboard.press("Enter");
   await problem.waitFor({ state: "detached" });
   await workbench.word("podAffinity").waitFor();
+});
+
+test("the map marks findings, keeps names as text, follows typing, and opens a source from the keyboard", async () => {
+  const { map } = workbench;
+  const node = (text) => map.locator(".node", { hasText: text });
+  await workbench.command("View: Toggle Panel Visibility");
+  await workbench.open("web/claim.yaml");
+  await workbench.command("Claimcheck: Show Storage Map");
+  await map.locator(".node.error", { hasText: "reports" }).waitFor();
+  await node(MARKUP).waitFor();
+  expect(await map.locator("img").count()).toBe(0);
+
+  await workbench.word("gp3").dblclick();
+  await page.keyboard.type("slow");
+  await map.locator(".node.unresolved", { hasText: "slow" }).waitFor();
+  expect(await map.locator("path.unresolved").count()).toBe(1);
+
+  await map.getByLabel("Filter").fill("nightly");
+  await node("uploads").waitFor({ state: "detached" });
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("Enter");
+  await page.locator('.monaco-editor[data-uri$="reports/storage.yaml"]').waitFor();
+});
+
+test("a claim's code action plans a move", async () => {
+  await workbench.command("View: Close Editors in Other Groups");
+  await workbench.open("web/claim.yaml");
+  await workbench.quickFixes("uploads", "Plan a move");
+  await page.keyboard.press("Enter");
+  const box = page.locator(".quick-input-widget");
+  await box.getByText("To another namespace").click();
+  await box.getByText("The name of the namespace").waitFor();
+  await box.locator("input[type=text]").fill("shop");
+  await page.keyboard.press("Enter");
+  await box.getByText("No cluster is touched").waitFor();
+  await page.keyboard.press("Enter");
+  await page.locator(".tab", { hasText: "README.md" }).waitFor();
+  expect(readFileSync(join(editor.folder, "move-uploads/move.sh"), "utf8")).toContain("shop");
 });
 
 test("nothing popped up", async () => {

@@ -49,6 +49,10 @@ async function type(name, needle, text) {
   assert.ok(await workspace.applyEdit(edit));
 }
 
+async function provide(feature, name, needle) {
+  return commands.executeCommand(`vscode.execute${feature}Provider`, uriOf(name), (await find(name, needle)).start);
+}
+
 /** VS Code drops a request for code actions when the diagnostics change under it. */
 const action = (name, needle, title) =>
   until(async () => {
@@ -101,6 +105,50 @@ const TESTS = {
     const { path, query } = findings(WEB)[0].code.target;
     await commands.executeCommand(path, ...JSON.parse(query));
     await until(() => assert.match(tabs().join(), /Preview\]? rwo-multi-replica\.md/));
+  },
+
+  async "definition, references and symbols cross files"() {
+    const files = (places) => places.map(({ uri }) => workspace.asRelativePath(uri)).sort();
+    assert.deepEqual(files(await provide("Definition", WEB, "claimName")), [CLAIM]);
+    assert.deepEqual(files(await provide("Reference", CLAIM, "uploads")), [CLAIM, WEB]);
+    const symbols = await commands.executeCommand("vscode.executeWorkspaceSymbolProvider", "uploads");
+    assert.deepEqual(files(symbols.map(({ location }) => location)), [CLAIM]);
+  },
+
+  async "a hover explains the claim, and can run no command"() {
+    const [{ contents }] = await provide("Hover", WEB, "claimName");
+    assert.match(contents[0].value, /attaches to one node.*ebs\.csi\.aws\.com/);
+    assert.ok(!contents[0].isTrusted && !contents[0].supportHtml);
+  },
+
+  async "classes are completed"() {
+    const { items } = await provide("CompletionItem", CLAIM, "gp3");
+    assert.deepEqual(items.map(({ label }) => label).sort(), ["archive", "gp3"]);
+  },
+
+  async "a claim is renamed across files"() {
+    const { start } = await find(CLAIM, "uploads");
+    const edit = await commands.executeCommand("vscode.executeDocumentRenameProvider", uriOf(CLAIM), start, "photos");
+    assert.ok(await workspace.applyEdit(edit));
+    await find(WEB, "claimName: photos");
+    await find(CLAIM, "name: photos");
+  },
+
+  async "the lens and the hint show, until they are switched off"() {
+    const everything = new Range(0, 0, 99, 0);
+    await Promise.all([WEB, CLAIM].map((name) => workspace.openTextDocument(uriOf(name))));
+    const lenses = () => commands.executeCommand("vscode.executeCodeLensProvider", uriOf(CLAIM));
+    const hints = () => commands.executeCommand("vscode.executeInlayHintProvider", uriOf(WEB), everything);
+    await until(async () => assert.equal((await hints())[0]?.label, "RWO · 5Gi · gp3"));
+    const [{ command }] = await lenses();
+    assert.equal(command.title, "mounted by 1 workload");
+    await window.showTextDocument(uriOf(CLAIM));
+    await commands.executeCommand(command.command, ...command.arguments);
+
+    for (const feature of ["codeLens", "inlayHints"]) {
+      await workspace.getConfiguration("claimcheck").update(`${feature}.enabled`, false, true);
+    }
+    await until(async () => assert.deepEqual([await lenses(), await hints()], [[], []]));
   },
 
   async "the server answers again after a restart"() {

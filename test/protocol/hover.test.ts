@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { app, claim, deployment, near, NFS, onNode, RECREATE, volume } from "../../server/src/rules/examples";
-import { startIndexed } from "../support/editor";
+import { startEditor, startIndexed } from "../support/editor";
 import { LINKED, OVERLAID } from "../support/manifests";
 import { yamlOf } from "../support/workspace";
 
@@ -78,8 +78,8 @@ test("a placement rule is put in a sentence, with the workloads that it matches"
   expect(await hover(editor, "db/db.yaml", "maxSkew")).toMatchInlineSnapshot(`
     "**spread constraint** · required
 
-    - **Meaning:** A pod is not placed where its zone would have over 1 more with app=db than the emptiest zone.
-    - **Matches:** its own pods.
+    - **Meaning:** A pod may not go to a zone where the count of pods with app=db would then exceed that of the emptiest zone by more than 1.
+    - **Matches:** StatefulSet "db" itself.
     - **Not one pod per zone:** Once each zone has a pod, they double up. Only podAntiAffinity forbids that."
   `);
 });
@@ -104,4 +104,14 @@ test("text from a manifest stays text", async () => {
   expect(await hover(editor, "a.yaml", "name: data")).toContain(
     String.raw`"\[x\](command:quit) !\[y\](https\://example.com) \`z\`` + '\uFFFD# \\<b"',
   );
+});
+
+test("a hover is answered while the workspace is being read, and says so", async () => {
+  const text = yamlOf(Array(10).fill(deployment("other")));
+  const editor = await startEditor({
+    ...LINKED,
+    ...Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`${n}.yaml`, text])),
+  });
+  const [, answer] = await Promise.all([editor.open("db/db.yaml"), hover(editor, "db/db.yaml", "replicas")]);
+  expect(answer).toMatch(/3 pods[^]*Not all manifests have been read yet/);
 });

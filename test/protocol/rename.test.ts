@@ -124,3 +124,15 @@ test("an editor that cannot ask for confirmation is shown the warning", async ()
     { type: 2, message: expect.stringContaining("a new, empty one") },
   ]);
 });
+
+test("a name that a build fills in is not renamed", async () => {
+  const replacements = `replacements:
+  - source: { kind: Deployment, name: shop }
+    targets: [{ select: { kind: PersistentVolumeClaim }, fieldPaths: [metadata.name], options: { delimiter: "-" } }]
+`;
+  const editor = await startIndexed({
+    "kustomization.yaml": `resources: [shop.yaml]\n${replacements}`,
+    "shop.yaml": yamlOf(deployment("shop", { claims: ["shop-data"] }), claim("app-data")),
+  });
+  await expect(editor.ask("prepareRename", "shop.yaml", "claimName")).rejects.toThrow("filled in");
+});

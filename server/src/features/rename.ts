@@ -1,6 +1,6 @@
 import { CannotEdit, type Edit } from "../source/edit/edit";
 import { toFileEdits, type FileEdit } from "../source/edit/file-edits";
-import { fileOf, placeOf, valueSpan, writersOf, type Origin } from "../source/origin";
+import { placeOf, valueSpan, writersOf, type Origin } from "../source/origin";
 import { parseDocument } from "../source/parse";
 import type { Span } from "../source/text";
 import { asWritten, type Value } from "../source/value";
@@ -49,9 +49,11 @@ export function renamableAt(graph: Graph, cursor: Cursor): Renamable | undefined
   if (!mention || !declaration || !(declaration.sort in CAUTIONS)) return undefined;
   const { at, object } = declaration;
   const name = asWritten(at);
-  if (rivals.length > 0) throw new CannotRename("This name has several definitions. Rename it at the one you mean.");
+  if (rivals.length > 0) throw new CannotRename("This name could mean any of several definitions.");
   if (object.site.isLive) throw new CannotRename(`${object.title} is in the cluster snapshot, not in the manifests.`);
-  if (name === undefined || at.isUnknown || at.origin.indirect) throw new CannotRename("This name is templated.");
+  if (name === undefined || !at.string?.includes(name) || at.origin.indirect) {
+    throw new CannotRename("This name is filled in by a template or a build.");
+  }
   const { origin } = mention;
   return { span: { ...valueSpan(origin), start: Math.min(origin.start, cursor.offset) }, name, declaration };
 }
@@ -69,7 +71,10 @@ export function rename(graph: Graph, { name, declaration }: Renamable, newName: 
     }
   }
   const shared = links.find((link) => link.follow(graph).some(({ at }) => sourceOf(at) !== sourceOf(declaration.at)));
-  if (shared) throw new CannotRename(`${shared.holder.title} may mean this ${sort} or another of the same name.`);
+  if (shared)
+    throw new CannotRename(
+      `The reference in ${shared.holder.title} may mean this ${sort} or another of the same name.`,
+    );
 
   const values = [...copies, ...links].map(({ at }) => at);
   const selectors = sort === "pod volume" ? [] : copies.flatMap((copy) => patchSelectorsOf(copy.object));
@@ -144,19 +149,23 @@ function* descendantsOf(value: Value): Generator<Value> {
   for (const child of [...value.items, ...value.entries.values()]) yield* descendantsOf(child);
 }
 
-/** Throws unless the edited workspace differs in the renamed values alone. An anchor or a patch can carry a change further. */
+/**
+ * Throws unless the edited workspace differs in the renamed values alone, and those that were equal still are. An anchor,
+ * a patch or a replacement can carry a change further, or hold it back.
+ */
 export function checkRenaming({ places }: Renaming, { removed, added }: Changes): void {
   const after = added.toSorted(compareObjects);
+  const newNames = new Map<string | undefined, string | undefined>();
   for (const [index, object] of removed.toSorted(compareObjects).entries()) {
     const successor = after[index];
-    const now = successor ? [...descendantsOf(successor.value)] : [];
-    const was = [...descendantsOf(object.value)];
-    const stray = was.find((value, at) => value.text !== now[at]?.text && !places.has(placeOf(value.origin)));
-    if (!stray && was.length === now.length) continue;
-    const { origin } = stray ?? object.value;
-    const line = origin.document.source.positionAt(origin.keyStart).line + 1;
-    throw new CannotRename(
-      `The new name would also change ${object.title} at ${fileOf(origin)}:${line}, through an anchor or a patch.`,
-    );
+    const [was, now] = [[...descendantsOf(object.value)], successor ? [...descendantsOf(successor.value)] : []];
+    const isStray = ({ origin, text }: Value, at: number) => {
+      if (!places.has(placeOf(origin))) return text !== now[at]?.text;
+      if (!newNames.has(text)) newNames.set(text, now[at]?.text);
+      return newNames.get(text) !== now[at]?.text;
+    };
+    if (was.length !== now.length || was.some(isStray)) {
+      throw new CannotRename(`The new name would change more of ${object.title}, through an anchor or a patch.`);
+    }
   }
 }

@@ -59,7 +59,9 @@ export function workspaceSymbols(session: Session, query: string): SymbolInforma
 export function hover({ service }: Session, params: TextDocumentPositionParams): Hover | null {
   const graph = service.graph();
   const found = hoverAt(graph, toCursor(graph, params));
-  return found ? { range: rangeOf(found.span), contents: { kind: MarkupKind.Markdown, value: found.markdown } } : null;
+  if (!found) return null;
+  const caveat = service.isIndexing ? "\n\n_Not all manifests have been read yet._" : "";
+  return { range: rangeOf(found.span), contents: { kind: MarkupKind.Markdown, value: found.markdown + caveat } };
 }
 
 export function completion({ service }: Session, params: TextDocumentPositionParams): CompletionList | null {

@@ -184,9 +184,9 @@ describe("rwop-multi-pod", () => {
     k.job("seed", { claims: ["data"] }),
     onePod,
   ]);
-  quiet("Jobs take turns", [
+  quiet("Jobs take turns", [k.job("a", { claims: ["data"] }), k.job("b", { claims: ["data"] }), onePod]);
+  gives("info rwop-multi-pod", "a parallel Job runs its pods in turn", [
     k.job("a", { parallelism: 2, claims: ["data"] }),
-    k.job("b", { claims: ["data"] }),
     onePod,
   ]);
   offers("convert-to-statefulset single-replica", "fixes", [web(), onePod]);

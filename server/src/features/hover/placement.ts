@@ -10,7 +10,7 @@ import type { Card } from "./card";
 export function termCard(graph: Graph, workload: Workload, term: PodTerm): Card {
   const noun = term.topologyKey ? domainNoun(term.topologyKey) : "domain";
   const matches = workloadsMatching(graph, workload, term).map((other) => {
-    const name = other === workload ? "its own pods" : other.title;
+    const name = other === workload ? `${other.title} itself` : other.title;
     return workload.termSelects(term, other) ? name : `perhaps ${name}`;
   });
   const isSpread = term.role === "spread";
@@ -36,9 +36,9 @@ function meaningOf({ role, isHard, selector, written }: PodTerm, noun: string): 
   const labels = describeSelector(selector);
   if (role === "spread") {
     const skew = written.get("maxSkew")?.text ?? "maxSkew";
-    const excess = `its ${noun} would have over ${skew} more with ${labels} than the emptiest ${noun}`;
+    const excess = `the count of pods with ${labels} would then exceed that of the emptiest ${noun} by more than ${skew}`;
     return isHard
-      ? `A pod is not placed where ${excess}.`
+      ? `A pod may not go to a ${noun} where ${excess}.`
       : `The scheduler prefers to even out pods with ${labels} by ${noun}, but places the pod either way.`;
   }
   const place = `a ${noun} that has ${role === "podAffinity" ? "a" : "no"} pod with ${labels}`;

@@ -40,7 +40,7 @@ export function claimCard(graph: Graph, claim: Claim, reader?: Workload): Card {
     summary,
     facts: {
       Backend: backendSentence(graph, claim),
-      [reader ? "Also mounted by" : "Mounted by"]: `${listed(users) || "Nothing that Claimcheck can see"}.`,
+      [reader ? "Also mounted by" : "Mounted by"]: `${listed(users) || "No workload that Claimcheck can see"}.`,
       "If it is deleted": fateOf(graph, claim),
     },
   };

@@ -1,0 +1,61 @@
+// Takes the pictures in docs/images from the packaged extension in a real VS Code. See test/editor/vscode.ts for which.
+
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { ROOT, VsCode } from "../test/editor/vscode";
+import { Workbench } from "../test/editor/workbench";
+
+const { values } = parseArgs({
+  options: {
+    theme: { type: "string", default: "Default Dark Modern" },
+    out: { type: "string", default: join(ROOT, "docs/images") },
+  },
+});
+
+const settings = {
+  "breadcrumbs.enabled": false,
+  "editor.stickyScroll.enabled": false,
+  "editor.lightbulb.enabled": "off",
+  "editor.hover.above": false,
+  "workbench.activityBar.location": "hidden",
+  "workbench.colorTheme": values.theme,
+};
+
+async function takePictures(page) {
+  const workbench = new Workbench(page);
+  async function save(name, height, width) {
+    const [editor, status] = await Promise.all(
+      [".part.editor", ".part.statusbar"].map((part) => page.locator(part).boundingBox()),
+    );
+    const clip = { ...editor, width: width ?? editor.width, height: height ?? status.y - editor.y };
+    await page.screenshot({ path: join(values.out, `${name}.png`), clip, animations: "disabled" });
+  }
+
+  await workbench.open("web/deployment.yaml");
+  await workbench.command("View: Close Primary Side Bar");
+  await workbench.command("Problems: Focus on Problems View");
+  await page.locator(".markers-panel-container").waitFor();
+  await page.getByPlaceholder(/Filter/).fill("**/web/**");
+  await page.locator(".markers-panel .monaco-list-row", { hasText: 'Deployment "web"' }).first().waitFor();
+  await workbench.quickFixes("replicas", "one node");
+  await save("quick-fixes");
+  await page.keyboard.press("Escape");
+  await workbench.command("View: Toggle Panel Visibility");
+
+  await workbench.hover("claimName", "Backend");
+  await save("hover", 610, 900);
+
+  await workbench.command("Claimcheck: Show Storage Map");
+  await workbench.map.locator(".node.warning").first().waitFor();
+  await workbench.command("View: Close Editors in Other Groups");
+  await workbench.map.locator(".node.warning").first().waitFor();
+  await save("map", 470, 860);
+}
+
+mkdirSync(values.out, { recursive: true });
+const editor = new VsCode({ settings });
+editor
+  .openWithPackage({ viewport: { width: 1280, height: 720 } })
+  .then(takePictures)
+  .finally(() => editor.close());

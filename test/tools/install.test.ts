@@ -1,0 +1,51 @@
+// The command, installed outside the checkout as users get it.
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { commitAll, git } from "../support/command";
+import { temporaryFolder } from "../support/workspace";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+const npm = (cwd, ...args) => execFileSync("npm", [...args, "--loglevel=error"], { cwd, encoding: "utf8" });
+
+function tarball() {
+  const folder = temporaryFolder();
+  // Other tests are running the present build, so it must not be written again.
+  const copy = sources();
+  cpSync(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
+  npm(copy, "pkg", "delete", "scripts.prepare");
+  const [{ filename }] = JSON.parse(npm(copy, "pack", "--json", "--pack-destination", folder));
+  return join(folder, filename);
+}
+
+function gitUrl() {
+  const copy = sources();
+  commitAll(copy);
+  return `git+${pathToFileURL(copy).href}`;
+}
+
+/** A copy of the checkout as it is now, committed or not. */
+function sources() {
+  const copy = temporaryFolder();
+  const names = git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0");
+  for (const name of names.filter((one) => one && existsSync(join(ROOT, one))))
+    cpSync(join(ROOT, name), join(copy, name));
+  return copy;
+}
+
+test.each([tarball, gitUrl])("installed from a $name, the command finds and fixes the main case", (source) => {
+  const project = temporaryFolder({ "package.json": "{}" });
+  npm(project, "install", "--no-audit", "--no-fund", "--prefer-offline", source());
+  cpSync(join(ROOT, "examples/web"), join(project, "web"), { recursive: true });
+  const run = (...args) =>
+    spawnSync(join(project, "node_modules/.bin/claimcheck"), args, { cwd: project, encoding: "utf8" });
+
+  expect(run("check", "web")).toMatchObject({ status: 1, stdout: expect.stringContaining("rwo-multi-replica") });
+  expect(run("fix", "web", "--apply", "colocate").status).toBe(0);
+  expect(run("check", "web").status).toBe(0);
+  // The language server links to these pages.
+  expect(existsSync(join(project, "node_modules/claimcheck/docs/rules/rwo-multi-replica.md"))).toBe(true);
+});
