@@ -7,9 +7,11 @@ import { startEditing } from "./editing";
 import { SHAPES, writeWorkload } from "./workload";
 
 const ROUNDS = 5;
-const row = (name, figures) => console.log(`${name.padEnd(44)}${figures}`);
+const row = (name, figures) => console.log(`${name.padEnd(50)}${figures}`);
 const ratio = (a, b) => `${(a / b).toFixed(2)} x`;
 const cost = ({ seconds, megabytes }) => `${seconds.toFixed(2)} s, ${megabytes.toFixed(0)} MB`;
+
+const workload = (scratch, apps, shape) => writeWorkload(join(scratch, `${shape} ${apps}`), apps, shape);
 
 function againstBaseline(name, folder) {
   const check = [BIN, "check", folder];
@@ -25,7 +27,7 @@ function againstBaseline(name, folder) {
 
 function scaling(scratch, shape) {
   const sizes = [200, 2000];
-  const folders = sizes.map((apps) => writeWorkload(join(scratch, `${shape} ${apps}`), apps, shape));
+  const folders = sizes.map((apps) => workload(scratch, apps, shape));
   const [small, large] = measure(3, ...folders.map((folder) => [BIN, "check", folder]));
   if (!large.stdout.includes(": 200 warnings.")) throw new Error(`${shape}: the 200 faults were not found`);
   row(
@@ -34,14 +36,18 @@ function scaling(scratch, shape) {
   );
 }
 
-async function editing(small, large) {
-  const servers = [await startEditing(small), await startEditing(large)];
+async function editing(scratch, shape) {
+  const servers = [];
+  for (const apps of [20, 2000]) servers.push(await startEditing(workload(scratch, apps, shape)));
   const times = [[], []];
   for (let round = 0; round < 10; round++) {
     for (const [index, server] of servers.entries()) times[index].push(...(await server.edit(50)));
   }
   const [few, many] = times.map((list) => percentile(list, 0.95));
-  row("edit to diagnostics, p95", `${many.toFixed(1)} ms; ${few.toFixed(1)} ms among 101 files, ${ratio(many, few)}`);
+  row(
+    `edit to diagnostics, p95, ${shape}`,
+    `${many.toFixed(1)} ms; ${few.toFixed(1)} ms among 20 apps, ${ratio(many, few)}`,
+  );
   const heaps = [await servers[1].heapMegabytes()];
   while (heaps.length < 3) heaps.push(await servers[1].edit(5000).then(servers[1].heapMegabytes));
   row("heap, then after each 5,000 edits", heaps.map((heap) => `${heap.toFixed(1)} MB`).join(", "));
@@ -50,10 +56,9 @@ async function editing(small, large) {
 
 async function main(scratch) {
   row("machine", `${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
-  const [small, large] = [20, 2000].map((apps) => writeWorkload(join(scratch, String(apps)), apps));
-  againstBaseline("10,001 files", large);
+  againstBaseline("10,001 files", workload(scratch, 2000, "distinct"));
   for (const folder of process.argv.slice(2)) againstBaseline(basename(folder), folder);
-  await editing(small, large);
+  for (const shape of ["distinct", "a kustomization each"]) await editing(scratch, shape);
   for (const shape of SHAPES) scaling(scratch, shape);
 }
 

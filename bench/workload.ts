@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** What all the apps have in common, which is what makes a naive index quadratic. */
-export const SHAPES = ["distinct", "one claim name", "one label", "one base"];
+export const SHAPES = ["distinct", "one claim name", "one label", "one base", "a kustomization each"];
 
 const repeat = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("");
 
@@ -55,6 +55,8 @@ ${repeat(12, (index) => `            - name: SETTING_${index}\n              val
   };
 }
 
+const kustomized = (files) => ({ ...files, "kustomization.yaml": `resources: [${Object.keys(files)}]\n` });
+
 /** Five files an app, and a class. Every tenth app has several replicas on a ReadWriteOnce claim. */
 export function writeWorkload(root, apps, shape = "distinct") {
   const write = (folder, files) => {
@@ -68,16 +70,15 @@ export function writeWorkload(root, apps, shape = "distinct") {
     "class.yaml": `${storageClass}provisioner: ebs.csi.aws.com\nvolumeBindingMode: WaitForFirstConsumer\n`,
   });
   const base = appFiles({ name: "app", namespace: "base", replicas: 1 });
-  if (shape === "one base") write("base", { ...base, "kustomization.yaml": `resources: [${Object.keys(base)}]\n` });
+  if (shape === "one base") write("base", kustomized(base));
 
   for (let index = 0; index < apps; index++) {
     const [name, namespace, replicas] = [`app-${index}`, `team-${index % 40}`, index % 10 === 0 ? 3 : 1];
     const shared = { "one claim name": { claim: "data" }, "one label": { label: "web" } }[shape];
     const overlay = `resources: [../../base]\nnamespace: ${namespace}\nnameSuffix: -${index}\nreplicas: [{name: app, count: ${replicas}}]\n`;
-    write(
-      `${namespace}/${name}`,
-      shape === "one base" ? { "kustomization.yaml": overlay } : appFiles({ name, namespace, replicas, ...shared }),
-    );
+    const files =
+      shape === "one base" ? { "kustomization.yaml": overlay } : appFiles({ name, namespace, replicas, ...shared });
+    write(`${namespace}/${name}`, shape === "a kustomization each" ? kustomized(files) : files);
   }
   return root;
 }

@@ -1,5 +1,5 @@
 import type { KubeObject } from "../kubernetes/object";
-import { addTo } from "../workspace/collections";
+import { groupByEach } from "../workspace/collections";
 import { keysOf } from "../workspace/keys";
 import type { Changes } from "../workspace/object-index";
 import type { Dependency, Graph } from "../graph/graph";
@@ -38,12 +38,9 @@ export class Checker {
 
   /** The checked objects that looked for one of these, in a scope where it is or was. */
   affectedBy({ removed, added }: Changes): Set<KubeObject> {
-    const changed = new Map<string, KubeObject[]>();
-    for (const object of this.dependents.size > 0 ? [...removed, ...added] : []) {
-      for (const key of keysOf(object)) if (this.dependents.has(key)) addTo(changed, key, object);
-    }
     const affected = new Set<KubeObject>();
-    for (const [key, objects] of changed) {
+    if (this.dependents.size === 0) return affected;
+    for (const [key, objects] of groupByEach([...removed, ...added], keysOf)) {
       const scopes = new Set(objects.flatMap(({ site }) => site.scopes));
       const isHit = (dependency: Dependency) => scopes.has(dependency.scope) && dependency.key === key;
       for (const subject of this.dependents.get(key) ?? []) {

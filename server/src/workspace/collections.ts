@@ -4,6 +4,13 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Puts each item in the group of every one of its keys. */
+export function groupByEach<T, K>(items: Iterable<T>, keysOf: (item: T) => Iterable<K>): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) for (const key of keysOf(item)) addTo(groups, key, item);
+  return groups;
+}
+
 export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
   const group = groups.get(key);
   if (group) group.push(item);
@@ -13,4 +20,9 @@ export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
 /** Keeps the first item for each key. */
 export function distinctBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
   return Array.from(groupBy(items, keyOf).values(), ([first]) => first);
+}
+
+export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
+  const excluded = new Set(others);
+  return items.filter((item) => !excluded.has(item));
 }

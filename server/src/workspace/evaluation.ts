@@ -45,6 +45,21 @@ export class EvaluationCache<K, T> {
     return evaluation.result;
   }
 
+  /** The previous results that read something that has been touched. */
+  stale(): [K, T][] {
+    const stale: [K, T][] = [];
+    for (const [key, evaluation] of this.previous) if (!this.isFresh(evaluation)) stale.push([key, evaluation.result]);
+    return stale;
+  }
+
+  /** The previous evaluations, asked for or not, under the new ones. */
+  all(): ReadonlyMap<K, Evaluation<T>> {
+    if (this.used.size === 0) return this.previous;
+    const all = new Map(this.previous);
+    for (const [key, evaluation] of this.used) all.set(key, evaluation);
+    return all;
+  }
+
   private isFresh({ reads }: Evaluation<T>): boolean {
     const [few, many] = reads.size < this.touched.size ? [reads, this.touched] : [this.touched, reads];
     for (const path of few) if (many.has(path)) return false;

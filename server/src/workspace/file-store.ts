@@ -43,6 +43,7 @@ export class FileStore implements FileReader {
   }
 
   list(folder: string): readonly string[] | undefined {
+    if (this.entries.get(folder)?.file) return undefined;
     try {
       return this.host
         .readFolder(folder)

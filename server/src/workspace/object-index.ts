@@ -1,6 +1,6 @@
 import { fileOf } from "../source/origin";
 import type { KubeObject } from "../kubernetes/object";
-import { addTo } from "./collections";
+import { difference, groupByEach } from "./collections";
 import { keysOf } from "./keys";
 import { compareText } from "./paths";
 
@@ -10,24 +10,31 @@ export interface Changes {
   readonly added: readonly KubeObject[];
 }
 
-/** The objects under one key. */
+/** The objects under one key. The lists that it hands out are never changed afterwards. */
 class Bucket {
-  #byScope: Map<string, KubeObject[]> | undefined;
-
-  constructor(readonly objects: readonly KubeObject[]) {}
+  objects: readonly KubeObject[] = [];
+  #byScope: Map<string, readonly KubeObject[]> | undefined;
 
   within(scope: string): readonly KubeObject[] {
-    if (this.objects.length > 8) return this.byScope.get(scope) ?? [];
+    if (this.objects.length > 8) return (this.#byScope ??= byScope(this.objects)).get(scope) ?? [];
     return this.objects.filter(({ site }) => site.scopes.includes(scope));
   }
 
-  private get byScope(): Map<string, KubeObject[]> {
-    if (this.#byScope) return this.#byScope;
-    const byScope = new Map<string, KubeObject[]>();
-    for (const object of this.objects) for (const scope of object.site.scopes) addTo(byScope, scope, object);
-    return (this.#byScope = byScope);
+  update({ removed, added }: Changes): void {
+    this.objects = difference(this.objects, removed).concat(added);
+    if (!this.#byScope) return;
+    const [leaving, entering] = [byScope(removed), byScope(added)];
+    for (const scope of new Set([...leaving.keys(), ...entering.keys()])) {
+      const objects = difference(this.#byScope.get(scope) ?? [], leaving.get(scope) ?? []).concat(
+        entering.get(scope) ?? [],
+      );
+      if (objects.length > 0) this.#byScope.set(scope, objects);
+      else this.#byScope.delete(scope);
+    }
   }
 }
+
+const byScope = (objects: readonly KubeObject[]) => groupByEach(objects, ({ site }) => site.scopes);
 
 export class ObjectIndex {
   private readonly buckets = new Map<string, Bucket>();
@@ -47,17 +54,12 @@ export class ObjectIndex {
   }
 
   apply({ removed, added }: Changes): void {
-    const gone = new Set(removed);
     if (this.parent) for (const object of removed) this.hidden.add(object);
-    const additions = new Map<string, KubeObject[]>(removed.flatMap(keysOf).map((key) => [key, []]));
-    for (const object of added) for (const key of keysOf(object)) addTo(additions, key, object);
-    for (const [key, entering] of additions) {
-      const objects =
-        this.buckets
-          .get(key)
-          ?.objects.filter((object) => !gone.has(object))
-          .concat(entering) ?? entering;
-      if (objects.length > 0) this.buckets.set(key, new Bucket(objects));
+    const [leaving, entering] = [groupByEach(removed, keysOf), groupByEach(added, keysOf)];
+    for (const key of new Set([...leaving.keys(), ...entering.keys()])) {
+      const bucket = this.buckets.get(key) ?? new Bucket();
+      bucket.update({ removed: leaving.get(key) ?? [], added: entering.get(key) ?? [] });
+      if (bucket.objects.length > 0) this.buckets.set(key, bucket);
       else this.buckets.delete(key);
     }
   }

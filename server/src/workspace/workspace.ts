@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path/posix";
 import type { SourceText } from "../source/text";
 import type { KubeObject, Site } from "../kubernetes/object";
+import { difference } from "./collections";
 import { Discovery } from "./discovery";
 import { listingOf, objectsOf } from "./evaluation";
 import { FileStore } from "./file-store";
@@ -12,7 +13,8 @@ import { Layout, type LayoutOptions } from "./layout";
 import { isParsedAtOnce, type Resource } from "./manifest-file";
 import { ObjectIndex, type Changes } from "./object-index";
 import { ancestorsOf, compareText, isOnDisk, isWithin, STDIN } from "./paths";
-import { definesApplications, EMPTY_PLAN, Planner, withRenderings, type Outcome, type Plan } from "./plan";
+import { changesBetween, EMPTY_PLAN, withRenderings, type Outcome, type Plan } from "./plan";
+import { isDefiner, Planner } from "./planner";
 
 /** A file of the workspace. It has objects of its own only if no build consumes it. */
 export interface Member {
@@ -34,6 +36,8 @@ export class Workspace {
     readonly index = new ObjectIndex(),
     /** The members that decide what the builds are. */
     private structure: ReadonlySet<string> = new Set(),
+    /** The folders that hold a Helm chart, apart from those inside another chart. */
+    public charts: readonly string[] = [],
     public plan: Plan = EMPTY_PLAN,
   ) {}
 
@@ -51,7 +55,7 @@ export class Workspace {
   /** A copy that shares everything it does not change, with these texts in place. Valid until this workspace changes. */
   fork(texts: ReadonlyMap<string, string>): { workspace: Workspace; changes: Changes } {
     const host = overlay(this.host, texts);
-    const { layout, discovery, files, members, index, structure, plan } = this;
+    const { layout, discovery, files, members, index, structure, charts, plan } = this;
     const copy = new Workspace(
       host,
       layout,
@@ -60,6 +64,7 @@ export class Workspace {
       members.fork(),
       index.fork(),
       structure,
+      charts,
       plan,
     );
     return { workspace: copy, changes: copy.reload(texts.keys(), (path) => this.isMember(path)) };
@@ -73,12 +78,6 @@ export class Workspace {
   isCurrent(source: SourceText): boolean {
     const current = this.files.current(source.path)?.source;
     return current === source || current?.text === source.text;
-  }
-
-  /** The folders that hold a Helm chart, apart from those inside another chart. */
-  get charts(): string[] {
-    const folders = [...this.structure].filter(isChartPath).map(dirname);
-    return folders.filter((folder) => !folders.some((chart) => isChartContent(folder, chart))).sort(compareText);
   }
 
   /** Makes members of files, without reading again those that have been read. */
@@ -106,13 +105,12 @@ export class Workspace {
 
   /** Takes in renderings of charts, by release, and drops those that are given as nothing. */
   setRenderings(updates: ReadonlyMap<string, Outcome | undefined>): Changes {
-    const { builds, renderings = [] } = this.plan;
-    const merged = [...new Map([...renderings, ...updates])];
+    const oldPlan = this.plan;
+    const merged = [...new Map([...(oldPlan.renderings ?? []), ...updates])];
     this.plan = withRenderings(this.plan, new Map(merged.flatMap(([id, outcome]) => (outcome ? [[id, outcome]] : []))));
-    const removed = difference(builds, this.plan.builds).flatMap(({ objects }) => objects);
-    const added = difference(this.plan.builds, builds).flatMap(({ objects }) => objects);
-    this.index.apply({ removed, added });
-    return { removed, added };
+    const changes = changesBetween(oldPlan, this.plan);
+    this.index.apply(changes);
+    return changes;
   }
 
   /** The objects of a plain file that have not been parsed so far. */
@@ -145,26 +143,22 @@ export class Workspace {
   private settle(membership: Map<string, boolean>, touched: ReadonlySet<string>): Changes {
     const [oldPlan, oldCharts] = [this.plan, this.charts];
     const comeOrGone = [...membership].flatMap(([path, isMember]) => (isMember === this.isMember(path) ? [] : [path]));
-    const isRestructured = this.restructure(membership);
-    const charts = isRestructured ? this.charts : oldCharts;
-    const isInChart = (path: string) => charts.some((chart) => isChartContent(path, chart));
-    if (isRestructured || this.affectsBuilds(touched)) {
-      const structure = [...this.structure].filter((path) => !isInChart(path)).sort(compareText);
-      const planner = new Planner(this.files, this.layout, oldPlan, touched);
-      this.plan = withRenderings(planner.plan(structure), oldPlan.renderings);
+    const planner = new Planner(this.files, this.layout, oldPlan, touched);
+    const refreshed = this.restructure(membership) ? undefined : planner.refresh();
+    const isInChart = (path: string) => this.charts.some((chart) => isChartContent(path, chart));
+    this.plan = refreshed ?? planner.plan([...this.structure].filter((path) => !isInChart(path)).sort(compareText));
+    if (!refreshed) {
       const changedHands = [
         ...[...oldPlan.consumed].filter((path) => !this.plan.consumed.has(path)),
         ...[...this.plan.consumed].filter((path) => !oldPlan.consumed.has(path)),
-        ...this.files.pathsIn([...difference(oldCharts, charts), ...difference(charts, oldCharts)]),
+        ...this.files.pathsIn([...difference(oldCharts, this.charts), ...difference(this.charts, oldCharts)]),
         // Whether a file is among patches depends on its folder having a kustomization.
         ...this.files.pathsIn(comeOrGone.filter(isKustomizationPath).map(dirname)),
       ];
       for (const path of changedHands) if (!membership.has(path) && this.isMember(path)) membership.set(path, true);
     }
 
-    const isSamePlan = oldPlan === this.plan;
-    const removed = isSamePlan ? [] : difference(oldPlan.builds, this.plan.builds).flatMap(({ objects }) => objects);
-    const added = isSamePlan ? [] : difference(this.plan.builds, oldPlan.builds).flatMap(({ objects }) => objects);
+    const { removed, added } = changesBetween(oldPlan, this.plan);
     for (const [path, isMember] of membership) {
       const isJudged = isMember && !this.plan.consumed.has(path) && !isInChart(path);
       const member = isJudged ? this.readMember(path) : NO_OBJECTS;
@@ -176,21 +170,20 @@ export class Workspace {
     return { removed, added };
   }
 
-  /** Notes the files that decide what the builds are, and says whether any of them changed. */
+  /** Notes which files decide what the builds are, and says whether any came or went. */
   private restructure(membership: ReadonlyMap<string, boolean>): boolean {
     const isStructural = (path: string) =>
-      isKustomizationPath(path) || isChartPath(path) || this.files.file(path)?.resources.some(definesApplications);
-    const entering = [...membership].filter(([path, isMember]) => isMember && isStructural(path));
-    if (entering.length === 0 && ![...membership.keys()].some((path) => this.structure.has(path))) return false;
-    const staying = [...this.structure].filter((path) => !membership.has(path));
-    this.structure = new Set([...staying, ...entering.map(([path]) => path)]);
+      isKustomizationPath(path) || isChartPath(path) || isDefiner(path, this.files);
+    const toggled = [...membership].filter(
+      ([path, isMember]) => (isMember && isStructural(path)) !== this.structure.has(path),
+    );
+    if (toggled.length === 0) return false;
+    const structure = new Set(this.structure);
+    for (const [path] of toggled) if (!structure.delete(path)) structure.add(path);
+    const folders = [...structure].filter(isChartPath).map(dirname);
+    this.structure = structure;
+    this.charts = folders.filter((folder) => !folders.some((chart) => isChartContent(folder, chart))).sort(compareText);
     return true;
-  }
-
-  private affectsBuilds(touched: ReadonlySet<string>): boolean {
-    const paths = [...touched];
-    for (const { reads } of this.plan.steps.values()) if (paths.some((path) => reads.has(path))) return true;
-    return false;
   }
 
   private readMember(path: string): Member {
@@ -213,8 +206,3 @@ const isChartPath = (path: string) => path.endsWith("/Chart.yaml");
 
 const isChartContent = (path: string, chart: string) =>
   isWithin(path, chart) && /^\/(templates|charts|crds)(\/|$)/.test(path.slice(chart.length));
-
-function difference<T>(items: readonly T[], others: readonly T[]): T[] {
-  const excluded = new Set(others);
-  return items.filter((item) => !excluded.has(item));
-}

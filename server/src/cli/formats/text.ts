@@ -1,11 +1,13 @@
 import { rangeOf, type Span } from "../../source/text";
 import { SEVERITIES } from "../../workspace/config-schema";
+import { KEY } from "../../workspace/keys";
 import type { Finding } from "../../service/finding";
 import { fixesFor, type CheckedFix } from "../../service/fixing";
 import { colours, plural, printable, shown } from "../terminal";
 import { describeLocation, type Format, type Outcome } from "./format";
 
-/** Checking a fix takes an analysis of its own, and nobody reads the fixes of a longer list. */
+/** Checking a fix takes an analysis of every build that it reaches, and nobody reads the fixes of a long list. */
+const MOST_BUILDS = 100;
 const MOST_WITH_FIXES = 25;
 
 const PAINT = { error: colours.red, warning: colours.yellow, info: colours.blue };
@@ -13,9 +15,11 @@ const PAINT = { error: colours.red, warning: colours.yellow, info: colours.blue 
 export const text: Format = async (outcome) => {
   const { service, findings, coverage } = outcome;
   const blocks: string[] = [];
-  for (const finding of findings) {
-    blocks.push(describe(finding, findings.length <= MOST_WITH_FIXES ? await fixesFor(service, finding) : []));
-  }
+  const reach = ({ occurrences: [{ subject }] }: Finding) =>
+    service.workspace.index.everywhere(KEY.copies(subject)).length || 1;
+  const isShort =
+    findings.length <= MOST_WITH_FIXES && findings.reduce((sum, one) => sum + reach(one), 0) <= MOST_BUILDS;
+  for (const finding of findings) blocks.push(describe(finding, isShort ? await fixesFor(service, finding) : []));
   const skipped = coverage.skipped.map(({ file, line, reason }) =>
     [colours.yellow("skipped"), printable(`${shown(file)}${line === undefined ? "" : `:${line}`}: ${reason}`)].join(
       " ",
