@@ -56,7 +56,7 @@ test("a fix means the same on any formatting, clears its finding and leaves the 
       expect(text).not.toMatch(before.includes("\r") ? /[^\r]\n/ : /\r/);
 
       // Every line that goes is one that the plain text loses too, or one that holds a bracket, a comma or a dash.
-      const keyOf = (line) => /^[\s"]*([\w./-]+)/.exec(line)?.[1];
+      const keyOf = (line) => /^[\s"-]*([\w./-]+)/.exec(line)?.[1];
       const expected = new Set(lostLines(analyse(list, context).texts["app.yaml"], plain[index].text).map(keyOf));
       expect(
         lostLines(before, text).filter((line) => !/[[\]{},"]|^\s*[-#]/.test(line) && !expected.has(keyOf(line))),
