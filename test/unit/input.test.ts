@@ -61,6 +61,11 @@ describe("what cannot be read is skipped with its cause and line, and its neighb
     ["a template", `${pod}{{- if .Values.on }}\nspec: {}\n{{- end }}\n`, /template/],
     ["a merge conflict", `${pod}<<<<<<< ours\nspec: {}\n=======\nspec: 1\n>>>>>>> theirs\n`, /conflict/],
     ["a missing anchor", `${pod}spec: *gone\n`, /\*gone has no anchor/],
+    ["bare carriage returns", `${pod.replaceAll("\n", "\r")}\n`.padStart(200, "\n"), /carriage return/],
+    ["a no-break space", `${pod}spec:\u00a0{}\nstatus: {}\n`, /no-break space/],
+    ["a kind in lower case", "\n\n\n\napiVersion: apps/v1\nkind: deployment\n", /should be Deployment/],
+    ["a misspelt kind", "\n\n\n\napiVersion: v1\nkind: PersistantVolumeClaim\n", /should be PersistentVolumeClaim/],
+    ["a kind in the wrong group", "\n\n\n\napiVersion: v1\nkind: StatefulSet\n", /in the group apps/],
     ["deep nesting", `${pod}spec: ${"[".repeat(50_000)}\n`, new RegExp(`limit of ${LIMITS.nesting}`)],
     ["an alias bomb", `${pod}spec:\n  a0: &a0 x\n${doubling.join("")}`, /aliases expand past the limit/],
   ])("%s", (_, broken, reason) => {

@@ -1,3 +1,5 @@
+import { isNearMiss } from "./similarity";
+
 /** The kinds that rules read, each with the API groups that serve or once served it. */
 const GROUPS = {
   Deployment: ["apps", "extensions"],
@@ -34,6 +36,26 @@ export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.
 /** The kind, if the analysis reads it. A custom resource that only shares the name of one is not it. */
 export function analysedKind(apiVersion: string, kind: string): Kind | undefined {
   return GROUPS_BY_KIND.get(kind)?.includes(groupOf(apiVersion)) ? (kind as Kind) : undefined;
+}
+
+const isBuiltIn = (group: string) => !group.includes(".") || group === "storage.k8s.io";
+
+/** Why no cluster knows this type, if it is a slip of one that the analysis reads. */
+export function slipIn(apiVersion: string, kind: string): string | undefined {
+  const group = groupOf(apiVersion);
+  if (!isBuiltIn(group) || !/(^|\/)v\d/.test(apiVersion) || analysedKind(apiVersion, kind)) return undefined;
+  const [home] = GROUPS_BY_KIND.get(kind) ?? [];
+  if (home !== undefined) {
+    return isBuiltIn(home)
+      ? `${kind} is not in apiVersion ${apiVersion}, but in ${home ? `the group ${home}` : "v1"}`
+      : undefined;
+  }
+  const word = kind.normalize("NFKC").toLowerCase();
+  for (const [known, groups] of GROUPS_BY_KIND) {
+    const isAlike = groups.includes(group) && (known.toLowerCase() === word || isNearMiss(known.toLowerCase(), word));
+    if (isAlike) return `there is no kind "${kind}"; it should be ${known}`;
+  }
+  return undefined;
 }
 
 export const WORKLOAD_KINDS: readonly Kind[] = [

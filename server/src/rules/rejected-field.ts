@@ -14,7 +14,7 @@ const sized = (size: string) => [claim("data", { size }), deployment("db", { ...
 export const rejectedField: Rule = {
   id: "rejected-field",
   severity: "error",
-  summary: "The API server refuses a storage, strategy, affinity or spread field.",
+  summary: "The API server refuses a storage, replica count, strategy, affinity or spread field.",
   symptom:
     "`kubectl apply` fails, often after it has applied the objects before this one. Some faults in a StatefulSet show only when it creates a pod.",
   cause:

@@ -1,5 +1,6 @@
 import { headSpan } from "../source/origin";
 import type { Unreadable } from "../source/parse";
+import { slipIn } from "../kubernetes/kinds";
 import { distinctBy } from "./collections";
 import type { Skipped } from "./file-reader";
 import { compareText } from "./paths";
@@ -47,7 +48,13 @@ export function skippedIn({ files, members }: Workspace, path: string): Skipped[
     reason: `${object.title} is incomplete, like a patch, but no kustomization uses it`,
     at: headSpan(object.heading.origin),
   }));
-  return [...(files.current(path)?.unreadable ?? []), ...fragments].map(toSkipped);
+  // A patch with a target may give any type, so only plain files are held to theirs.
+  const plain = members.get(path)?.site ? (files.current(path)?.resources ?? []) : [];
+  const slips = plain.flatMap((resource) => {
+    const reason = slipIn(resource.apiVersion, resource.kind);
+    return reason === undefined ? [] : { reason, at: headSpan((resource.value.get("kind") ?? resource.value).origin) };
+  });
+  return [...(files.current(path)?.unreadable ?? []), ...fragments, ...slips].map(toSkipped);
 }
 
 export function toSkipped({ reason, at }: Unreadable): Skipped {

@@ -105,6 +105,8 @@ function canWait({ apiVersion, kind }: Header, text: string): boolean {
 /** The parser's own words say little where the text is not meant to be YAML yet. */
 function causeOf(text: string, complaint: string): string {
   if (/^(<{7}|>{7}) /m.test(text)) return "an unresolved merge conflict";
+  if (/\r(?!\n)/.test(text)) return "lines end in a bare carriage return; save the file with LF or CRLF";
+  if (/^(?: *|[ \w./-]+:)\u00a0/m.test(text)) return "a no-break space (U+00A0) stands where a space should";
   return /\{[{%]/.test(text) ? `a template, not YAML: ${complaint}` : complaint;
 }
 

@@ -30,6 +30,7 @@ describe("rejected-field", () => {
     "a binding mode": k.storageClass("c", k.EBS, "WaitForFirstConsumr"),
     "no surge and none unavailable": k.deployment("web", k.rolling(0, "0%")),
     "a quoted number": k.deployment("web", k.rolling("1", 1)),
+    "quoted replicas": k.deployment("web", { replicas: "3" }),
     "a selector that misses": withSpec(k.deployment("web"), { selector: k.app("other") }),
     "a mount with no volume": k.deployment("web", {
       mounts: ["cach"],

@@ -1,4 +1,4 @@
-import type { Value } from "../../source/value";
+import { Scalar, type Value } from "../../source/value";
 import { labelsOf, satisfies } from "../selector";
 import { closestTo, isSimilarName } from "../similarity";
 import type { Workload } from "../workload";
@@ -10,10 +10,19 @@ import { strategyRejections } from "./strategy";
 export function* workloadRejections(workload: Workload): Rejections {
   // A custom resource is checked by its controller, not by the API server.
   if (workload.kind === "Rollout") return;
+  yield* countRejections(workload);
   yield* strategyRejections(workload);
   yield* schedulingRejections(workload);
   yield* ownSelectorRejections(workload);
   yield* mountRejections(workload);
+}
+
+/** The rules cannot count these pods, and silence would pass for approval. */
+function* countRejections(workload: Workload): Rejections {
+  const at = workload.spec("replicas");
+  if (at instanceof Scalar && typeof at.value === "string" && /^\d+$/.test(at.value)) {
+    yield { at, reason: "replicas must be a number without quotes", correction: { unquote: at } };
+  }
 }
 
 function* ownSelectorRejections({ kind, selector, podLabels, value, templatePath }: Workload): Rejections {
