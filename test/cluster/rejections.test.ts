@@ -231,6 +231,7 @@ const CASES: Record<string, [RegExp, object[], object[]]> = {
     ],
     [required({ topologyKey: HOSTNAME, matchLabelKeys: [] }), spread({ matchLabelKeys: ["pod-template-hash"] })],
   ],
+  "quoted replicas": [/cannot unmarshal string|expected numeric/, [web({ replicas: "3" })], [web({ replicas: 3 })]],
   "no maxSkew": [
     /maxSkew: .*must be greater than zero/,
     [spread({ maxSkew: 0 }), spread({ maxSkew: undefined })],
