@@ -75,6 +75,7 @@ describe("paths", () => {
       "prod/kustomization.yaml": "resources: [../base]",
     });
     expect(placesOf(checkJson(root, ["prod"]))).toEqual(["rwo-multi-replica base/app.yaml"]);
+    expect(placesOf(checkJson(root, ["prod/kustomization.yaml"]))).toEqual(["rwo-multi-replica base/app.yaml"]);
   });
 
   test("a named file may have any name, and one that is excluded is listed", () => {
@@ -113,13 +114,15 @@ test.each([
 test("odd files are listed or passed over, and the rest is checked", () => {
   const root = temporaryFolder({ ...FAULTY, "binary.yaml": Buffer.from([0x89, 0, 1]), "huge.yaml": "" });
   truncateSync(join(root, "huge.yaml"), LIMITS.fileBytes + 1);
-  symlinkSync(".", join(root, "web/loop"));
+  writeFiles(root, { ".gitignore": "a\0", "flux.yaml": yamlOf(k.flux("web", { path: "./web" })) });
+  for (const name of ["loop", "other-loop"]) symlinkSync(".", join(root, "web", name));
   symlinkSync("self.yaml", join(root, "self.yaml"));
   symlinkSync("gone", join(root, "dangling.yaml"));
   execFileSync("mkfifo", [join(root, "pipe.yaml")]);
   const result = checkJson(root);
   expect(placesOf(result)).toEqual(["rwo-multi-replica web/deployment.yaml"]);
   expect(Object.fromEntries(result.skipped.map(({ file, reason }) => [file, reason]))).toEqual({
+    ".gitignore": expect.stringContaining("binary"),
     "binary.yaml": expect.stringContaining("binary"),
     "huge.yaml": "larger than the limit of 32 MB",
     "pipe.yaml": "not a regular file",
@@ -145,6 +148,8 @@ test.each([
   [["check", "--format", "xml"], /'xml' is invalid/],
   [["check", "--config", "none.yaml"], /none\.yaml: no such file/],
   [["check", "--config", "bad.conf"], /bad\.conf:2: rules\.rwo: unknown rule/],
+  [["check", "--config", "negated.conf"], /negated\.conf:1: exclude\.0: a pattern cannot be negated/],
+  [["check", "--write-baseline", "bad.conf/x"], /bad\.conf\/x: not a directory/],
   [["check", "--since", "HEAD"], /not in a git repository/],
   [["check", "--baseline", "bad.conf"], /bad\.conf: not a baseline/],
   [["fix", "--apply", "magic"], /'magic' is invalid/],
@@ -153,7 +158,7 @@ test.each([
   [["chekc"], /unknown command/],
 ])("%j gets one line and exit 2", (args, complaint) => {
   const { status, stdout, stderr } = claimcheck(
-    temporaryFolder({ ...FAULTY, "bad.conf": "rules:\n  rwo: off\n" }),
+    temporaryFolder({ ...FAULTY, "bad.conf": "rules:\n  rwo: off\n", "negated.conf": 'exclude: ["!a"]' }),
     args,
   );
   expect({ status, stdout, lines: stderr.trimEnd().split("\n") }).toEqual({

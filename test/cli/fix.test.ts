@@ -70,6 +70,6 @@ test("a finding for which the fix is not safe is named, and fails the command", 
   const root = temporaryFolder({ "a.yaml": yamlOf(k.daemonSet("a", { claims: ["a"] }), k.claim("a")) });
   expect(apply(root, "colocate")).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/^a\.yaml:2:1: colocate is not/),
+    stderr: expect.stringMatching(/^a\.yaml:2:1: colocate does not apply/),
   });
 });

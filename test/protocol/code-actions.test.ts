@@ -78,6 +78,35 @@ test("suppressing in JSON writes the annotation", async () => {
   await editor.expectRules("web.json");
 });
 
+test.each([
+  ["a file", "path: patch.json", "patch.json"],
+  [
+    "a block",
+    'patch: |\n      [\n        {"op": "replace", "path": "/spec/replicas", "value": 3}\n      ]',
+    "kustomization.yaml",
+  ],
+])("suppressing in a JSON patch in %s writes no comment into it", async (_, patch, file) => {
+  const editor = await startEditor({
+    ...FAULTY,
+    "patch.json": '[{"op": "replace", "path": "/spec/replicas", "value": 3}]',
+    "kustomization.yaml": `resources: [web.yaml, claim.yaml]\npatches:\n  - target: { kind: Deployment }\n    ${patch}\n`,
+  });
+  const actions = await editor.codeActions(file, '"value"');
+  await editor.apply(actions.find(({ title }) => title.startsWith("Suppress")).edit);
+  expect(editor.text(file)).not.toContain("#");
+  await editor.expectRules(file);
+});
+
+test("pods that share a one-node claim are not offered ways to keep apart", async () => {
+  const actions = await (await startEditor(FAULTY)).codeActions("web.yaml", "replicas");
+  expect(actions.map(({ data }) => data?.fix).filter(Boolean)).toEqual([
+    "colocate",
+    "convert-to-statefulset",
+    "use-rwx",
+    "single-replica",
+  ]);
+});
+
 test("the rule's page is opened from disk", async () => {
   const editor = await startEditor(FAULTY);
   const { command } = (await editor.codeActions("web.yaml", "replicas")).find(({ title }) => title.startsWith("Read"));

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { claim, deployment, RECREATE } from "../../server/src/rules/examples";
-import { startEditor } from "../support/editor";
+import { startEditor, startIndexed } from "../support/editor";
 import { temporaryFolder, writeFiles, yamlOf } from "../support/workspace";
 
 const web = (replicas) => yamlOf(deployment("web", { replicas, ...RECREATE, claims: ["uploads"] }));
@@ -77,6 +77,33 @@ test("a half-typed claim does not make the workload's diagnostic flicker", async
   }
   const rules = editor.history("web.yaml").map(({ diagnostics }) => diagnostics.map(({ code }) => code).join());
   expect(new Set(rules)).toEqual(new Set(["rwo-multi-replica"]));
+});
+
+test("a half-typed document keeps only its own object alive", async () => {
+  const editor = await startEditor(FAULTY);
+  await editor.expectRules("web.yaml", "rwo-multi-replica");
+  await editor.type("storage/claim.yaml", `${yamlOf(claim("other"))}---\n${yamlOf(claim("typed"))}  volumeMode: [`);
+  await editor.expectRules("web.yaml", "claim-not-found");
+});
+
+test("a base that appears in a folder that is not walked is taken in", async () => {
+  const editor = await startIndexed({
+    "kustomization.yaml": "resources: [vendor/base]",
+    "vendor/base/app.yaml": `${web(2)}---\n${RWO}`,
+  });
+  writeFiles(editor.root, { "vendor/base/kustomization.yaml": "resources: [app.yaml]" });
+  await editor.changedOnDisk({ "vendor/base/kustomization.yaml": "created" });
+  await editor.expectRules("vendor/base/app.yaml", "rwo-multi-replica");
+});
+
+test("the server outlives an editor that refuses its requests", async () => {
+  const editor = await startEditor(FAULTY);
+  editor.connection.onRequest(() => Promise.reject(new Error("no")));
+  await editor.until(() =>
+    expect(editor.sent("window/logMessage")).toContainEqual({ type: 2, message: expect.stringContaining("refused") }),
+  );
+  await editor.type("web.yaml", web(3));
+  await editor.expectRules("web.yaml", "rwo-multi-replica");
 });
 
 test("an untitled buffer works with no folder", async () => {

@@ -73,3 +73,5 @@ export function nodeAffinity(key, ...values) {
 export const rolling = (maxSurge, maxUnavailable) => ({ strategy: { rollingUpdate: { maxSurge, maxUnavailable } } });
 
 export const csi = (driver, volumeHandle = "disk-1") => ({ csi: { driver, volumeHandle } });
+
+export const flux = (name, spec) => object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, { spec });

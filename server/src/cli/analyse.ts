@@ -4,6 +4,7 @@ import { dirname } from "node:path/posix";
 import { buffer } from "node:stream/consumers";
 import { toSkipped } from "../workspace/coverage";
 import { reasonOf } from "../workspace/host";
+import { isKustomizationPath } from "../workspace/kustomize/kustomization";
 import { isWithin, outermost, repositoryOf, STDIN } from "../workspace/paths";
 import { compareFindings, type Finding } from "../service/finding";
 import { Service } from "../service/service";
@@ -33,9 +34,10 @@ export class Analysis {
 
   /** An overlay's finding counts even where it sits in a base outside the paths. */
   findings(): Finding[] {
+    const named = new Set([...this.files].filter(isKustomizationPath).map(dirname));
     const isAskedFor = ({ span, occurrences }: Finding) =>
       this.covers(span.source.path) ||
-      occurrences.some(({ subject: { site } }) => site.build && this.covers(site.folder));
+      occurrences.some(({ subject: { site } }) => site.build && (this.covers(site.folder) || named.has(site.folder)));
     return this.service.findings().filter(isAskedFor).sort(compareFindings);
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import * as v from "valibot";
 import writeFileAtomic from "write-file-atomic";
 import { groupBy } from "../workspace/collections";
@@ -21,7 +21,7 @@ const BASELINE = v.object({
 
 export function writeBaseline(file: string, workspace: Workspace, findings: readonly Finding[]): void {
   // Forgetting the file's name makes the first path its argument, and that must not cost a manifest.
-  if (statSync(file, { throwIfNoEntry: false })?.size) readBaseline(file);
+  if (existsSync(file) && statSync(file).size > 0) readBaseline(file);
   const order = ({ file: path, object, rule, about = "" }: Identity) => [path, object, rule, about].join("\n");
   const identities = findings
     .map((finding) => identityOf(workspace, finding))

@@ -23,12 +23,15 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
   else write(rewrites);
   for (const { span, rule } of declined) {
     console.error(
-      printable(`${describeLocation(span)}: ${id} is not safe for this ${rule}; see \`claimcheck explain ${rule}\``),
+      printable(
+        `${describeLocation(span)}: ${id} does not apply to this ${rule}, or is not safe for it; see \`claimcheck explain ${rule}\``,
+      ),
     );
   }
   const summary = `${dryRun ? "Would apply" : "Applied"} ${id} to ${plural(applied, "finding")} in ${plural(rewrites.length, "file")}.`;
   // With --dry-run, standard output is a patch and nothing else.
-  console[dryRun ? "error" : "log"](applied > 0 ? summary : `No finding offers ${id}. Nothing was changed.`);
+  const nothing = `${declined.length > 0 ? "" : `No finding offers ${id}. `}Nothing was changed.`;
+  console[dryRun ? "error" : "log"](applied > 0 ? summary : nothing);
   process.exitCode = declined.some(({ severity }) => severity !== "info") ? EXIT.findings : EXIT.clean;
 }
 

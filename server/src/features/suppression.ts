@@ -1,4 +1,5 @@
 import type { Edit, TextEdit } from "../source/edit/edit";
+import type { Origin } from "../source/origin";
 import type { Span } from "../source/text";
 import type { KubeObject } from "../kubernetes/object";
 import { set } from "../fixes/editing";
@@ -20,9 +21,11 @@ export function isSuppressedIn(object: KubeObject, rule: string): boolean {
   return rulesIn(object.annotation(ANNOTATION)?.text).includes(rule);
 }
 
-/** Extends the comment that is there, or adds one above the span. Nothing for JSON, which has no comments. */
-export function suppressByComment({ source, start }: Span, rule: string): TextEdit | undefined {
-  if (/^\s*\{\s*"/.test(source.text)) return undefined;
+/** Extends the comment that is there, or adds one above the value. Nothing for JSON, which has no comments. */
+export function suppressByComment({ document, keyStart: start }: Origin, rule: string): TextEdit | undefined {
+  const { source } = document;
+  // Kustomize reads any patch that starts with a bracket as JSON.
+  if (/^\s*(\[|\{\s*")/.test(source.text.slice(document.start, document.end))) return undefined;
   const { line } = source.positionAt(start);
   for (const near of line > 0 ? [line, line - 1] : [line]) {
     const comment = COMMENT.exec(source.line(near));

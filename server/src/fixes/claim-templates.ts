@@ -1,18 +1,16 @@
 import type { Json } from "../source/value";
 import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
-import { attachesToOneNode, backendOf } from "../graph/backend";
+import { tiesToOneNode } from "../graph/backend";
 import type { Graph } from "../graph/graph";
 import { claimsMountedBy, mountsOf, usersOf, type ResolvedMount } from "../graph/mounts";
 import { hasNoProvisioner, volumesOf } from "../graph/volumes";
 
 /** The claims that tie a workload's pods to one node and that nothing else uses. */
 export function privateMountsOf(graph: Graph, workload: Workload): ResolvedMount[] {
-  const isOneNode = (claim: Claim) =>
-    claim.isOnePod || attachesToOneNode(graph, claim) || backendOf(graph, claim)?.kind === "node-local";
   const isPrivate = (claim: Claim) =>
     usersOf(graph, claim).every((user) => user.workload.displayName === workload.displayName);
-  return claimsMountedBy(graph, workload).filter(({ claim }) => isOneNode(claim) && isPrivate(claim));
+  return claimsMountedBy(graph, workload).filter(({ claim }) => tiesToOneNode(graph, claim) && isPrivate(claim));
 }
 
 /**

@@ -9,13 +9,13 @@ export const replace = (value: Value, json: Json): Edit => ({ op: "set", target:
 /** Changes the value at a path, or adds it with whatever leads to it. */
 export function set(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {
   const { reached, rest } = descend(root, path);
-  const [key, ...below] = rest;
+  const [key, ...inner] = rest;
   if (key === undefined) return replace(reached, value);
   // A patch that sets the key to null would delete it again, so the value takes the place of that null.
   const deletion = reached instanceof Mapping ? reached.deleted?.get(String(key)) : undefined;
   if (deletion && parseDocument(valueSpan(deletion)).value?.toJSON() === null)
-    return { op: "set", target: deletion, path: below, value };
-  return { op: "set", target: homeOf(reached), path: rest, value, place };
+    return { op: "set", target: deletion, path: inner, value };
+  return { op: "set", value, ...below(reached, rest, place) };
 }
 
 export function append(root: Value, path: readonly Step[], value: Json, place?: Placement): Edit {

@@ -20,10 +20,21 @@ export function editedVersionOf(after: Graph, object: KubeObject, kind: Kind = o
 export const isSameValue = (a: Value | undefined, b: Value | undefined): boolean =>
   isDeepStrictEqual(a?.toJSON(), b?.toJSON());
 
-/** A selector is immutable, and an edit of pod labels can reach it through an anchor or a kustomization. */
-export function selectorsStay(graph: Graph, objects: readonly KubeObject[]): (after: Graph) => boolean {
+/** Whether an edit leaves these fields as they were, in every build. */
+export function fieldsStay(
+  graph: Graph,
+  objects: readonly KubeObject[],
+  fieldsOf: (object: KubeObject) => readonly (Value | undefined)[],
+): (after: Graph) => boolean {
   return (after) =>
     objects
       .flatMap((object) => copiesOf(graph, object))
-      .every((copy) => isSameValue(copy.spec("selector"), editedVersionOf(after, copy)?.spec("selector")));
+      .every((copy) => {
+        const edited = editedVersionOf(after, copy);
+        return fieldsOf(copy).every((field, index) => isSameValue(field, edited && fieldsOf(edited)[index]));
+      });
 }
+
+/** A selector is immutable, and an edit of pod labels can reach it through an anchor or a kustomization. */
+export const selectorsStay = (graph: Graph, objects: readonly KubeObject[]): ((after: Graph) => boolean) =>
+  fieldsStay(graph, objects, (object) => [object.spec("selector")]);

@@ -26,7 +26,7 @@ export function ownSelectorOf(workload: Workload): Json | undefined {
   return Object.keys(matchLabels).length > 0 ? { matchLabels } : undefined;
 }
 
-export const BEFORE_CONTAINERS: Placement = { before: ["initContainers", "containers"] };
+const BEFORE_CONTAINERS: Placement = { before: ["initContainers", "containers"] };
 
 export function addTerm(workload: Workload, role: TermRole, term: Json, list: string = REQUIRED): Edit {
   const path = role === "spread" ? ["topologySpreadConstraints"] : ["affinity", role, list];

@@ -1,5 +1,7 @@
 import type { Workload } from "../kubernetes/workload";
+import { tiesToOneNode } from "../graph/backend";
 import type { Graph } from "../graph/graph";
+import { claimsMountedBy } from "../graph/mounts";
 import { holdOf } from "../graph/placement";
 import { colocate } from "./colocate";
 import { convertToStatefulSet } from "./convert-to-statefulset";
@@ -18,10 +20,9 @@ export const REFACTORINGS: readonly FixKind[] = [
 /** The changes that a user may want for a workload with nothing wrong. */
 export function refactoringsOf(graph: Graph, workload: Workload): Fix[] {
   if (workload.kind === "Pod" || workload.kind === "DaemonSet" || workload.nodeName || !workload.podSpec) return [];
+  const needsOneNode = claimsMountedBy(graph, workload).some(({ claim }) => tiesToOneNode(graph, claim));
   return [
-    onePodPerNode(graph, workload),
-    spreadAcrossNodes(workload),
-    spreadAcrossZones(workload),
+    ...(needsOneNode ? [] : [onePodPerNode(graph, workload), spreadAcrossNodes(workload), spreadAcrossZones(workload)]),
     holdOf(graph, workload) ? undefined : colocate(graph, workload),
     workload.kind === "StatefulSet" ? undefined : convertToStatefulSet(graph, workload),
   ].filter((fix) => fix !== undefined);

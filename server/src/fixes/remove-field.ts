@@ -3,7 +3,7 @@ import type { KubeObject } from "../kubernetes/object";
 import type { Graph } from "../graph/graph";
 import { remove } from "./editing";
 import { defineFix } from "./fix";
-import { selectorsStay } from "./invariants";
+import { fieldsStay } from "./invariants";
 
 export const removeField = defineFix({
   id: "remove-field",
@@ -11,6 +11,11 @@ export const removeField = defineFix({
     "Removes the field. Where that is a label of a claim template, a live StatefulSet must be re-created once: delete " +
     "it with `--cascade=orphan`, which leaves its pods and claims, and apply it again.",
   propose(graph: Graph, object: KubeObject, fields: readonly Value[], what: string) {
-    return { title: `Remove ${what}`, edits: fields.flatMap(remove), holds: selectorsStay(graph, [object]) };
+    // The same text may label the pods too, and a Service may select them by it.
+    const holds = fieldsStay(graph, [object], (one) => [
+      one.spec("selector"),
+      one.spec("template", "metadata", "labels"),
+    ]);
+    return { title: `Remove ${what}`, edits: fields.flatMap(remove), holds };
   },
 });

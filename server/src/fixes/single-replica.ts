@@ -10,9 +10,10 @@ export const singleReplica = defineFix({
   id: "single-replica",
   description:
     "Lowers the count, and any autoscaler's bounds, to one pod, which leaves no redundancy. Where the rollout would " +
-    "then stall, it also sets `maxSurge: 0` and `maxUnavailable: 1`.",
+    "then stall, it also sets `maxSurge: 0` and `maxUnavailable: 1`. Not offered for a StatefulSet that " +
+    "deletes its claims when it is scaled down.",
   propose(graph: Graph, workload: Workload) {
-    if (workload.kind === "DaemonSet") return undefined;
+    if (workload.kind === "DaemonSet" || mayDeleteClaims(workload)) return undefined;
     const autoscaler = podCountOf(graph, workload)?.autoscaler;
     const counts = [
       workload.spec("replicas"),
@@ -29,3 +30,10 @@ export const singleReplica = defineFix({
     return { title: `Run a single pod (${costs.join(", ")})`, edits: [...counts, ...ceiling, ...strategy] };
   },
 });
+
+function mayDeleteClaims(workload: Workload): boolean {
+  const whenScaled = workload.spec("persistentVolumeClaimRetentionPolicy", "whenScaled");
+  return (
+    workload.spec("volumeClaimTemplates") !== undefined && whenScaled !== undefined && whenScaled.string !== "Retain"
+  );
+}

@@ -102,3 +102,8 @@ export function attachesToOneNode(graph: Graph, claim: Claim): boolean {
   if (!claim.isOneNode || backendOf(graph, claim)?.kind !== "attached") return false;
   return !volumesOf(graph, claim).volumes.some((volume) => volume.allowsManyNodes);
 }
+
+/** Whether all the pods that mount the claim at one time have to be on one node. */
+export function tiesToOneNode(graph: Graph, claim: Claim): boolean {
+  return claim.isOnePod || attachesToOneNode(graph, claim) || backendOf(graph, claim)?.kind === "node-local";
+}

@@ -16,7 +16,7 @@ export interface ClassLink {
   readonly definitions: readonly StorageClass[];
 }
 
-export const isStorageClass = (object: unknown): object is StorageClass => object instanceof StorageClass;
+const isStorageClass = (object: unknown): object is StorageClass => object instanceof StorageClass;
 
 export const classOf = query((graph, claim: Claim): ClassLink => {
   const named = (name: Value | string, isDefault: boolean) => {

@@ -19,6 +19,12 @@ const NO_VOLUME: VolumeLink = { volumes: [], pairing: "none", isUnknown: false }
 
 export const isVolume = (object: unknown): object is Volume => object instanceof Volume;
 
+/** Accepts a volume that is reserved for no claim, and fits this one. */
+export function freeVolumeFor(claim: Claim, className: string | undefined) {
+  return (object: KubeObject): object is Volume =>
+    isVolume(object) && !object.claimRef && mismatches(claim, className, object, "unnamed").length === 0;
+}
+
 export const volumesOf = query((graph, claim: Claim): VolumeLink => {
   const live = liveVolumeOf(graph, claim);
   if (live) return { volumes: [live], pairing: "live", isUnknown: false };
@@ -31,8 +37,7 @@ export const volumesOf = query((graph, claim: Claim): VolumeLink => {
 
   const { name, isUnknown, definitions } = classOf(graph, claim);
   if (isUnknown || (name === undefined && definitions.length > 0)) return NO_VOLUME;
-  const fits = (object: KubeObject): object is Volume =>
-    isVolume(object) && !object.claimRef && mismatches(claim, name ?? "", object, "unnamed").length === 0;
+  const fits = freeVolumeFor(claim, name ?? "");
   // A provisioner serves the claim anyway, so a volume of its class elsewhere is more likely another project's.
   const scopes = isStatic(graph, claim) ? claim.site.scopes : [neighbourhoodOf(claim.site)];
   const key = KEY.volumeOfClass(name ?? "");
@@ -48,10 +53,8 @@ export function mayBindStatically(graph: Graph, claim: Claim): boolean {
   const { volumes, isUnknown } = volumesOf(graph, claim);
   if (volumes.length > 0 || isUnknown || claim.volumeName) return true;
   const { name } = classOf(graph, claim);
-  const fits = (object: KubeObject): object is Volume =>
-    isVolume(object) && !object.claimRef && mismatches(claim, name, object, "unnamed").length === 0;
   const keys = [KEY.volumeOfClass(name ?? ""), KEY.volumeOfClass(undefined)];
-  return graph.nearest(claim.site.scopes, keys, fits).matches.length > 0;
+  return graph.nearest(claim.site.scopes, keys, freeVolumeFor(claim, name)).matches.length > 0;
 }
 
 /** Whether nothing is known to make volumes for the claim, so that it has to find one. */
@@ -85,7 +88,7 @@ function isNamedByAnother(graph: Graph, volume: Volume, claim: Claim): boolean {
 }
 
 /** The claim as the snapshot shows it. */
-export function liveClaimOf(graph: Graph, claim: Claim): Claim | undefined {
+function liveClaimOf(graph: Graph, claim: Claim): Claim | undefined {
   if (claim.site.isLive) return claim;
   const namesakes = claim.owner ? [] : graph.cluster(claim).live(KEY.named(claim.kind, claim.name));
   const [live, ...others] = namesakes.filter((object) => canSee(claim, object));

@@ -8,7 +8,7 @@ const FACTORS = new Map([
 
 /** The bytes in a quantity such as `5Gi`, or nothing if the API server would refuse it. */
 export function parseQuantity(text: string): number | undefined {
-  const [, number, suffix = ""] = /^([-+]?(?:\d+\.?\d*|\.\d+))(.*)$/.exec(text.trim()) ?? [];
+  const [, number, suffix = ""] = /^([-+]?(?:\d+(?:\.\d*)?|\.\d+))(.*)$/s.exec(text.trim()) ?? [];
   const factor = /^[eE][-+]?\d+$/.test(suffix) ? 10 ** Number(suffix.slice(1)) : FACTORS.get(suffix);
   if (number === undefined || factor === undefined) return undefined;
   // Rounding hides binary fractions, so that 1.1G equals 1100M.

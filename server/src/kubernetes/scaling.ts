@@ -36,7 +36,7 @@ export interface PodCount {
 }
 
 /** The default where the value is absent, and nothing where it is there but is not a known integer. */
-export function integerOr(value: Value | undefined, absent: number | undefined): number | undefined {
+function integerOr(value: Value | undefined, absent: number | undefined): number | undefined {
   return value ? value.integer : absent;
 }
 

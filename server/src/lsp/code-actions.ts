@@ -89,10 +89,10 @@ function toAction(session: Session, { id, title, caution, files }: CheckedFix, p
   return { title, edit: toWorkspaceEdit(session, files, confirmation), data: { fix: id } };
 }
 
-function suppression(session: Session, { rule, span, occurrences: [lead] }: Finding): CodeAction[] {
+function suppression(session: Session, { rule, at, span, occurrences: [lead] }: Finding): CodeAction[] {
   // A line more can change what a template prints.
   if (lead.subject.site.build?.isRelease && span.source.path.includes("/templates/")) return [];
-  const comment = suppressByComment(span, rule);
+  const comment = suppressByComment(at, rule);
   if (comment)
     return [
       {

@@ -7,6 +7,7 @@ import type {
   WorkDoneProgressServerReporter,
 } from "vscode-languageserver";
 import { coverageOf } from "../workspace/coverage";
+import { reasonOf } from "../workspace/host";
 import type { Finding } from "../service/finding";
 import { Cancelled } from "../service/fixing";
 import type { Progress } from "../service/indexing";
@@ -56,6 +57,11 @@ export class Session {
     });
   }
 
+  /** For a request that nothing waits for. The editor may refuse it, and the server goes on without. */
+  inBackground(request: Promise<unknown>): void {
+    request.catch((error: unknown) => this.connection.console.warn(`The editor refused a request: ${reasonOf(error)}`));
+  }
+
   /** Resolves once the findings are up to date. Of the charts, it waits only for those that read `path`. */
   async settled(path?: string): Promise<void> {
     const { renderer } = this.service;
@@ -93,16 +99,17 @@ export class Session {
   private async run(): Promise<void> {
     const { service } = this;
     await nextTurn();
-    let reporter: Promise<WorkDoneProgressServerReporter> | undefined;
+    let reporter: Promise<WorkDoneProgressServerReporter | undefined> | undefined;
     let published = service.earlyFiles;
     for (let progress = this.slice(); progress; progress = this.slice()) {
-      if (service.isIndexing) void (reporter ??= this.beginProgress()).then((shown) => report(shown, progress));
+      if (service.isIndexing)
+        void (reporter ??= this.beginProgress().catch(() => undefined)).then((shown) => report(shown, progress));
       if (service.earlyFiles !== published && service.earlyFiles.length > 0) this.publishEarly();
       published = service.earlyFiles;
       await nextTurn();
     }
     this.running = undefined;
-    void reporter?.then((shown) => shown.done());
+    void reporter?.then((shown) => shown?.done());
     this.publish();
   }
 
@@ -150,7 +157,7 @@ export class Session {
   }
 }
 
-function report(reporter: WorkDoneProgressServerReporter, progress: Progress | undefined): void {
+function report(reporter: WorkDoneProgressServerReporter | undefined, progress: Progress | undefined): void {
   if (progress?.total)
-    reporter.report(Math.floor((100 * progress.done) / progress.total), `${progress.done} of ${progress.total} files`);
+    reporter?.report(Math.floor((100 * progress.done) / progress.total), `${progress.done} of ${progress.total} files`);
 }

@@ -9,9 +9,12 @@ export async function isEnabled({ connection, capabilities }: Session, feature: 
   return (await connection.workspace.getConfiguration(`claimcheck.${feature}.enabled`)) !== false;
 }
 
-export function watchSettings({ connection, capabilities }: Session, onChange: () => void): void {
+export function watchSettings(session: Session, onChange: () => void): void {
+  const { connection, capabilities } = session;
   connection.onDidChangeConfiguration(onChange);
   if (capabilities.workspace?.didChangeConfiguration?.dynamicRegistration) {
-    void connection.client.register(DidChangeConfigurationNotification.type, { section: "claimcheck" });
+    session.inBackground(
+      connection.client.register(DidChangeConfigurationNotification.type, { section: "claimcheck" }),
+    );
   }
 }

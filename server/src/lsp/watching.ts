@@ -31,6 +31,7 @@ export function watchWorkspace(
     type !== FileChangeType.Changed ||
     isManifestPath(path) ||
     service.workspace.files.has(path) ||
+    service.renderer.isInChart(path) ||
     service.workspace.layout.dependsOn(path);
   connection.onDidChangeWatchedFiles(({ changes }) => {
     const paths = changes.flatMap((event) => [fromUri(event.uri)].filter((path) => matters(path, event)));
@@ -40,7 +41,8 @@ export function watchWorkspace(
   });
   if (capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration) {
     // Deleting or renaming a folder is reported for the folder alone, so a pattern of extensions would miss it.
-    void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: "**/*" }] });
+    const watchers = [{ globPattern: "**/*" }];
+    session.inBackground(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }));
   }
 
   let folders = initial;

@@ -7,7 +7,7 @@ import { isNeighbour, type Graph } from "../graph/graph";
 import { podCountOf } from "../graph/pods";
 import { staleCompletionOf, staleUidOf } from "../graph/stale";
 import { refusalByNamedVolume, refusalByNeighbours, type Refusal } from "../graph/unbindable";
-import { hasNoProvisioner, isStatic, isVolume, mayBindStatically, volumesOf } from "../graph/volumes";
+import { freeVolumeFor, hasNoProvisioner, isStatic, isVolume, mayBindStatically, volumesOf } from "../graph/volumes";
 import { matchVolume } from "../fixes/match-volume";
 import { claim, NFS, volume } from "./examples";
 import { capitalised, cause, note, runs } from "./notes";
@@ -96,7 +96,7 @@ function staticVolumesFor(graph: Graph, template: Claim): number | undefined {
   );
   const { name } = classOf(graph, template);
   const usable = all.filter((one) =>
-    one.claimRef ? isReservedFor(one, template) !== false : mismatches(template, name, one, "unnamed").length === 0,
+    one.claimRef ? isReservedFor(one, template) !== false : freeVolumeFor(template, name)(one),
   );
   return usable.some((one) => one.name === undefined) ? undefined : new Set(usable.map((one) => one.name)).size;
 }

@@ -39,11 +39,12 @@ export const zonalImmediateBinding: Rule = {
     *workload(graph, workload) {
       const claims = claimsOf(graph, workload).filter((one) => landsInAnyZone(graph, one));
       const [first, last] = [claims[0], claims.at(-1)];
-      if (!first || !last || domainCount(graph, workload, ZONE, []) === 1) return;
+      if (!first || !last) return;
+      const zoneCount = domainCount(graph, workload, ZONE, []);
+      if (zoneCount === 1) return;
       const classes = [...new Set(claims.flatMap((one) => classOf(graph, one).definitions))];
       const zones = allowedDomains(workload.nodeLimits, isZoneKey);
       const reaches = (zone: string) => zones?.some(({ text, isUnknown }) => isUnknown || text === zone);
-      const zoneCount = domainCount(graph, workload, ZONE, []);
       // Listing several zones is often a way to name them all.
       const isNarrow = classes.some((one) => {
         const offered = zonesOf(one);

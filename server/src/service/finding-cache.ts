@@ -1,6 +1,7 @@
 import { groupBy } from "../workspace/collections";
 import type { Workspace } from "../workspace/workspace";
-import { causeOf, copyCount, findingsOf, type Finding } from "./finding";
+import { causeOf, copyCount, findingsOf } from "./blame";
+import type { Finding } from "./finding";
 import type { Occurrence } from "./occurrences";
 
 interface Entry {

@@ -1,15 +1,8 @@
-import { fileOf, firstWriterOf, headSpan, placeOf, type Origin } from "../source/origin";
+import type { Origin } from "../source/origin";
 import type { Span } from "../source/text";
 import type { Build } from "../kubernetes/object";
-import { distinctBy, groupBy } from "../workspace/collections";
-import { SEVERITIES, type Severity } from "../workspace/config-schema";
-import { templateNameOf } from "../workspace/helm/output";
-import { KEY } from "../workspace/keys";
-import { compareObjects } from "../workspace/object-index";
-import { compareText, isWithin, STDIN } from "../workspace/paths";
-import type { Workspace } from "../workspace/workspace";
-import type { Note } from "../rules/rule";
-import { isSuppressedAt, isSuppressedIn } from "../features/suppression";
+import type { Severity } from "../workspace/config-schema";
+import { compareText } from "../workspace/paths";
 import type { Occurrence } from "./occurrences";
 
 /** One cause, on the characters that cause it. */
@@ -17,13 +10,13 @@ export interface Finding {
   readonly rule: string;
   readonly severity: Severity;
   readonly message: string;
+  readonly at: Origin;
+  /** The part of `at` to underline. */
   readonly span: Span;
   readonly related: readonly { readonly span: Span; readonly message: string }[];
   /** One for each build that has the fault. The first gave the message. */
   readonly occurrences: readonly [Occurrence, ...Occurrence[]];
 }
-
-type Group = readonly [Occurrence, ...Occurrence[]];
 
 export function compareFindings(a: Finding, b: Finding): number {
   return (
@@ -32,94 +25,6 @@ export function compareFindings(a: Finding, b: Finding): number {
     compareText(a.rule, b.rule) ||
     compareText(a.message, b.message)
   );
-}
-
-/** Equal for the occurrences that builds inherit from one piece of text. */
-export function causeOf({ rule, at, subject, within = subject }: Occurrence): string {
-  return `${rule.id}|${placeOf(at.origin)}|${placeOf(firstWriterOf(within.value.origin))}`;
-}
-
-/** How many builds hold the object that a group is about. */
-export function copyCount({ index }: Workspace, [{ subject }]: Group): number {
-  return subject.site.build ? index.everywhere(KEY.copies(subject)).length : 1;
-}
-
-/** The findings for occurrences of one cause, less those that are suppressed or out of scope. */
-export function findingsOf(workspace: Workspace, group: Group): Finding[] {
-  const ordered = group.toSorted(
-    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareObjects(a.subject, b.subject),
-  );
-  const blamed = overlaysToBlame(ordered, copyCount(workspace, group));
-  const placed = ordered
-    .map((occurrence, index) => ({ occurrence, at: blamed?.[index]?.at ?? occurrence.at.origin }))
-    .filter(({ occurrence, at }) => isShown(workspace, occurrence, at));
-  // One value can be at fault twice in one object, as a mode that is both misspelt and out of place.
-  const turns = groupBy(placed, ({ occurrence }) => occurrence.subject);
-  const keyOf = (one: (typeof placed)[number]) =>
-    `${placeOf(one.at)}|${turns.get(one.occurrence.subject)?.indexOf(one) ?? 0}`;
-  return Array.from(groupBy(placed, keyOf).values(), ([first, ...others]) =>
-    toFinding(workspace, first.at, [first.occurrence, ...others.map(({ occurrence }) => occurrence)]),
-  );
-}
-
-/** For each occurrence, the line in an overlay that brings the fault about. Nothing where the base is at fault. */
-function overlaysToBlame(group: readonly Occurrence[], copies: number): Note[] | undefined {
-  const spareSome = group.length < copies;
-  if (!spareSome && group.length > 1) return undefined;
-  const blamed = group.flatMap(({ subject, at, notes = [] }) => {
-    const depthOf = (origin: Origin) => subject.site.build?.files.get(fileOf(origin)) ?? Infinity;
-    const own = depthOf(at.origin);
-    const outer = notes.filter(
-      (note): note is Note => note?.isCause === true && own < Infinity && depthOf(note.at) < own,
-    );
-    return outer.find((note) => spareSome || note.at.overrides !== undefined || note.isRemoval) ?? [];
-  });
-  return blamed.length === group.length ? blamed : undefined;
-}
-
-function isShown(workspace: Workspace, { rule, subject, within, at: own }: Occurrence, at: Origin): boolean {
-  const { source } = at.document;
-  const { layout } = workspace;
-  // The last good text of a half-typed document keeps other files steady, but its own positions are out of date.
-  if (!workspace.isCurrent(source) || layout.isSnapshot(source.path)) return false;
-  if (layout.configOf(source.path).isExcluded(source.path)) return false;
-  return (
-    ![at, own.origin].some((origin) => isSuppressedAt(headSpan(origin), rule.id)) &&
-    ![subject, within].some((object) => object && isSuppressedIn(object, rule.id))
-  );
-}
-
-function toFinding(workspace: Workspace, at: Origin, occurrences: Group): Finding {
-  const [{ rule, severity, message, notes = [], at: own }] = occurrences;
-  const printed = at.printedAt && { at: at.printedAt, message: "The template prints it here" };
-  const chain = [printed, ...notes, { at: own.origin, message: "The fault shows here" }].filter(
-    (note) => note !== undefined,
-  );
-  const others = chain.filter((note) => placeOf(note.at) !== placeOf(at));
-  return {
-    rule: rule.id,
-    severity,
-    message: message + buildsClause(workspace, at, occurrences),
-    span: headSpan(at),
-    related: distinctBy(others, (note) => placeOf(note.at)).map((note) => ({
-      span: headSpan(note.at),
-      message: note.message,
-    })),
-    occurrences,
-  };
-}
-
-/** Names the builds, unless the finding sits in the only one's own folder. */
-function buildsClause({ layout }: Workspace, at: Origin, occurrences: Group): string {
-  const builds = buildsOf(occurrences);
-  const template = builds[0]?.id === STDIN ? templateNameOf(at.document) : undefined;
-  if (template) return ` (From ${template}.)`;
-  // A chart's folder serves all of its renderings, so only the last values file is one rendering's own.
-  const isOwn = ({ isRelease, files }: Build) =>
-    isRelease ? files.get(fileOf(at)) === 0 : isWithin(layout.folderOf(fileOf(at)), occurrences[0].subject.site.folder);
-  const isAtHome = builds.length === 1 && builds.every(isOwn);
-  if (builds.length === 0 || isAtHome || builds[0]?.id === STDIN) return "";
-  return ` (In ${builds.length === 1 ? "build" : "builds"} ${listOf(builds.map(({ label }) => label))}.)`;
 }
 
 export const buildsOf = (occurrences: readonly Occurrence[]): Build[] => [

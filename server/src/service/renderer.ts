@@ -34,6 +34,11 @@ export class Renderer {
     for (const path of paths) this.touched.add(path);
   }
 
+  /** A template can read any file of its chart. */
+  isInChart(path: string): boolean {
+    return this.releases.some(({ chart }) => isWithin(path, chart));
+  }
+
   hasWork(workspace: Workspace): boolean {
     return workspace !== this.workspace || this.touched.size > 0 || this.ready.size > 0;
   }

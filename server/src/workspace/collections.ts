@@ -23,6 +23,7 @@ export function distinctBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): 
 }
 
 export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
+  if (others.length === 0) return [...items];
   const excluded = new Set(others);
   return items.filter((item) => !excluded.has(item));
 }

@@ -9,6 +9,7 @@ const described = <T extends v.GenericSchema>(schema: T, description: string) =>
 
 const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
 const texts = v.array(text, "expected a list");
+const globs = v.array(v.pipe(text, v.regex(/^[^!]/, "a pattern cannot be negated with !")), "expected a list");
 const oneOf = (choices: readonly string[]) => `expected one of ${choices.join(", ")}`;
 
 function section<T extends v.ObjectEntries>(entries: T, ifUnknown = `unknown setting; ${oneOf(Object.keys(entries))}`) {
@@ -32,8 +33,8 @@ export function configSchema(ruleIds: readonly string[]) {
       ),
       "A severity for each rule, or off.",
     ),
-    exclude: described(texts, "Globs, relative to this file, on top of .gitignore, node_modules and vendor."),
-    externalClaims: described(texts, "Globs for the names of claims that are made outside these manifests."),
+    exclude: described(globs, "Globs, relative to this file, on top of .gitignore, node_modules and vendor."),
+    externalClaims: described(globs, "Globs for the names of claims that are made outside these manifests."),
     cluster: described(
       section({
         nodes: described(

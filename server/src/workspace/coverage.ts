@@ -27,7 +27,7 @@ export function coverageOf(workspace: Workspace, isReported: (path: string) => b
   const skipped: Skipped[] = [
     ...[...plain, ...plan.consumed].filter(isReported).flatMap((path) => skippedIn(workspace, path)),
     ...builds.flatMap((build) => build.output.skipped),
-    ...[...plan.skipped, ...discovery.unreadableFolders.values()].filter(({ file }) => isReported(file)),
+    ...[...plan.skipped, ...discovery.unreadable.values()].filter(({ file }) => isReported(file)),
   ];
   return {
     files: counts.length + built.length,

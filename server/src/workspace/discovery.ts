@@ -20,7 +20,7 @@ interface IgnoreFile {
 
 /** Decides which files belong to the workspace. */
 export class Discovery {
-  readonly unreadableFolders = new Map<string, Skipped>();
+  readonly unreadable = new Map<string, Skipped>();
   private readonly ignoreFiles = new Map<string, readonly IgnoreFile[]>();
 
   constructor(
@@ -30,7 +30,7 @@ export class Discovery {
 
   /** The manifests in and below a folder. */
   *walk(folder: string): Generator<string> {
-    this.unreadableFolders.delete(folder);
+    this.unreadable.delete(folder);
     try {
       const entries = this.host.readFolder(folder)?.toSorted((a, b) => compareText(a.name, b.name)) ?? [];
       for (const { name, isFolder } of entries) {
@@ -40,7 +40,7 @@ export class Discovery {
         else yield path;
       }
     } catch (error) {
-      this.unreadableFolders.set(folder, { file: folder, reason: reasonOf(error) });
+      this.unreadable.set(folder, { file: folder, reason: reasonOf(error) });
     }
   }
 
@@ -85,9 +85,14 @@ export class Discovery {
 
   private readIgnoreFile(folder: string): IgnoreFile[] {
     const path = join(folder, ".gitignore");
-    const text = this.host.exists(path) ? this.host.readFile(path) : undefined;
-    return text === undefined
-      ? []
-      : [{ folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }];
+    try {
+      const text = this.host.exists(path) ? this.host.readFile(path) : undefined;
+      return text === undefined
+        ? []
+        : [{ folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }];
+    } catch (error) {
+      this.unreadable.set(path, { file: path, reason: reasonOf(error) });
+      return [];
+    }
   }
 }

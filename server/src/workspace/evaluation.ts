@@ -24,6 +24,10 @@ export function evaluate<T>(files: FileReader, compute: (files: FileReader) => T
       reads.add(listingOf(folder));
       return files.list(folder);
     },
+    subfolders(folder) {
+      reads.add(listingOf(folder));
+      return files.subfolders(folder);
+    },
   });
   return { result, reads };
 }

@@ -6,6 +6,8 @@ export interface FileReader {
   file(path: string): ManifestFile | undefined;
   /** The names in a folder, sorted; nothing if it is not a folder. */
   list(folder: string): readonly string[] | undefined;
+  /** Those of them that are folders, and not links to one. */
+  subfolders(folder: string): readonly string[];
 }
 
 /** Something that the analysis left out. `line` is one-based. */

@@ -3,7 +3,7 @@ import { splitDocuments } from "../source/documents";
 import { parseDocument } from "../source/parse";
 import { SourceText } from "../source/text";
 import type { FileReader } from "./file-reader";
-import { reasonOf, type Host } from "./host";
+import { reasonOf, type FolderEntry, type Host } from "./host";
 import { isKustomizationPath } from "./kustomize/kustomization";
 import { LayeredMap } from "./layered-map";
 import { readManifestFile, type ManifestFile } from "./manifest-file";
@@ -26,6 +26,7 @@ export class FileStore implements FileReader {
     private readonly entries = new LayeredMap<string, Entry>(),
     /** Every folder above an entry. */
     private readonly folders = new Set<string>(),
+    private readonly isFork = false,
   ) {}
 
   file(path: string): ManifestFile | undefined {
@@ -43,15 +44,13 @@ export class FileStore implements FileReader {
   }
 
   list(folder: string): readonly string[] | undefined {
-    if (this.entries.get(folder)?.file) return undefined;
-    try {
-      return this.host
-        .readFolder(folder)
-        ?.map(({ name }) => name)
-        .sort(compareText);
-    } catch {
-      return undefined;
-    }
+    return this.readFolder(folder)
+      ?.map(({ name }) => name)
+      .sort(compareText);
+  }
+
+  subfolders(folder: string): readonly string[] {
+    return this.readFolder(folder)?.flatMap(({ name, isFolder }) => (isFolder ? name : [])) ?? [];
   }
 
   has(path: string): boolean {
@@ -80,7 +79,15 @@ export class FileStore implements FileReader {
   }
 
   fork(host: Host): FileStore {
-    return new FileStore(host, undefined, this.entries.fork(), this.folders);
+    return new FileStore(host, undefined, this.entries.fork(), this.folders, true);
+  }
+
+  private readFolder(path: string): readonly FolderEntry[] | undefined {
+    try {
+      return this.entries.get(path)?.file ? undefined : this.host.readFolder(path);
+    } catch {
+      return undefined;
+    }
   }
 
   private entry(path: string): Entry {
@@ -98,7 +105,7 @@ export class FileStore implements FileReader {
     if (text === undefined) return {};
     if (text === before?.file?.source.text) return before;
     const source = new SourceText(path, text);
-    const file = readManifestFile(source, before?.file);
+    const file = readManifestFile(source, before?.file, this.isFork);
     const lastGood = before?.lastGood ?? before?.file;
     const error = lastGood && isKustomizationPath(path) ? firstError(source) : undefined;
     return error ? { file: { ...file, unreadable: [error] }, lastGood } : { file };

@@ -3,6 +3,7 @@ import { parseDocument, type Unreadable } from "../source/parse";
 import type { SourceText, Span } from "../source/text";
 import { Mapping, Scalar, Sequence, Unknown, type Value } from "../source/value";
 import { analysedKind } from "../kubernetes/kinds";
+import { addTo, groupBy } from "./collections";
 
 /** One object as a file or a build gives it. */
 export interface Resource {
@@ -40,30 +41,51 @@ class LazyResource implements Resource {
   }
 }
 
-/** `previous` is the file's last version: its objects stand in for documents that are half typed. */
-export function readManifestFile(source: SourceText, previous?: ManifestFile): ManifestFile {
+/**
+ * `previous` is the file's last version: its objects stand in for documents that are half typed. With `isTrial`, they
+ * also serve for documents that have not changed, although their positions may then be out of date.
+ */
+export function readManifestFile(source: SourceText, previous?: ManifestFile, isTrial = false): ManifestFile {
+  const unchanged = isTrial && previous ? parsedByText(previous) : undefined;
   const resources: Resource[] = [];
   const broken: Resource[] = [];
   const unreadable: Unreadable[] = [];
   for (const document of splitDocuments(source)) {
     const text = source.text.slice(document.start, document.end);
-    if (!MANIFEST_KEYS.every((key) => key.test(text))) continue;
+    const kept = unchanged?.get(text)?.pop();
+    for (const resource of kept ?? []) resources.push(resource);
+    if (kept || !MANIFEST_KEYS.every((key) => key.test(text))) continue;
     const header = /^\s*\{/.test(text) ? jsonHeader(text) : blockHeader(text);
     if (header && canWait(header, text)) {
       const compute = () => parseDocument(document).value ?? standIn(document, text);
       if (header.apiVersion && header.kind) resources.push(lazyResource(header.apiVersion, header.kind, compute));
     } else {
       const { value, error } = parseDocument(document);
-      if (value) resources.push(...resourcesIn(value));
+      if (value) for (const resource of resourcesIn(value)) resources.push(resource);
       else if (looksLikeManifest(text)) {
-        unreadable.push({ ...error, reason: causeOf(text, error.reason) });
+        unreadable.push({ ...error, reason: plainReason(text, error.reason) });
         if (header) broken.push({ ...header, value: standIn(document, text) });
       }
     }
   }
   if (unreadable.length === 0) return { source, resources, unreadable };
-  const lastGood = absentFrom(resources, previous?.resources ?? []);
+  // Unless every broken document shows which object it is, any object that has gone may be in one of them.
+  const named = broken.filter(({ value }) => value.get("metadata", "name")?.text !== undefined).map(identify);
+  const mayBeBroken = (resource: Resource) => named.length < unreadable.length || named.includes(identify(resource));
+  const lastGood = absentFrom(resources, previous?.resources ?? []).filter(mayBeBroken);
   return { source, resources: [...resources, ...lastGood, ...absentFrom(lastGood, broken)], unreadable };
+}
+
+function parsedByText({ resources, unreadable }: ManifestFile): Map<string, Resource[][]> {
+  const byText = new Map<string, Resource[][]>();
+  if (unreadable.length > 0) return byText;
+  for (const [{ source, start, end }, group] of groupBy(
+    resources.filter(isParsedAtOnce),
+    ({ value }) => value.origin.document,
+  )) {
+    addTo(byText, source.text.slice(start, end), group);
+  }
+  return byText;
 }
 
 interface Header {
@@ -103,7 +125,7 @@ function canWait({ apiVersion, kind }: Header, text: string): boolean {
 }
 
 /** The parser's own words say little where the text is not meant to be YAML yet. */
-function causeOf(text: string, complaint: string): string {
+function plainReason(text: string, complaint: string): string {
   if (/^(<{7}|>{7}) /m.test(text)) return "an unresolved merge conflict";
   if (/\r(?!\n)/.test(text)) return "lines end in a bare carriage return; save the file with LF or CRLF";
   if (/^(?: *|[ \w./-]+:)\u00a0/m.test(text)) return "a no-break space (U+00A0) stands where a space should";
@@ -116,7 +138,7 @@ function looksLikeManifest(text: string): boolean {
 }
 
 /** The objects of a parsed document, with lists flattened. */
-export function resourcesIn(value: Value): Resource[] {
+function resourcesIn(value: Value): Resource[] {
   const items = value.entries.get("items");
   if (items instanceof Sequence) return items.items.flatMap(resourcesIn);
   const [apiVersion, kind] = [value.get("apiVersion")?.text, value.get("kind")?.text];
@@ -131,8 +153,9 @@ function standIn(document: Span, text: string): Value {
   return new Mapping(origin, new Map([["metadata", metadata]])).with("spec", new Unknown(origin));
 }
 
+const identify = ({ kind, value }: Resource) => `${kind}/${value.get("metadata", "name")?.text ?? ""}`;
+
 function absentFrom(present: readonly Resource[], candidates: readonly Resource[]): Resource[] {
-  const identify = (resource: Resource) => `${resource.kind}/${resource.value.get("metadata", "name")?.text ?? ""}`;
   const isAnalysed = (resource: Resource) =>
     isParsedAtOnce(resource) && analysedKind(resource.apiVersion, resource.kind);
   const known = new Set(present.filter(isAnalysed).map(identify));

@@ -43,7 +43,7 @@ export interface Outcome {
 }
 
 /** A build, or a plain file, with the Flux and Argo CD applications that it defines. */
-export interface Step extends Outcome {
+export interface PlanStep extends Outcome {
   readonly applications: readonly Application[];
 }
 
@@ -54,7 +54,7 @@ export interface Plan {
   readonly skipped: readonly Skipped[];
   /** Nothing for a file that only has a kustomization's name. */
   readonly outlines: ReadonlyMap<string, Evaluation<Outline | undefined>>;
-  readonly steps: ReadonlyMap<Application | string, Evaluation<Step>>;
+  readonly steps: ReadonlyMap<Application | string, Evaluation<PlanStep>>;
   /** The charts' share of `builds` and `skipped`, by release. Helm takes its time, so these come from outside. */
   readonly renderings?: ReadonlyMap<string, Outcome>;
 }

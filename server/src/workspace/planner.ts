@@ -12,7 +12,7 @@ import { evaluateKustomization } from "./kustomize/evaluate";
 import { isKustomizationPath, outlineOf, type Outline } from "./kustomize/kustomization";
 import type { Layout } from "./layout";
 import type { Resource } from "./manifest-file";
-import { EvaluatedBuild, withRenderings, type Plan, type Step } from "./plan";
+import { EvaluatedBuild, withRenderings, type Plan, type PlanStep } from "./plan";
 
 /** Applications define further applications. Real repositories stop at three or four levels. */
 const MOST_ROUNDS = 12;
@@ -28,7 +28,7 @@ export const isDefiner = (path: string, files: FileReader): boolean =>
 /** Works out the next plan from the last one and the files that have been touched since. */
 export class Planner {
   private readonly outlines: EvaluationCache<string, Outline | undefined>;
-  private readonly steps: EvaluationCache<Application | string, Step>;
+  private readonly steps: EvaluationCache<Application | string, PlanStep>;
 
   constructor(
     private readonly files: FileReader,
@@ -104,7 +104,7 @@ export class Planner {
     return this.outlines.get(path, (files) => (isDefiner(path, files) ? undefined : outlineOf(path, files)));
   }
 
-  private applied(applications: readonly Application[]): Step[] {
+  private applied(applications: readonly Application[]): PlanStep[] {
     const counts = new Map<string, number>();
     return applications.map((application) => {
       const { name, folder, definition } = application;
@@ -116,31 +116,31 @@ export class Planner {
     });
   }
 
-  private application(application: Application, id: string): Step {
+  private application(application: Application, id: string): PlanStep {
     return this.steps.get(application, (files) =>
       this.built(id, application.name, application.folder, evaluateApplication(application, files), files),
     );
   }
 
-  private root(path: string): Step {
+  private root(path: string): PlanStep {
     const folder = dirname(path);
     return this.steps.get(path, (files) =>
       this.built(`kustomize:${folder}`, this.layout.label(folder), folder, evaluateKustomization(path, files), files),
     );
   }
 
-  private definer(path: string): Step {
+  private definer(path: string): PlanStep {
     return this.steps.get(path, (files) => this.defined(files.file(path)?.resources ?? [], path, files));
   }
 
-  private built(id: string, label: string, folder: string, output: BuildOutput, files: FileReader): Step {
+  private built(id: string, label: string, folder: string, output: BuildOutput, files: FileReader): PlanStep {
     const [, ...outer] = this.layout.scopesOf(folder);
     const { applications, skipped } = this.defined(output.resources, folder, files);
     const build = new EvaluatedBuild(id, label, [folder, ...outer], output);
     return { build, applications, skipped: [...output.skipped, ...skipped] };
   }
 
-  private defined(resources: readonly Resource[], where: string, files: FileReader): Step {
+  private defined(resources: readonly Resource[], where: string, files: FileReader): PlanStep {
     const results = resources
       .filter(definesApplications)
       .map((resource) => applicationsIn(resource, this.layout.boundaryOf(where), files));
@@ -152,9 +152,9 @@ export class Planner {
   }
 }
 
-const filesOf = (steps: readonly Step[]) => new Set(steps.flatMap(({ build }) => [...(build?.files.keys() ?? [])]));
+const filesOf = (steps: readonly PlanStep[]) => new Set(steps.flatMap(({ build }) => [...(build?.files.keys() ?? [])]));
 
-function fitsInPlaceOf(before: Step, after: Step): boolean {
+function fitsInPlaceOf(before: PlanStep, after: PlanStep): boolean {
   return (
     before.applications.length + after.applications.length === 0 &&
     isDeepStrictEqual([filesOf([before]), before.skipped], [filesOf([after]), after.skipped])

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path/posix";
 import type { SourceText } from "../source/text";
-import type { KubeObject, Site } from "../kubernetes/object";
+import type { Build, KubeObject, Site } from "../kubernetes/object";
 import { difference } from "./collections";
 import { Discovery } from "./discovery";
 import { listingOf, objectsOf } from "./evaluation";
@@ -22,6 +22,8 @@ export interface Member {
   readonly objects: readonly KubeObject[];
   readonly fragments: readonly KubeObject[];
 }
+
+const STDIN_BUILD: Build = { id: STDIN, label: "standard input", partial: false, files: new Map() };
 
 const NO_OBJECTS: Member = { objects: [], fragments: [] };
 
@@ -93,7 +95,11 @@ export class Workspace {
       const [wasMember, isWanted] = [this.isMember(path), belongs(path)];
       const wasThere = this.files.has(path) && this.isThere(path);
       touched.add(listingOf(path));
-      if (!isWanted && !this.files.has(path)) continue;
+      if (!isWanted && !this.files.has(path)) {
+        // A build may look for a kustomization in a folder that is not walked.
+        if (isKustomizationPath(path)) touched.add(listingOf(dirname(path)));
+        continue;
+      }
       const hasChanged = this.files.reload(path);
       const isThere = this.isThere(path);
       if (hasChanged || wasMember !== (isWanted && isThere)) membership.set(path, isWanted && isThere);
@@ -162,8 +168,9 @@ export class Workspace {
     for (const [path, isMember] of membership) {
       const isJudged = isMember && !this.plan.consumed.has(path) && !isInChart(path);
       const member = isJudged ? this.readMember(path) : NO_OBJECTS;
-      for (const object of this.members.get(path)?.objects ?? []) removed.push(object);
-      for (const object of member.objects) added.push(object);
+      const before = this.members.get(path)?.objects ?? [];
+      for (const object of difference(before, member.objects)) removed.push(object);
+      for (const object of difference(member.objects, before)) added.push(object);
       this.members.set(path, isMember ? member : undefined);
     }
     this.index.apply({ removed, added });
@@ -191,9 +198,12 @@ export class Workspace {
     // The configuration names the snapshot, so it has to be read first.
     this.layout.clusterAt(folder);
     if (this.layout.isSnapshot(path)) return NO_OBJECTS;
-    const build = path === STDIN ? { id: STDIN, label: "standard input", partial: false, files: new Map() } : undefined;
+    const build = path === STDIN ? STDIN_BUILD : undefined;
     const site: Site = { build, folder, scopes: [path, ...this.layout.scopesOf(folder)] };
-    const objects = objectsOf(this.files.file(path)?.resources.filter(isParsedAtOnce) ?? [], site);
+    const { resources = [], unreadable = [] } = this.files.file(path) ?? {};
+    // An object that stays keeps its verdict. One that stands in for a broken document must lose its findings.
+    const known = new Map(unreadable.length > 0 ? [] : this.members.get(path)?.objects.map((one) => [one.value, one]));
+    const objects = objectsOf(resources.filter(isParsedAtOnce), site).map((one) => known.get(one.value) ?? one);
     const isAmongPatches = () =>
       /patch/i.test(`${basename(folder)}/${basename(path)}`) ||
       [...this.structure].some((other) => dirname(other) === folder && isKustomizationPath(other));

@@ -46,6 +46,7 @@ test("a kind that no rule reads is parsed only when its value is asked for", () 
   const output = evaluateKustomization(PROD, {
     file: (path) => (path === map.source.path ? watched : store.file(path)),
     list: (path) => store.list(path),
+    subfolders: (path) => store.subfolders(path),
   });
   expect(parse).not.toHaveBeenCalled();
   expect(valueAt(output, "ConfigMap", "metadata", "name").text).toBe("eu-map");

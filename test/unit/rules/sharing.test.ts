@@ -190,6 +190,18 @@ describe("rwop-multi-pod", () => {
     onePod,
   ]);
   offers("convert-to-statefulset single-replica", "fixes", [web(), onePod]);
+  offers("single-replica", "scaling down where claims are kept", [
+    k.templated("db", { own: {} }, { replicas: 3, claims: ["data"] }),
+    onePod,
+  ]);
+  offers("", "no scaling down where that deletes claims", [
+    k.templated(
+      "db",
+      { own: {} },
+      { replicas: 3, claims: ["data"], persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" } },
+    ),
+    onePod,
+  ]);
 });
 
 describe("host-path-diverges", () => {

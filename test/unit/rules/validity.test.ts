@@ -13,6 +13,11 @@ describe("claim templates", () => {
   quiet("an init container mounts it", [
     db({ pod: { initContainers: [container({ volumeMounts: [{ name: "data", mountPath: "/d" }] })] } }),
   ]);
+  offers("", "a version label that the pods get from the same line is not removed", {
+    "db.yaml": [k.templated("db", { data: {} })],
+    "kustomization.yaml":
+      "resources: [db.yaml]\nlabels: [{ pairs: { version: v1, team: a }, includeTemplates: true }]\n",
+  });
   quiet("a device", [
     db({ pod: { containers: [container({ volumeDevices: [{ name: "data", devicePath: "/dev/d" }] })] } }),
   ]);

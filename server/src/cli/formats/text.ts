@@ -1,6 +1,6 @@
 import { rangeOf, type Span } from "../../source/text";
 import { SEVERITIES } from "../../workspace/config-schema";
-import { KEY } from "../../workspace/keys";
+import { copyCount } from "../../service/blame";
 import type { Finding } from "../../service/finding";
 import { fixesFor, type CheckedFix } from "../../service/fixing";
 import { colours, plural, printable, shown } from "../terminal";
@@ -15,10 +15,8 @@ const PAINT = { error: colours.red, warning: colours.yellow, info: colours.blue 
 export const text: Format = async (outcome) => {
   const { service, findings, coverage } = outcome;
   const blocks: string[] = [];
-  const reach = ({ occurrences: [{ subject }] }: Finding) =>
-    service.workspace.index.everywhere(KEY.copies(subject)).length || 1;
-  const isShort =
-    findings.length <= MOST_WITH_FIXES && findings.reduce((sum, one) => sum + reach(one), 0) <= MOST_BUILDS;
+  const copies = findings.reduce((sum, { occurrences }) => sum + copyCount(service.workspace, occurrences), 0);
+  const isShort = findings.length <= MOST_WITH_FIXES && copies <= MOST_BUILDS;
   for (const finding of findings) blocks.push(describe(finding, isShort ? await fixesFor(service, finding) : []));
   const skipped = coverage.skipped.map(({ file, line, reason }) =>
     [colours.yellow("skipped"), printable(`${shown(file)}${line === undefined ? "" : `:${line}`}: ${reason}`)].join(

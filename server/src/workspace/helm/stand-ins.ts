@@ -9,8 +9,7 @@ const namesRelease = (value: Value | undefined) => value?.text?.includes(RELEASE
  * real name, in a selector or a claim's name, where the chart derives it. Whether the two agree is then unknown.
  */
 export function discountStandIns(resources: readonly Resource[]): Resource[] {
-  const mappings: Value[] = [];
-  for (const { value } of resources) mapValues(value, (part) => (part instanceof Mapping && mappings.push(part), part));
+  const mappings = resources.flatMap(({ value }) => mappingsIn(value));
   const labels = mappings.flatMap((mapping) => [...(mapping.get("metadata", "labels")?.entries ?? [])]);
   const mounted = mappings.flatMap((mapping) => mapping.get("claimName")?.text ?? []);
   const claims = resources.flatMap(({ kind, value }) =>
@@ -37,6 +36,11 @@ export function discountStandIns(resources: readonly Resource[]): Resource[] {
     return namesRelease(value) ? value.withOrigin({ ...value.origin, isMadeUp: true }) : value;
   };
   return resources.map((resource) => ({ ...resource, value: mapValues(resource.value, settle) }));
+}
+
+function mappingsIn(value: Value): Value[] {
+  const inner = [...value.items, ...value.entries.values()].flatMap(mappingsIn);
+  return value instanceof Mapping ? [value, ...inner] : inner;
 }
 
 function mapEntries(mapping: Mapping, change: (key: string, value: Value) => Value): Mapping {

@@ -10,9 +10,17 @@ export interface Reads {
 export const noReads = (): Reads => ({ files: new Map(), folders: new Map() });
 
 export function recordingReader(reader: FileReader, { files, folders }: Reads): FileReader {
+  const list = (path: string) => {
+    if (!folders.has(path)) folders.set(path, reader.list(path));
+    return folders.get(path);
+  };
   return {
-    file: (path) => (files.has(path) ? files : files.set(path, reader.file(path))).get(path),
-    list: (path) => (folders.has(path) ? folders : folders.set(path, reader.list(path))).get(path),
+    file(path) {
+      if (!files.has(path)) files.set(path, reader.file(path));
+      return files.get(path);
+    },
+    list,
+    subfolders: (path) => (list(path) ? reader.subfolders(path) : []),
   };
 }
 
