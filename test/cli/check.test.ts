@@ -152,6 +152,7 @@ test.each([
   [["check", "--write-baseline", "bad.conf/x"], /bad\.conf\/x: not a directory/],
   [["check", "--since", "HEAD"], /not in a git repository/],
   [["check", "--baseline", "bad.conf"], /bad\.conf: not a baseline/],
+  [["fix", "--apply", "restore-value"], /needs --since/],
   [["fix", "--apply", "magic"], /'magic' is invalid/],
   [["fix", "-", "--apply", "colocate"], /cannot read standard input/],
   [["explain", "rwo-multi-replicas"], /Did you mean rwo-multi-replica\?/],

@@ -1,5 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { addTo } from "../workspace/collections";
 import { STDIN } from "../workspace/paths";
+import { RULES } from "../rules/registry";
 import type { Finding } from "../service/finding";
 import { fixesFor } from "../service/fixing";
 import { CannotWrite, rewriteFiles, type Rewrite } from "../host/write";
@@ -15,6 +17,9 @@ interface FixOptions extends AnalysisOptions {
 export async function fix(paths: readonly string[], options: FixOptions): Promise<void> {
   const { apply: id, dryRun } = options;
   if (paths.includes("-")) throw new UsageError("fix edits files, and cannot read standard input");
+  const rules = RULES.filter(({ fixes }) => fixes.some((kind) => kind.id === id));
+  if (options.since === undefined && rules.every(({ comparesWithGit }) => comparesWithGit))
+    throw new UsageError(`${id} needs --since REF`);
   const analysis = await analyse(paths, options);
   if (analysis.files.has(STDIN)) throw new UsageError("fix edits files, and cannot read a pipe");
   const { rewrites, applied, declined } = await applyEverywhere(analysis, id, (line) => console.error(printable(line)));
@@ -39,13 +44,15 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
 async function applyEverywhere(analysis: Analysis, id: string, say: (line: string) => void) {
   const { service } = analysis;
   const rewrites = new Map<string, Rewrite>();
+  const earlier = new Map<string, string[]>();
   const declined = new Set<Finding>();
   const mayOffer = (finding: Finding) => finding.occurrences[0].rule.fixes.some((kind) => kind.id === id);
   const next = () => analysis.findings().find((finding) => mayOffer(finding) && !declined.has(finding));
   let applied = 0;
   for (let finding = next(); finding; finding = next()) {
     const [checked] = await fixesFor(service, finding, { only: id });
-    if (!checked) {
+    // Two findings whose fixes undo each other would otherwise take turns for ever.
+    if (!checked || checked.files.some(({ source, newText }) => earlier.get(source.path)?.includes(newText))) {
       declined.add(finding);
       continue;
     }
@@ -55,6 +62,7 @@ async function applyEverywhere(analysis: Analysis, id: string, say: (line: strin
     for (const { source, newText } of checked.files) {
       const { path, text } = source;
       rewrites.set(path, { path, before: rewrites.get(path)?.before ?? text, after: newText });
+      addTo(earlier, path, text);
       service.setBuffer(path, newText);
     }
     await service.finishWithCharts();

@@ -34,7 +34,9 @@ export function templateFor(graph: Graph, mounts: readonly ResolvedMount[]): Jso
 
 /** Whether more claims like this one would be provisioned, and be of any use empty. */
 function canBeMultiplied(graph: Graph, { claim, volume, workload, matches }: ResolvedMount): boolean {
-  if (volume.isReadOnly || !claim.size || claim.spec("selector") || hasNoProvisioner(graph, claim)) return false;
+  const uses = workload.mounts.filter((mount) => mount.get("name")?.text === volume.name);
+  const isReadOnly = volume.isReadOnly || (uses.length > 0 && uses.every((mount) => mount.get("readOnly")?.isTrue));
+  if (isReadOnly || !claim.size || claim.spec("selector") || hasNoProvisioner(graph, claim)) return false;
   if (mountsOf(graph, workload).filter((mount) => mount.claim === claim).length > 1) return false;
   if (matches.some((rival) => rival.className?.text !== claim.className?.text)) return false;
   const volumeNames = [claim.volumeName?.text, ...volumesOf(graph, claim).volumes.map(({ name }) => name)];
@@ -42,3 +44,23 @@ function canBeMultiplied(graph: Graph, { claim, volume, workload, matches }: Res
 }
 
 const PROVISIONED_VOLUME = /^pvc-[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+/** What the user would not expect of the template for one mount, as each build sees it. */
+export function templateCaveats(mounts: readonly ResolvedMount[]): string[] {
+  const claims = mounts.map(({ claim }) => claim).sort((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
+  const [largest] = claims;
+  if (!largest) return [];
+  const hasExtras = (claim: Claim) =>
+    claim.labels ??
+    claim.value.get("metadata", "annotations") ??
+    claim.spec("dataSource") ??
+    claim.spec("dataSourceRef");
+  return [
+    ...(claims.some(({ bytes }) => bytes !== largest.bytes)
+      ? [`Every build gets ${largest.size?.text ?? ""} a pod, the most that any asks for.`]
+      : []),
+    ...(claims.some(hasExtras)
+      ? [`The new claims get no labels, annotations or data source from ${largest.title}.`]
+      : []),
+  ];
+}

@@ -7,7 +7,7 @@ import { isWorkload } from "../graph/mounts";
 import { podCountOf } from "../graph/pods";
 import { groupBy } from "../workspace/collections";
 import { KEY } from "../workspace/keys";
-import { privateMountsOf, templateFor } from "./claim-templates";
+import { privateMountsOf, templateCaveats, templateFor } from "./claim-templates";
 import { append, remove, set } from "./editing";
 import { defineFix } from "./fix";
 import { headlessServiceFor } from "./headless-service";
@@ -23,7 +23,7 @@ export const convertToStatefulSet = defineFix({
   id: "convert-to-statefulset",
   description:
     "Makes the workload a StatefulSet, and turns each one-node claim that only it uses into a claim template. It names " +
-    "or adds a headless Service, and retargets autoscalers and Kustomize patches. **Each pod starts with an empty " +
+    "or adds a headless Service, and retargets autoscalers, Kustomize patches and vars, and Flux health checks. **Each pod starts with an empty " +
     "volume.** The old claim stays and keeps the data, and the old Deployment keeps running until you delete it. Not " +
     "offered for a claim that is bound to a static volume or mounted read-only, where overlays give the claim " +
     "different classes, or for a name over 52 characters.",
@@ -42,7 +42,7 @@ export const convertToStatefulSet = defineFix({
     const claims = mounts.filter((mount) => mount.workload === workload).map(({ claim }) => claim.title);
     return {
       title: titleOf(workload, claims.length > 0),
-      caution: cautionOf(workload, claims),
+      caution: [cautionOf(workload, claims), ...[...byVolume.values()].flatMap(templateCaveats)].join(" "),
       edits: [
         ...(isSet ? [] : becomeStatefulSet(graph, workload, copies, name)),
         ...templates.map((template) => append(workload.value, ["spec", "volumeClaimTemplates"], template)),

@@ -1,10 +1,13 @@
 import type { Edit } from "../source/edit/edit";
 import { firstWriterOf, placeOf } from "../source/origin";
-import type { Value } from "../source/value";
+import { asWritten, type Value } from "../source/value";
 import type { Kind } from "../kubernetes/kinds";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
 import { scalersOf } from "../graph/pods";
+import { isKustomizationPath } from "../workspace/kustomize/kustomization";
+import { kustomizationOf } from "../workspace/kustomize/settings";
+import { itemsAt } from "../workspace/kustomize/values";
 import { EvaluatedBuild } from "../workspace/plan";
 import { replace, set } from "./editing";
 
@@ -24,7 +27,24 @@ export function changeKind(graph: Graph, workload: Workload, kind: Kind): Edit[]
       ...(apiVersion && apiVersion.text !== "apps/v1" ? [replace(apiVersion, "apps/v1")] : []),
     ];
   });
-  return [...own("kind", kind), ...own("apiVersion", "apps/v1"), ...scalers, ...retargetPatches(workload, kind)];
+  const mentions = mentionsOf(graph, workload).map((mention) => set(mention, ["kind"], kind));
+  return [
+    ...own("kind", kind),
+    ...own("apiVersion", "apps/v1"),
+    ...scalers,
+    ...mentions,
+    ...retargetPatches(workload, kind),
+  ];
+}
+
+/** The Kustomize vars and Flux health checks of its build that name the workload. */
+function mentionsOf({ workspace }: Graph, { site: { build }, kind, name, nameValue }: Workload): Value[] {
+  const vars = [...(build?.files.keys() ?? [])]
+    .flatMap((path) => (isKustomizationPath(path) ? (workspace.files.file(path) ?? []) : []))
+    .flatMap((file) => itemsAt(kustomizationOf(file).settings, "vars").flatMap((one) => one.get("objref") ?? []));
+  const checks = build?.application?.get("spec", "healthChecks")?.items ?? [];
+  const names = [name, nameValue && asWritten(nameValue)];
+  return [...vars, ...checks].filter((one) => one.get("kind")?.text === kind && names.includes(one.get("name")?.text));
 }
 
 function retargetPatches(workload: Workload, kind: Kind): Edit[] {

@@ -28,3 +28,11 @@ export function otherBudgetsOn(graph: Graph, workload: Workload, budget: Budget)
     coveredBy(graph, other).includes(workload);
   return [...graph.nearest([neighbourhoodOf(budget.site)], [...labels, KEY.broadBudgets], covers).matches];
 }
+
+/** Whether pods beyond the nearest ones count too: those of other workloads that name the budget's namespace. */
+export function coversFartherPods(graph: Graph, budget: Budget): boolean {
+  const known = new Set(coveredBy(graph, budget).map(({ title }) => title));
+  const counts = ({ namespace, title, podLabel }: Workload) =>
+    namespace === budget.namespace && !known.has(title) && selects(budget.selector, podLabel);
+  return budget.namespace !== undefined && podsSelected(graph, budget, budget.selector, counts).length > 0;
+}

@@ -1,4 +1,7 @@
+import { dirname } from "node:path/posix";
+import { fileOf } from "../source/origin";
 import type { Value } from "../source/value";
+import type { KubeObject } from "../kubernetes/object";
 import { usualProvisioner } from "../kubernetes/provisioners";
 import { StorageClass, type Claim } from "../kubernetes/storage";
 import { KEY } from "../workspace/keys";
@@ -37,7 +40,18 @@ function defaultClasses(graph: Graph, claim: Claim): readonly StorageClass[] {
   const live = graph.cluster(claim).live(KEY.defaultClass).filter(isStorageClass);
   // Of several live defaults, the newest wins.
   if (live.length > 0) return live.filter((one) => live.every((other) => created(other) <= created(one)));
-  return graph.nearest(claim.site.scopes, [KEY.defaultClass], isStorageClass).matches;
+  const isInCluster = (object: KubeObject): object is StorageClass => {
+    const [own, theirs] = [clusterNameOf(graph, claim), clusterNameOf(graph, object)];
+    return isStorageClass(object) && (own === undefined || theirs === undefined || own === theirs);
+  };
+  return graph.nearest(claim.site.scopes, [KEY.defaultClass], isInCluster).matches;
+}
+
+/** GitOps repositories say what each cluster runs in `clusters/NAME`. */
+function clusterNameOf({ workspace }: Graph, { site }: KubeObject): string | undefined {
+  const application = site.build?.application;
+  const place = workspace.layout.label(application ? dirname(fileOf(application.origin)) : site.folder);
+  return /(?:^|\/)clusters\/(?!(?:_?base|common|shared|all)(?:\/|$))([^/]+)/.exec(place)?.[1];
 }
 
 export interface Provisioner {

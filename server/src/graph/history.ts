@@ -1,6 +1,8 @@
-import { fileOf } from "../source/origin";
+import { fileOf, firstWriterOf } from "../source/origin";
+import { asWritten } from "../source/value";
 import type { Kind } from "../kubernetes/kinds";
 import { namespacesMeet, type KubeObject } from "../kubernetes/object";
+import type { Workload } from "../kubernetes/workload";
 import { KEY } from "../workspace/keys";
 import type { Graph } from "./graph";
 
@@ -35,11 +37,51 @@ export function counterpartOf(from: Graph, to: Graph, object: KubeObject, likene
   const [best] = inPlace
     .filter((other) => exactness(other) === 2 || !isTaken(other))
     .sort((a, b) => exactness(b) - exactness(a));
-  if (best || build) return best;
+  if (best) return best;
+  const regrouped = () => {
+    const there = namesakes(to, rootOf(object));
+    return there.length > 0 ? acrossBuilds(object, namesakes(from, rootOf(object)), there, likeness) : undefined;
+  };
+  if (build) return regrouped();
   const moved = namesakes(to, rootOf(object)).filter((other) => isAlike(other) && !isTaken(other));
   const sameName = moved.filter((other) => fileOf(other.value.origin).endsWith(fileNameOf(object)));
   const candidates = moved.length > 1 ? sameName : moved;
-  return candidates.length === 1 ? candidates[0] : undefined;
+  return candidates.length === 1 ? candidates[0] : regrouped();
+}
+
+/** A build may be renamed, moved or newly made of plain files. It shows as one namesake that left and one that came. */
+function acrossBuilds(
+  object: KubeObject,
+  here: readonly KubeObject[],
+  there: readonly KubeObject[],
+  { acrossNamespaces }: Likeness,
+): KubeObject | undefined {
+  const mayBeSame = (a: KubeObject, b: KubeObject) => {
+    const [one, other] = [a.site.build, b.site.build];
+    const isSameApplication =
+      one?.application !== undefined && other?.application !== undefined && one.label === other.label;
+    const isInReach = namespacesMeet(a.namespace, b.namespace) || (acrossNamespaces === true && isSameApplication);
+    return (one ?? other) !== undefined && one?.isRelease === other?.isRelease && isInReach;
+  };
+  const [match, ...rivals] = unpaired(there, here).filter((other) => mayBeSame(object, other));
+  const suitors = match && rivals.length === 0 ? unpaired(here, there).filter((own) => mayBeSame(own, match)) : [];
+  return suitors.length === 1 && suitors[0] === object ? match : undefined;
+}
+
+function unpaired(objects: readonly KubeObject[], others: readonly KubeObject[]): KubeObject[] {
+  const homes = new Set(others.map(({ site }) => site.scopes[0]));
+  return objects.filter(({ site }) => !homes.has(site.scopes[0]));
+}
+
+/** The workload that a build made of the same text, under a name that it no longer gives to any. */
+export function beforeRenaming(graph: Graph, past: Graph, workload: Workload): KubeObject | undefined {
+  const { build } = workload.site;
+  const sourceOf = ({ value, nameValue }: KubeObject) =>
+    `${fileOf(firstWriterOf(value.origin))}:${(nameValue && asWritten(nameValue)) ?? ""}`;
+  const isGone = ({ kind, name }: KubeObject) => build && graph.within(KEY.named(kind, name), build.id).length === 0;
+  return (
+    build && past.within(KEY.workloads, build.id).find((old) => sourceOf(old) === sourceOf(workload) && isGone(old))
+  );
 }
 
 const fileNameOf = ({ value }: KubeObject) => fileOf(value.origin).replace(/^.*(?=\/)/, "");

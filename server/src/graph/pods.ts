@@ -10,7 +10,7 @@ import { outwardFrom, query, type Graph, type Holder } from "./graph";
 import { isWorkload } from "./mounts";
 import { referrersOf, type Referrer } from "./references";
 
-/** The horizontal and vertical autoscalers whose nearest target is this workload. */
+/** The autoscalers and Argo Rollouts whose nearest target is this workload. */
 export function scalersOf(graph: Graph, workload: Workload): Referrer[] {
   if (workload.name === undefined) return [];
   return referrersOf(graph, workload, KEY.scales(workload.kind, workload.name), "with-ties");
@@ -18,9 +18,9 @@ export function scalersOf(graph: Graph, workload: Workload): Referrer[] {
 
 /** Nothing where the manifests do not say. */
 export const podCountOf = query((graph, workload: Workload): PodCount | undefined => {
-  const autoscalers = scalersOf(graph, workload).flatMap(({ holder }) =>
-    holder instanceof Autoscaler ? [holder] : [],
-  );
+  const scalers = scalersOf(graph, workload).map(({ holder }) => holder);
+  if (scalers.some(({ kind }) => kind === "Rollout" || kind === "HTTPScaledObject")) return undefined;
+  const autoscalers = scalers.filter((scaler) => scaler instanceof Autoscaler);
   return countPods(workload, autoscalers, nodeCount(graph, workload));
 });
 

@@ -20,6 +20,7 @@ const GROUPS = {
   Service: [""],
   HorizontalPodAutoscaler: ["autoscaling"],
   ScaledObject: ["keda.sh"],
+  HTTPScaledObject: ["http.keda.sh"],
   VerticalPodAutoscaler: ["autoscaling.k8s.io"],
   PodDisruptionBudget: ["policy"],
   Kustomization: ["kustomize.toolkit.fluxcd.io"],

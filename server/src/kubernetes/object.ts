@@ -12,6 +12,8 @@ export interface Build {
   readonly files: ReadonlyMap<string, number>;
   /** Whether it is a rendering of a Helm chart. */
   readonly isRelease?: boolean;
+  /** The Flux Kustomization or Argo CD Application that applies it. */
+  readonly application?: Value;
 }
 
 /** Where an object lives, which decides what its references mean. */

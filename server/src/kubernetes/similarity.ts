@@ -7,9 +7,9 @@ export function isNearMiss(a: string, b: string): boolean {
   return edits <= 2 && 2 * edits <= Math.max(a.length, b.length);
 }
 
-const CONTRASTS = /\d+|ssd|hdd|rwo|rwx|rox|xfs|zfs|nfs|efs|ebs|lrs|zrs|grs/g;
+const CONTRASTS = /\d+|(?<=[-\d])[a-f]$|ssd|hdd|rwo|rwx|rox|xfs|zfs|nfs|efs|ebs|lrs|zrs|grs/g;
 
-/** A near miss that is not a deliberate variant, as `gp2` is of `gp3` and `fast-hdd` of `fast-ssd`. */
+/** A near miss that is not a deliberate variant, as `gp2` is of `gp3`, `zone-a` of `zone-b` and `fast-hdd` of `fast-ssd`. */
 export function isTypo(a: string, b: string): boolean {
   const [marksA, marksB] = [a, b].map((text) => text.match(CONTRASTS) ?? []);
   const digitsOf = (text: string) => text.replace(/\D/g, "");

@@ -1,10 +1,12 @@
+import { fileOf, firstWriterOf } from "../source/origin";
 import { generatedPrefix, withoutOrdinal } from "../kubernetes/binding";
 import { WORKLOAD_KINDS } from "../kubernetes/kinds";
+import { namespacesMeet, type KubeObject } from "../kubernetes/object";
 import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import { classOf } from "../graph/classes";
 import { agreed, canSee, Graph } from "../graph/graph";
-import { counterpartOf } from "../graph/history";
+import { beforeRenaming, counterpartOf } from "../graph/history";
 import { claimsMountedBy, isWorkload, mountsOf, templatesBehind, type ResolvedMount } from "../graph/mounts";
 import { volumesOf } from "../graph/volumes";
 import { claim, deployment, RECREATE } from "./examples";
@@ -32,7 +34,8 @@ export const claimDropped: Rule = {
   check: {
     *workload(graph, workload) {
       const past = graph.baseline && new Graph(graph.baseline);
-      const before = past && counterpartOf(graph, past, workload, { kinds: WORKLOAD_KINDS, acrossNamespaces: true });
+      const likeness = { kinds: WORKLOAD_KINDS, acrossNamespaces: true };
+      const before = past && (counterpartOf(graph, past, workload, likeness) ?? beforeRenaming(graph, past, workload));
       if (!past || !isWorkload(before) || workload.site.build?.partial) return;
       const isUnreadable = [workload.podSpec, workload.spec("volumeClaimTemplates")].some((value) => value?.isUnknown);
       if (isUnreadable || mountsOf(graph, workload).some(({ isUnknown }) => isUnknown)) return;
@@ -50,11 +53,15 @@ export const claimDropped: Rule = {
 function isGone(graph: Graph, past: Graph, workload: Workload, old: Claim): boolean {
   const { name = "" } = old;
   if (old.site.isLive || graph.config(workload).isExternalClaim(name)) return false;
-  if (counterpartOf(past, graph, old, { kinds: [old.kind] }) || templatesBehind(graph, old, name).length > 0)
-    return false;
+  const kept = counterpartOf(past, graph, old, { kinds: [old.kind] });
+  if ((kept && !wasLeftOut(workload, old, kept)) || templatesBehind(graph, old, name).length > 0) return false;
   const oldVolumes = volumesOf(past, old).volumes.map((volume) => volume.name);
+  // Once a build loses its claim, the name may lead to a namesake that another build had all along.
+  const isAnother = (claim: Claim) =>
+    wasLeftOut(workload, old, claim) ||
+    (old.site.build !== undefined && (counterpartOf(graph, past, claim, { kinds: [old.kind] }) ?? old) !== old);
   return !claimsMountedBy(graph, workload).some(({ claim }) => {
-    const isSame = claim.name === name && canSee(old, claim) && !claim.site.isLive;
+    const isSame = claim.name === name && canSee(old, claim) && !claim.site.isLive && !isAnother(claim);
     const source = claim.spec("dataSource") ?? claim.spec("dataSourceRef");
     const wasRebound =
       claim.volumeName !== undefined && (oldVolumes.length === 0 || oldVolumes.includes(claim.volumeName.text));
@@ -62,12 +69,20 @@ function isGone(graph: Graph, past: Graph, workload: Workload, old: Claim): bool
   });
 }
 
+/** The claim's file is still there, but the workload's build no longer lists it, and nor does any other. */
+function wasLeftOut({ site }: Workload, old: Claim, claim: KubeObject): boolean {
+  const isSameFile = fileOf(claim.value.origin) === fileOf(firstWriterOf(old.value.origin));
+  return isSameFile && site.build !== undefined && old.site.build !== undefined && claim.site.build === undefined;
+}
+
 /** The claim's chart may not be rendered at present, or its name may now be spelled out where it was derived. */
 function mayRemainInChart(graph: Graph, workload: Workload, { claim, claimName, volume }: ResolvedMount): boolean {
   const { build } = claim.site;
   if (build?.isRelease && !graph.workspace.plan.renderings?.get(build.id)?.build) return true;
   const successor = mountsOf(graph, workload).find((mount) => mount.volume.name === volume.name);
-  return successor !== undefined && successor.claimName.origin.isMadeUp !== claimName.origin.isMadeUp;
+  // Helm deletes a claim that it no longer prints, even one that `existingClaim` then names.
+  const isKept = successor?.claim !== undefined || claim.annotation("helm.sh/resource-policy")?.text === "keep";
+  return isKept && successor !== undefined && successor.claimName.origin.isMadeUp !== claimName.origin.isMadeUp;
 }
 
 /** A volume that these manifests do not show is taken to have been moved by hand. */
@@ -96,7 +111,10 @@ function reportClaim(graph: Graph, past: Graph, workload: Workload, { claim: old
   }[policy ?? ""];
   const successor = mountsOf(graph, workload).find((mount) => mount.volume.name === volume.name);
   const template = workload.claimTemplates.find(({ name }) => name === volume.name);
-  const replacement = successor?.claim && !successor.claim.site.isLive ? successor.claim : template;
+  // Under the old name and namespace, it can only be a claim that this build does not apply.
+  const isNew = ({ name, namespace, site }: Claim) =>
+    !site.isLive && (name !== old.name || !namespacesMeet(namespace, old.namespace));
+  const replacement = successor?.claim && isNew(successor.claim) ? successor.claim : template;
   const moved =
     replacement?.name === old.name && !template ? replacement?.value.get("metadata", "namespace") : undefined;
   return {

@@ -2,6 +2,7 @@ import { asWritten } from "../source/value";
 import { closestTo, isSimilarName } from "../kubernetes/similarity";
 import { Claim } from "../kubernetes/storage";
 import { KEY } from "../workspace/keys";
+import { isNamedByCustomResource } from "../graph/custom-resources";
 import { canSee, type Graph } from "../graph/graph";
 import { mountsOf, templatesBehind, usersOf, type Mount } from "../graph/mounts";
 import { createClaim } from "../fixes/create-claim";
@@ -57,7 +58,11 @@ function explain(graph: Graph, mount: Mount, name: string): Omit<Report, "at"> {
   // Kustomize renames only the references that it can resolve, so a slip misses the claim's prefix too.
   const isLike = ({ name: built = name, nameValue }: Claim) =>
     isSimilarName(name, built) || isSimilarName(name, (nameValue && asWritten(nameValue)) ?? built);
-  const isCandidate = (other: Claim) => canSee(workload, other) && isLike(other) && usersOf(graph, other).length === 0;
+  const isCandidate = (other: Claim) =>
+    canSee(workload, other) &&
+    isLike(other) &&
+    usersOf(graph, other).length === 0 &&
+    !isNamedByCustomResource(graph, other);
   const similar = closestTo(name, neighbours.filter(isCandidate), ({ displayName }) => displayName);
   if (similar) {
     return {

@@ -5,7 +5,7 @@ import type { Budget } from "../kubernetes/views";
 import type { Workload } from "../kubernetes/workload";
 import { groupBy } from "../workspace/collections";
 import { compareObjects } from "../workspace/object-index";
-import { coveredBy, otherBudgetsOn } from "../graph/budgets";
+import { coveredBy, coversFartherPods, otherBudgetsOn } from "../graph/budgets";
 import { countOf } from "../graph/confinement";
 import type { Graph } from "../graph/graph";
 import { podCountOf } from "../graph/pods";
@@ -47,9 +47,10 @@ export const drainBlocked: Rule = {
         one.kind !== "DaemonSet" && !one.isBatch && podCountOf(graph, one)?.max !== 0;
       const certain = covered.filter((one) => isEvicted(one) && selects(budget.selector, one.podLabel));
       if (certain.length === 0) return;
-      const isComplete = certain.length === covered.filter((one) => podCountOf(graph, one)?.max !== 0).length;
-      const report =
-        tooStrict(graph, budget, certain, isComplete && !budget.site.build?.partial) ?? overlap(graph, budget, certain);
+      const running = covered.filter((one) => podCountOf(graph, one)?.max !== 0);
+      const isComplete =
+        certain.length === running.length && !budget.site.build?.partial && !coversFartherPods(graph, budget);
+      const report = tooStrict(graph, budget, certain, isComplete) ?? overlap(graph, budget, certain);
       if (report) yield report;
     },
   },

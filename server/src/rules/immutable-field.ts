@@ -33,7 +33,8 @@ export const immutableField: Rule = {
   limits:
     "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. Built objects are " +
     "compared, and another spelling of the same value is no change. Quiet for an object that Flux or Argo CD is told to " +
-    "re-create by force. A Job's template is not compared.",
+    "re-create by force. A Job's template is not compared. Nor is an object of a new build, unless it plainly takes " +
+    "the place of one that has gone.",
   example: { committed: pinned("node-1"), bad: pinned("node-2"), good: pinned("node-1", "2Gi") },
   fixes: [restoreValue],
   hides: "all",
@@ -55,7 +56,7 @@ export const immutableField: Rule = {
             `The API server will refuse this change to ${object.title}: ${refusal ?? `${field} is immutable`}. ` +
             `${first.path.filter((step) => typeof step === "string").at(-1) ?? field} was ${show(first.before)}. ` +
             (SAFE_ROUTES[object.kind] ?? "Delete it and apply it again, which stops its pods, or give it a new name."),
-          fixes: () => [restoreValue(object, field, differences)],
+          fixes: () => [restoreValue(graph, past, object, field, differences)],
         };
       }
     },
@@ -91,10 +92,14 @@ function isForced(object: KubeObject): boolean {
   const [flux, argo] = ["kustomize.toolkit.fluxcd.io/force", "argocd.argoproj.io/sync-options"].map(
     (key) => object.annotation(key)?.text,
   );
+  const application = object.site.build?.application?.get("spec");
+  const options = [argo ?? "", ...(application?.get("syncPolicy", "syncOptions")?.strings ?? [])];
+  const isTold =
+    flux?.toLowerCase() === "enabled" ||
+    application?.get("force")?.isTrue === true ||
+    options.some((option) => option.includes("Force=true"));
   // Re-creating storage by force is the very loss that this rule is for.
-  return (
-    !object.kind.startsWith("PersistentVolume") && (flux?.toLowerCase() === "enabled" || /Force=true/.test(argo ?? ""))
-  );
+  return !object.kind.startsWith("PersistentVolume") && isTold;
 }
 
 function nearestWritten(object: KubeObject, path: readonly Step[]): Value {

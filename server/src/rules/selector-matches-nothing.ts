@@ -68,9 +68,15 @@ function missOf(graph: Graph, workload: Workload, term: PodTerm): Report | undef
   };
 }
 
+/** The value of such a label names a group, and often the group's main workload too. */
+const GROUPING_KEY = /(^|\/)(part-of|instance|release|managed-by)$/;
+
 function looksOwn(workload: Workload, term: PodTerm, { key, operator, values }: Requirement): boolean {
   const own = workload.podLabel(key)?.text;
-  const labelValues = Array.from(workload.podLabels?.entries.values() ?? [], ({ text }) => text);
+  // An operator's own key, such as cnpg.io/cluster, is for the pods that the operator makes.
+  const isForeign = own === undefined && key.includes("/") && !key.startsWith("app.kubernetes.io/");
+  const labels = isForeign ? [] : [...(workload.podLabels?.entries ?? [])];
+  const labelValues = labels.flatMap(([name, { text }]) => (GROUPING_KEY.test(name) ? [] : text));
   // An add-on often carries the name of the application that it follows, which is deployed from elsewhere.
   const mayFollowAnother = term.role === "podAffinity" && own !== undefined;
   const isOwn = ({ text = "" }) =>

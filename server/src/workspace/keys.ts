@@ -48,6 +48,7 @@ function referenceKeys(object: KubeObject): string[] {
       ...(object.podLabels?.isUnknown ? [KEY.unknownPodLabels] : []),
       ...object.volumes.flatMap((volume) => keyed(volume.claimName?.string, KEY.mounts)),
       ...object.claimTemplates.flatMap((template) => keyed(generatedPrefix(template), KEY.generates)),
+      ...scales(object.spec("workloadRef", "kind")?.string, object.spec("workloadRef")),
     ];
   }
   if (object instanceof Volume) {
@@ -64,5 +65,7 @@ function referenceKeys(object: KubeObject): string[] {
   if (object instanceof Claim) return keyed(object.volumeName?.string, KEY.namesVolume);
   if (object instanceof StorageClass) return object.isDefault ? [KEY.defaultClass] : [];
   if (object instanceof Autoscaler) return scales(object.targetKind, object.target);
+  if (object.kind === "HTTPScaledObject")
+    return scales(object.spec("scaleTargetRef", "kind")?.string ?? "Deployment", object.spec("scaleTargetRef"));
   return scales(object.spec("targetRef", "kind")?.string, object.spec("targetRef"));
 }

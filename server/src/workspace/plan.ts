@@ -1,3 +1,4 @@
+import type { Value } from "../source/value";
 import type { Build, KubeObject } from "../kubernetes/object";
 import type { BuildOutput, BuiltResource } from "./build";
 import { difference } from "./collections";
@@ -8,6 +9,8 @@ import type { Outline } from "./kustomize/kustomization";
 
 /** A build with its objects. It stays the same object for as long as nothing that it read changes. */
 export class EvaluatedBuild implements Build {
+  readonly isRelease?: boolean;
+  readonly application?: Value;
   #objects: readonly KubeObject[] | undefined;
 
   constructor(
@@ -15,8 +18,11 @@ export class EvaluatedBuild implements Build {
     readonly label: string,
     private readonly scopes: readonly [string, ...string[]],
     readonly output: BuildOutput,
-    readonly isRelease = false,
-  ) {}
+    { isRelease, application }: Pick<Build, "isRelease" | "application">,
+  ) {
+    this.isRelease = isRelease;
+    this.application = application;
+  }
 
   get partial(): boolean {
     return this.output.partial;

@@ -1,6 +1,7 @@
 import { dirname } from "node:path/posix";
 import { isDeepStrictEqual } from "node:util";
 import { fileOf } from "../source/origin";
+import type { Value } from "../source/value";
 import { analysedKind } from "../kubernetes/kinds";
 import type { BuildOutput } from "./build";
 import { distinctBy } from "./collections";
@@ -118,7 +119,14 @@ export class Planner {
 
   private application(application: Application, id: string): PlanStep {
     return this.steps.get(application, (files) =>
-      this.built(id, application.name, application.folder, evaluateApplication(application, files), files),
+      this.built(
+        id,
+        application.name,
+        application.folder,
+        evaluateApplication(application, files),
+        files,
+        application.definition,
+      ),
     );
   }
 
@@ -133,10 +141,17 @@ export class Planner {
     return this.steps.get(path, (files) => this.defined(files.file(path)?.resources ?? [], path, files));
   }
 
-  private built(id: string, label: string, folder: string, output: BuildOutput, files: FileReader): PlanStep {
+  private built(
+    id: string,
+    label: string,
+    folder: string,
+    output: BuildOutput,
+    files: FileReader,
+    application?: Value,
+  ): PlanStep {
     const [, ...outer] = this.layout.scopesOf(folder);
     const { applications, skipped } = this.defined(output.resources, folder, files);
-    const build = new EvaluatedBuild(id, label, [folder, ...outer], output);
+    const build = new EvaluatedBuild(id, label, [folder, ...outer], output, { application });
     return { build, applications, skipped: [...output.skipped, ...skipped] };
   }
 

@@ -44,6 +44,11 @@ test("a name that is spelled out may be the one that was derived", () => {
   expect(findingsIn(root, SINCE)).toEqual(["claim-not-found @ app/values.yaml: existingClaim: shop-app"]);
 });
 
+test("a claim that gives way to existingClaim is dropped, unless Helm is told to keep it", () => {
+  const root = changed(chart("app"), chart("app", ["values.yaml", 'existingClaim: ""', "existingClaim: shop-app"]));
+  expect(findingsIn(root, SINCE)).toContain("claim-dropped @ app/values.yaml: existingClaim: shop-app");
+});
+
 test("a chart whose dependencies changed is not compared", () => {
   const needing = (version) => ({
     "top/Chart.yaml": chartYaml("top", `dependencies: [{ name: app, version: "${version}" }]`),

@@ -7,6 +7,11 @@ const app = (claims, pod) => k.deployment("web", { ...k.RECREATE, claims, pod })
 const ofClass = (storageClassName, spec, name = "data") => k.claim(name, { storageClassName, ...spec });
 
 describe("claim-not-found", () => {
+  gives("info claim-not-found", "a custom resource mounts the similar claim", [
+    k.deployment("web", { claims: ["media"] }),
+    k.claim("media-cache"),
+    k.object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "x", { spec: { values: { existingClaim: "media-cache" } } }),
+  ]);
   gives("info claim-not-found", "no evidence", [app(["data"])]);
   gives("info claim-not-found", "a similar claim that is in use", [app(["data", "date"]), k.claim("data")]);
   gives("info claim-not-found", "a similar claim in another folder", {
@@ -36,6 +41,10 @@ describe("claim-not-found", () => {
 });
 
 describe("class-not-found", () => {
+  quiet("the class of another zone", [
+    k.storageClass("ssd-west-1a", k.EBS),
+    k.claim("data", { storageClassName: "ssd-west-1b" }),
+  ]);
   gives(
     "warning class-not-found",
     "absent from the snapshot",
@@ -109,6 +118,14 @@ describe("claim-cannot-bind", () => {
 });
 
 describe("access-mode-unsupported", () => {
+  const deployedFrom = (cluster) => ({
+    "infra/class.yaml": [k.defaultClass(k.storageClass("gp3", k.EBS))],
+    "apps/claim.yaml": [k.claim("data", { mode: "ReadWriteMany" })],
+    "clusters/aws/infra.yaml": [k.flux("infra", { path: "./infra" })],
+    [`clusters/${cluster}/apps.yaml`]: [k.flux("apps", { path: "./apps" })],
+  });
+  gives("error access-mode-unsupported", "the default class of its cluster", deployedFrom("aws"));
+  quiet("the default class of another cluster", deployedFrom("home"));
   const many = (className, spec) => ofClass(className, { mode: "ReadWriteMany", ...spec });
   gives("warning access-mode-unsupported", "by the class's name", [many("gp3")]);
   gives("error access-mode-unsupported", "in a template", [

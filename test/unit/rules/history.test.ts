@@ -106,3 +106,61 @@ describe("claim-dropped", () => {
     since(k.templated("db", { data: {} })),
   );
 });
+
+describe("as builds change", () => {
+  const [DROPPED, REFUSED] = ["warning claim-dropped", "warning immutable-field"];
+  const files = (size = "2Gi") => ({ "app/db.yaml": [app("data")], "app/claim.yaml": [k.claim("data", { size })] });
+  const base = (size = "2Gi", resources = "db.yaml, claim.yaml") => ({
+    ...files(size),
+    "app/kustomization.yaml": `resources: [${resources}]`,
+  });
+  const overlay = (folder, rest = "") => ({ [`${folder}/kustomization.yaml`]: `resources: [../app]\n${rest}` });
+  const patch = (text) =>
+    `patches: [{ patch: '{ apiVersion: v1, kind: PersistentVolumeClaim, metadata: { name: data }, ${text} }' }]`;
+  const flux = (file, spec) => ({ [file]: [k.flux("db", { path: "./app", ...spec })] });
+  const envs = (prod) => ({ ...base(), ...overlay("dev"), ...overlay("prod", prod) });
+
+  gives(DROPPED, "a claim that is no longer listed", base("2Gi", "db.yaml"), { committed: base() });
+  gives(DROPPED, "a claim that only another build keeps", envs(patch("$patch: delete")), { committed: envs("") });
+  gives(DROPPED, "a new name prefix", envs("namePrefix: p-"), { committed: envs("") });
+  gives(REFUSED, "plain files become a build", base("1Gi"), { committed: files() });
+  gives(
+    REFUSED,
+    "an overlay is renamed",
+    { ...base("1Gi"), ...overlay("production") },
+    { committed: { ...base(), ...overlay("prod") } },
+  );
+  gives(
+    DROPPED,
+    "an application moves to another file and namespace",
+    { ...base(), ...flux("new.yaml", { targetNamespace: "b" }) },
+    { committed: { ...base(), ...flux("old.yaml", { targetNamespace: "a" }) } },
+  );
+  quiet("plain files become a build, and stay as they were", base(), { committed: files() });
+  quiet(
+    "one environment goes and another comes",
+    { ...base("1Gi"), ...overlay("qa", "namespace: qa") },
+    { committed: { ...base(), ...overlay("test", "namespace: test") } },
+  );
+  quiet(
+    "a claim gets a build of its own",
+    { ...base("2Gi", "db.yaml"), "storage/kustomization.yaml": "resources: [../app/claim.yaml]" },
+    { committed: base() },
+  );
+
+  const forced = (serviceName) => ({
+    "app/db.yaml": [k.statefulSet("db", { serviceName })],
+    ...flux("flux.yaml", { force: true }),
+  });
+  quiet("an application that re-creates by force", forced("new"), { committed: forced("old") });
+
+  offers(
+    "restore-value",
+    "a base is restored for all its builds",
+    { ...envs(""), ...files("1Gi") },
+    { committed: envs("") },
+  );
+  offers("", "one build's value is not restored into the base", envs(""), {
+    committed: envs(patch("spec: { resources: { requests: { storage: 500Gi } } }")),
+  });
+});

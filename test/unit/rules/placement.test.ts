@@ -54,6 +54,12 @@ describe("negated-pod-affinity", () => {
 });
 
 describe("selector-matches-nothing", () => {
+  quiet("an operator's label with the application's name", [
+    k.deployment("web", { pod: k.near({ matchLabels: { "cnpg.io/cluster": "web" } }) }),
+  ]);
+  const backup = k.deployment("backup", { pod: k.apartFrom(k.app("postgres")) });
+  backup.spec.template.metadata.labels = { app: "backup", "app.kubernetes.io/part-of": "postgres" };
+  quiet("the name of the group that it is part of", [backup]);
   offers("select-own-pods", "no selector", [web(2, k.spread(undefined))]);
   offers("select-own-pods", "a near miss", [
     k.deployment("website", { replicas: 2, ...k.RECREATE, pod: k.apartFrom(k.app("websiet")) }),
@@ -98,6 +104,24 @@ describe("anti-affinity-rollout", () => {
 });
 
 describe("drain-blocked", () => {
+  const strict = k.budget("web", { app: "web" }, { minAvailable: 1 });
+  const stable = k.withMetadata(k.deployment("web", { replicas: 5 }), { name: "stable" });
+  quiet("more of its pods are in another folder", {
+    "canary/app.yaml": [strict, k.deployment("web")].map((one) => k.inNamespace("shop", one)),
+    "stable/app.yaml": [k.inNamespace("shop", stable)],
+  });
+  quiet("a Rollout runs the Deployment's pods", [
+    strict,
+    k.deployment("web"),
+    k.object("argoproj.io/v1alpha1", "Rollout", "web", {
+      spec: { replicas: 3, workloadRef: { kind: "Deployment", name: "web" } },
+    }),
+  ]);
+  quiet("KEDA's HTTP add-on scales it", [
+    strict,
+    k.deployment("web"),
+    k.object("http.keda.sh/v1alpha1", "HTTPScaledObject", "web", { spec: { scaleTargetRef: { name: "web" } } }),
+  ]);
   const guard = (spec, name = "web") => k.budget(name, { app: "web" }, spec);
   offers("allow-one-eviction", "percentages round up", [web(3), guard({ minAvailable: "67%" })]);
   offers("allow-one-eviction", "none unavailable", [web(3), guard({ maxUnavailable: 0 })]);

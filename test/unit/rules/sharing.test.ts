@@ -11,6 +11,11 @@ const bound = (spec) => [k.claim("data", { storageClassName: "", volumeName: "di
 const SELF = k.near(k.app("web"));
 
 describe("rwo-multi-replica", () => {
+  const reader = { name: "web", image: "nginx", volumeMounts: [{ name: "data", mountPath: "/data", readOnly: true }] };
+  offers("colocate single-replica", "no empty claim for each pod that only reads", [
+    k.deployment("web", { replicas: 2, claims: ["data"], pod: { containers: [reader] } }),
+    k.claim("data"),
+  ]);
   const fires = (name, files, context) => gives("warning rwo-multi-replica", name, files, context);
   for (const [apiVersion, kind] of [
     ["apps/v1", "StatefulSet"],

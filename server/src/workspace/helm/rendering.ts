@@ -24,7 +24,7 @@ export async function render(
     const [, ...outer] = workspace.layout.scopesOf(release.chart);
     const output = await evaluateChart(helm, chart, valuesFiles, signal);
     return {
-      build: new EvaluatedBuild(release.id, release.label, [release.chart, ...outer], output, true),
+      build: new EvaluatedBuild(release.id, release.label, [release.chart, ...outer], output, { isRelease: true }),
       skipped: [],
     };
   } catch (error) {
