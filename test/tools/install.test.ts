@@ -37,15 +37,14 @@ function sources() {
 }
 
 test.each([tarball, gitUrl])("installed from a $name, the command finds and fixes the main case", (source) => {
-  const project = temporaryFolder({ "package.json": "{}" });
-  npm(project, "install", "--no-audit", "--no-fund", "--prefer-offline", source());
+  const project = temporaryFolder();
+  npm(project, "install", "--global", `--prefix=${project}`, "--no-audit", "--no-fund", "--prefer-offline", source());
   cpSync(join(ROOT, "examples/web"), join(project, "web"), { recursive: true });
-  const run = (...args) =>
-    spawnSync(join(project, "node_modules/.bin/claimcheck"), args, { cwd: project, encoding: "utf8" });
+  const run = (...args) => spawnSync(join(project, "bin/claimcheck"), args, { cwd: project, encoding: "utf8" });
 
   expect(run("check", "web")).toMatchObject({ status: 1, stdout: expect.stringContaining("rwo-multi-replica") });
   expect(run("fix", "web", "--apply", "colocate").status).toBe(0);
   expect(run("check", "web").status).toBe(0);
   // The language server links to these pages.
-  expect(existsSync(join(project, "node_modules/claimcheck/docs/rules/rwo-multi-replica.md"))).toBe(true);
+  expect(existsSync(join(project, "lib/node_modules/claimcheck/docs/rules/rwo-multi-replica.md"))).toBe(true);
 });
