@@ -46,7 +46,9 @@ function noteFor({ nodes, omitted, isIndexing, scope }: ToWebview): string {
 function show(map: ToWebview): void {
   scope.value = query.scope ?? map.scope;
   note.textContent = noteFor(map);
-  if (shown === (shown = JSON.stringify(map))) return;
+  const content = JSON.stringify(map);
+  if (content === shown) return;
+  shown = content;
   const focused = document.hasFocus() && document.activeElement?.getAttribute("data-key");
   drawing = map.nodes.length > 0 ? draw(map, ({ place }) => host.postMessage({ type: "open", place })) : undefined;
   view.replaceChildren(drawing?.canvas ?? "");

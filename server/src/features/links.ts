@@ -1,4 +1,3 @@
-import { fileOf } from "../source/origin";
 import type { Value } from "../source/value";
 import { WORKLOAD_KINDS, type Kind } from "../kubernetes/kinds";
 import type { KubeObject } from "../kubernetes/object";
@@ -8,10 +7,11 @@ import { Claim, StorageClass, StorageObject, Volume } from "../kubernetes/storag
 import { Budget } from "../kubernetes/views";
 import { Workload } from "../kubernetes/workload";
 import { coveredBy } from "../graph/budgets";
-import { canSee, type Graph, type Holder } from "../graph/graph";
+import type { Graph, Holder } from "../graph/graph";
 import { templatesBehind } from "../graph/mounts";
 import { podsSelected } from "../graph/pods";
 import { resolve } from "../graph/references";
+import { servicesBeside } from "../graph/services";
 
 export type Sort = "claim" | "volume" | "class" | "pod volume" | "service" | "workload" | "pods";
 
@@ -30,7 +30,7 @@ export interface Link {
   readonly follow: (graph: Graph) => readonly Declaration[];
 }
 
-export function sortOf(object: KubeObject): Sort | undefined {
+function sortOf(object: KubeObject): Sort | undefined {
   if (object instanceof Claim) return object.owner ? "pod volume" : "claim";
   if (object instanceof Volume) return "volume";
   if (object instanceof StorageClass) return "class";
@@ -111,14 +111,8 @@ export function linksOf(holder: KubeObject): Link[] {
   return kind ? toObject("workload", kind, target?.get("name")) : [];
 }
 
-/** Only headless Services are indexed, so any other is looked for in the files of the holder's folder. */
+/** Only headless Services are indexed, so any other is looked for beside the holder. */
 function servicesNamed(graph: Graph, holder: Workload, name: Value): readonly KubeObject[] {
-  const { workspace } = graph;
   const { matches } = resolve(graph, holder, "Service", name.string);
-  if (matches.length > 0 || holder.site.build) return matches;
-  const { folder } = holder.site;
-  const siblings = workspace.files.list(folder)?.map((file) => `${folder}/${file}`) ?? [];
-  return [...new Set([fileOf(holder.value.origin), ...siblings])]
-    .flatMap((path) => workspace.deferredIn(path, ({ kind }) => kind === "Service"))
-    .filter((service) => service.name === name.text && canSee(holder, service));
+  return matches.length > 0 ? matches : servicesBeside(graph, holder).filter((service) => service.name === name.text);
 }

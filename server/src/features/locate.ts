@@ -1,7 +1,6 @@
 import { fileOf, firstWriterOf, placeOf, writersOf, type Origin } from "../source/origin";
 import type { Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
-import { KEY } from "../workspace/keys";
 import type { Workspace } from "../workspace/workspace";
 
 /** A place in the present text of a file. */
@@ -33,8 +32,3 @@ export function objectsAt(workspace: Workspace, cursor: Cursor): KubeObject[] {
 
 /** Equal for every build's copy of one written value. */
 export const sourceOf = ({ origin }: Value): string => placeOf(firstWriterOf(origin));
-
-export function copiesOf({ index }: Workspace, object: KubeObject): readonly KubeObject[] {
-  const copies = object.site.build ? index.everywhere(KEY.copies(object)) : [];
-  return copies.length > 0 ? copies : [object];
-}

@@ -6,8 +6,9 @@ import { KEY } from "../workspace/keys";
 import { compareObjects } from "../workspace/object-index";
 import type { Workspace } from "../workspace/workspace";
 import type { Graph } from "../graph/graph";
+import { copiesOf } from "../fixes/invariants";
 import { declarationsOf, linksOf, type Declaration, type Link } from "./links";
-import { copiesOf, objectsFrom, sourceOf, writerAt, type Cursor } from "./locate";
+import { objectsFrom, sourceOf, writerAt, type Cursor } from "./locate";
 
 /** The text under the cursor, and what it declares or refers to in each build. */
 export interface Mention {
@@ -34,9 +35,9 @@ export const distinctlyWritten = <T extends Link | Declaration>(items: readonly 
   distinctBy(items, ({ at }) => sourceOf(at));
 
 /** The same declarations in every build that holds them. */
-export function inEveryBuild(workspace: Workspace, declarations: readonly Declaration[]): Declaration[] {
+export function inEveryBuild(graph: Graph, declarations: readonly Declaration[]): Declaration[] {
   return distinctlyWritten(declarations).flatMap(({ sort, object, at }) =>
-    copiesOf(workspace, object)
+    copiesOf(graph, object)
       .flatMap(declarationsOf)
       .filter((copy) => copy.sort === sort && sourceOf(copy.at) === sourceOf(at)),
   );
@@ -44,7 +45,7 @@ export function inEveryBuild(workspace: Workspace, declarations: readonly Declar
 
 /** The links that resolve to any of these declarations, in any build. */
 export function linksTo(graph: Graph, declarations: readonly Declaration[]): Link[] {
-  const all = inEveryBuild(graph.workspace, declarations);
+  const all = inEveryBuild(graph, declarations);
   const values = new Set(all.map(({ at }) => at));
   const names = new Set(all.map(({ at }) => at.text));
   const sorts = new Set(all.map(({ sort }) => sort));

@@ -60,7 +60,7 @@ export function renamableAt(graph: Graph, cursor: Cursor): Renamable | undefined
 
 export function rename(graph: Graph, { name, declaration }: Renamable, newName: string): Renaming {
   const { sort, object } = declaration;
-  const copies = inEveryBuild(graph.workspace, [declaration]);
+  const copies = inEveryBuild(graph, [declaration]);
   const links = linksTo(graph, [declaration]).filter(({ holder }) => !holder.site.isLive);
   const built = (text = "") => respell(text, name, newName);
   for (const copy of copies) {

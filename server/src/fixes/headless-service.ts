@@ -1,11 +1,10 @@
 import type { Edit } from "../source/edit/edit";
-import { fileOf } from "../source/origin";
 import { asWritten } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import { equalitySelector, selects } from "../kubernetes/selector";
 import type { Workload } from "../kubernetes/workload";
-import { canSee, type Graph } from "../graph/graph";
-import { KEY } from "../workspace/keys";
+import type { Graph } from "../graph/graph";
+import { servicesBeside } from "../graph/services";
 import { addBeside, namespaceAsWritten } from "./new-object";
 import { stableLabelsOf } from "./pod-labels";
 
@@ -33,16 +32,4 @@ function isHeadlessFor(service: KubeObject, workload: Workload): boolean {
   const selector = service.spec("selector");
   if (service.spec("clusterIP")?.text !== "None" || !selector?.entries.size) return false;
   return selects(equalitySelector(selector, selector), workload.podLabel) === true;
-}
-
-/** Services that are not headless are left unparsed until now. */
-function servicesBeside(graph: Graph, workload: Workload): KubeObject[] {
-  const { workspace } = graph;
-  const { site, value } = workload;
-  const siblings = site.build ? [] : (workspace.files.list(site.folder) ?? []).map((name) => `${site.folder}/${name}`);
-  const deferred = [...new Set([fileOf(value.origin), ...siblings])].flatMap((path) =>
-    workspace.deferredIn(path, ({ kind }) => kind === "Service"),
-  );
-  const indexed = graph.beside(KEY.all("Service"), workload);
-  return [...indexed, ...deferred].filter((service) => canSee(workload, service));
 }

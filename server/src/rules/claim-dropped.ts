@@ -4,10 +4,10 @@ import { WORKLOAD_KINDS } from "../kubernetes/kinds";
 import { namespacesMeet, type KubeObject } from "../kubernetes/object";
 import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
-import { classOf } from "../graph/classes";
-import { agreed, canSee, Graph } from "../graph/graph";
+import { canSee, Graph } from "../graph/graph";
 import { beforeRenaming, counterpartOf } from "../graph/history";
 import { claimsMountedBy, isWorkload, mountsOf, templatesBehind, type ResolvedMount } from "../graph/mounts";
+import { reclaimOf } from "../graph/reclaim";
 import { volumesOf } from "../graph/volumes";
 import { claim, deployment, RECREATE } from "./examples";
 import { capitalised, cause } from "./notes";
@@ -100,11 +100,7 @@ function isTemplateGone(graph: Graph, workload: Workload, old: Claim): boolean {
 }
 
 function reportClaim(graph: Graph, past: Graph, workload: Workload, { claim: old, volume }: ResolvedMount): Report {
-  const { volumes } = volumesOf(past, old);
-  const policy = agreed<{ reclaimPolicy: string | undefined }, string | undefined>(
-    volumes.length > 0 ? volumes : classOf(past, old).definitions,
-    ({ reclaimPolicy }) => reclaimPolicy,
-  );
+  const { policy } = reclaimOf(past, old);
   const fate = {
     Retain: "Pruning the old claim leaves its volume Released.",
     Delete: "Pruning the old claim destroys its disk.",

@@ -9,7 +9,7 @@ import { groupBy } from "../../workspace/collections";
 import type { Graph } from "../../graph/graph";
 import { linksOf, type Declaration } from "../links";
 import { objectsFrom, writerAt, type Cursor } from "../locate";
-import { markdownText } from "../move/quoting";
+import { markdownText } from "../markdown";
 import { listed } from "../summary";
 import type { Card } from "./card";
 import { termCard } from "./placement";

@@ -7,10 +7,10 @@ import { backendOf } from "../../graph/backend";
 import { claimsOfClass } from "../../graph/claims";
 import { classOf } from "../../graph/classes";
 import { countOf } from "../../graph/confinement";
-import { agreed, type Graph } from "../../graph/graph";
+import type { Graph } from "../../graph/graph";
 import { isWorkload, usersOf } from "../../graph/mounts";
 import { podCountOf } from "../../graph/pods";
-import { hasNoProvisioner, volumesOf } from "../../graph/volumes";
+import { reclaimOf } from "../../graph/reclaim";
 import { sourceOf } from "../locate";
 import { dotted, listed } from "../summary";
 import type { Card } from "./card";
@@ -53,12 +53,8 @@ function backendSentence(graph: Graph, claim: Claim): string {
   return `${kind}, since ${backend.evidence}.`;
 }
 
-/** The volume's policy decides. A class only gives its policy to the volumes that it provisions. */
 function fateOf(graph: Graph, claim: Claim): string {
-  const { volumes, isUnknown } = volumesOf(graph, claim);
-  const isProvisioned = volumes.length === 0 && !claim.volumeName && !hasNoProvisioner(graph, claim);
-  const deciders: readonly (Volume | StorageClass)[] = isProvisioned ? classOf(graph, claim).definitions : volumes;
-  const policy = isUnknown ? undefined : agreed(deciders, ({ reclaimPolicy }) => reclaimPolicy);
+  const { policy, deciders } = reclaimOf(graph, claim);
   const fate = FATES.get(policy ?? "");
   if (!fate) return "The data is destroyed unless the volume's reclaim policy is Retain, which is not known here.";
   return `${fate} (${policy ?? ""}, from ${listed(deciders.map(({ title }) => title))}).`;

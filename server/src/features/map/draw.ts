@@ -21,7 +21,7 @@ export interface Marked extends MapFinding {
 }
 
 /** What one reference leads to. */
-interface Step {
+interface Hop {
   readonly column: Column;
   readonly targets: readonly KubeObject[];
   /** To show where there are no targets. */
@@ -58,7 +58,7 @@ export function drawMap(
     if (drawn) return drawn.id;
     const from = put(object, { ...describe(graph, object), findings: marks.get(object) ?? [] });
     const join = (to: string, isResolved: boolean) => edges.set(`${from} ${to}`, { from, to, isResolved });
-    for (const { column, targets, name, at, takesAll = false } of stepsFrom(graph, object)) {
+    for (const { column, targets, name, at, takesAll = false } of hopsFrom(graph, object)) {
       for (const target of targets) join(draw(target), takesAll || targets.length === 1);
       if (targets.length > 0 || name === undefined) continue;
       const missing = { column, kind: NOUNS[column], name, place: spanOf(at), isResolved: false, findings: [] };
@@ -72,11 +72,11 @@ export function drawMap(
   return { nodes: [...nodes.values()], edges: [...edges.values()], omitted };
 }
 
-function stepsFrom(graph: Graph, object: KubeObject): Step[] {
+function hopsFrom(graph: Graph, object: KubeObject): Hop[] {
   if (object instanceof Workload) {
     const names = object.volumes.flatMap(({ claimName }) => claimName ?? []);
     return [
-      ...names.map((at): Step => ({
+      ...names.map((at): Hop => ({
         column: "claim",
         targets: claimsNamed(graph, object, at),
         name: at.text ?? "?",

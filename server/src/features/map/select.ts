@@ -4,9 +4,9 @@ import { Workload } from "../../kubernetes/workload";
 import { KEY } from "../../workspace/keys";
 import { compareObjects } from "../../workspace/object-index";
 import type { Workspace } from "../../workspace/workspace";
-import { claimsOfClass, claimsOfVolume } from "../../graph/claims";
+import { claimsAround } from "../../graph/claims";
 import { isNeighbour, type Graph } from "../../graph/graph";
-import { claimsMountedBy, usersOf } from "../../graph/mounts";
+import { usersOf } from "../../graph/mounts";
 import { objectsAt, objectsFrom, writersIn, type Cursor } from "../locate";
 import type { MapScope } from "./model";
 
@@ -63,11 +63,4 @@ function neighboursOf(graph: Graph, object: KubeObject): KubeObject[] {
     claim,
   ]);
   return [object, ...users];
-}
-
-function claimsAround(graph: Graph, object: KubeObject): readonly Claim[] {
-  if (object instanceof Workload) return claimsMountedBy(graph, object).map(({ claim }) => claim);
-  if (object instanceof StorageClass) return claimsOfClass(graph, object);
-  if (object instanceof Volume) return claimsOfVolume(graph, object);
-  return object instanceof Claim ? [object] : [];
 }

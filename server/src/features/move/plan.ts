@@ -61,7 +61,7 @@ function findClaim(
   home: string,
 ): Claim {
   for (const workspace of [graph.workspace, graph.baseline ?? []].flat()) {
-    const candidates = claimsNamed(new Graph(workspace), name).filter(isWanted);
+    const candidates = candidatesFor(new Graph(workspace), name).filter(isWanted);
     const exact = candidates.filter((claim) => claim.namespace === namespace);
     const fitting = candidates.filter((claim) => namespace === undefined || claim.namespace === undefined);
     const matches = namespace !== undefined && exact.length > 0 ? exact : fitting;
@@ -80,7 +80,7 @@ function findClaim(
   throw new CannotPlan(`no claim is named "${name}"${namespace === undefined ? "" : ` in namespace "${namespace}"`}`);
 }
 
-function claimsNamed(graph: Graph, name: string): Claim[] {
+function candidatesFor(graph: Graph, name: string): Claim[] {
   const { index, layout } = graph.workspace;
   const key = KEY.named("PersistentVolumeClaim", name);
   const generated = index

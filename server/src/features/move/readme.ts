@@ -1,4 +1,5 @@
-import { markdownCode as code, markdownText, shellWord } from "./quoting";
+import { markdownCode as code, markdownText } from "../markdown";
+import { shellWord } from "./quoting";
 import type { MoveRequest } from "./request";
 
 /** The text of the README.md that goes beside move.sh. */

@@ -1,18 +1,17 @@
 import { fileOf } from "../../source/origin";
 import { generatedPrefix } from "../../kubernetes/binding";
 import type { KubeObject } from "../../kubernetes/object";
-import { Claim, Volume } from "../../kubernetes/storage";
-import { Workload } from "../../kubernetes/workload";
-import { claimsOfVolume } from "../../graph/claims";
+import { StorageClass } from "../../kubernetes/storage";
+import { claimsAround } from "../../graph/claims";
 import { Graph } from "../../graph/graph";
 import { counterpartOf } from "../../graph/history";
-import { claimsMountedBy } from "../../graph/mounts";
 
 /**
  * The claims that a move could be about when it starts from this object. A reference is `NAME` or `NAMESPACE/NAME`.
  * The cluster has what was committed, so that version is the one to ask.
  */
 export function movableClaimsOf(graph: Graph, object: KubeObject): { reference: string; file: string }[] {
+  if (object instanceof StorageClass) return [];
   const past = graph.baseline && new Graph(graph.baseline);
   const committed = past && counterpartOf(graph, past, object, { kinds: [object.kind], acrossNamespaces: true });
   const claims = committed ? claimsAround(past, committed) : claimsAround(graph, object);
@@ -23,11 +22,4 @@ export function movableClaimsOf(graph: Graph, object: KubeObject): { reference: 
     const reference = claim.namespace === undefined ? name : `${claim.namespace}/${name}`;
     return { reference, file: fileOf(claim.value.origin) };
   });
-}
-
-function claimsAround(graph: Graph, object: KubeObject): readonly Claim[] {
-  if (object instanceof Volume) return claimsOfVolume(graph, object);
-  if (object instanceof Claim) return [object];
-  if (!(object instanceof Workload)) return [];
-  return [...claimsMountedBy(graph, object).map(({ claim }) => claim), ...object.claimTemplates];
 }

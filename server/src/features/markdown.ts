@@ -1,0 +1,16 @@
+/** A line break would end a Markdown span, and other control characters cannot be seen. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, "\uFFFD");
+}
+
+export function markdownCode(text: string): string {
+  const longestRun = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = "`".repeat(longestRun + 1);
+  const padding = longestRun > 0 || text === "" ? " " : "";
+  return fence + padding + printable(text) + padding + fence;
+}
+
+/** For the middle of a line. Bare addresses are broken up too, since many renderers link them. */
+export function markdownText(text: string): string {
+  return printable(text).replace(/[\\`*_[\]<>&~$@|]|:(?=\/\/)|(?<=www)\./gi, "\\$&");
+}
