@@ -30,12 +30,15 @@ export function layOut({ nodes, edges }: ToWebview) {
   for (const { id } of nodes) if (!led.has(id)) graph.setEdge(ANCHOR, id, { minlen: rankOf(id) + 1, weight: 1 });
   layout(graph);
 
+  // Dagre avoids crossings, but may leave the rows upside down.
+  const rows = nodes.filter(({ id }) => rankOf(id) === 0).map(({ id }) => graph.node(id).y ?? 0);
+  const down = (rows[0] ?? 0) <= (rows.at(-1) ?? 0) ? 1 : -1;
   const centres = nodes.map(({ id }) => graph.node(id));
   const origin = {
     x: Math.min(...centres.map(({ x = 0 }) => x)) - BOX.width / 2,
-    y: Math.min(...centres.map(({ y = 0 }) => y)) - BOX.height / 2,
+    y: Math.min(...centres.map(({ y = 0 }) => y * down)) - BOX.height / 2,
   };
-  const at = ({ x = 0, y = 0 }: { x?: number; y?: number }) => ({ x: x - origin.x, y: y - origin.y });
+  const at = ({ x = 0, y = 0 }: { x?: number; y?: number }) => ({ x: x - origin.x, y: y * down - origin.y });
   const boxes = nodes.map((node): Box => {
     const { x, y } = at(graph.node(node.id));
     return { node, left: x - BOX.width / 2, top: y - BOX.height / 2 };

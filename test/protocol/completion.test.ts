@@ -17,6 +17,7 @@ test("names that are in scope are offered, nearest first", async () => {
   for (const [name, old, typed, ...expected] of [
     ["blog/blog.yaml", "claimName: data", "claimName: |", "data", "media"],
     ["web/web.yaml", "claimName: data", 'claimName: "me|"', "media"],
+    ["web/web.yaml", "claimName: data", 'claimName: "me|', 'media"'],
     ["web/share.yaml", "name: media", "name: d|", "data", "media"],
     ["web/data.yaml", "storageClassName: fast", "storageClassName: |", "fast"],
     ["web/media.yaml", "volumeName: share", "volumeName: s|", "share"],
@@ -67,4 +68,10 @@ test("in a build, a name is offered as it is written", async () => {
   expect(await complete(editor, OVERLAID, "prod/resizer.yaml", "claimName: images", "claimName: |")).toEqual([
     "images",
   ]);
+});
+
+test("a very long word earlier on the line does not hold completion up", async () => {
+  const editor = await startIndexed(LINKED);
+  const typed = `{ note: ${"a".repeat(900_000)}, claimName: me| }`;
+  expect(await complete(editor, LINKED, "web/web.yaml", "claimName: data", typed)).toEqual(["media"]);
 });

@@ -1,5 +1,18 @@
 import { expect, test } from "vitest";
-import { app, claim, deployment, near, NFS, onNode, RECREATE, volume } from "../../server/src/rules/examples";
+import {
+  apartFrom,
+  app,
+  claim,
+  deployment,
+  EBS,
+  near,
+  NFS,
+  onNode,
+  RECREATE,
+  statefulSet,
+  storageClass,
+  volume,
+} from "../../server/src/rules/examples";
 import { startEditor, startIndexed } from "../support/editor";
 import { LINKED, OVERLAID } from "../support/manifests";
 import { yamlOf } from "../support/workspace";
@@ -114,4 +127,47 @@ test("a hover is answered while the workspace is being read, and says so", async
   });
   const [, answer] = await Promise.all([editor.open("db/db.yaml"), hover(editor, "db/db.yaml", "replicas")]);
   expect(answer).toMatch(/3 pods[^]*Not all manifests have been read yet/);
+});
+
+test.each([
+  ["driver.longhorn.io", "A volume that many nodes can mount", 'Yes: many nodes can mount claim "data"'],
+  [EBS, "None. The claim stays Pending", 'No: the provisioner of claim "data" cannot give ReadWriteMany'],
+  ["csi.vsphere.vmware.com", "A disk, since", "only if its backend supports ReadWriteMany"],
+  ["example.com/mystery", "Not known, since", "only if its backend supports ReadWriteMany"],
+])("ReadWriteMany on %s", async (provisioner, backend, scaling) => {
+  const editor = await startIndexed({
+    "a.yaml": yamlOf(
+      deployment("web", { replicas: 2, claims: ["data"] }),
+      claim("data", { mode: "ReadWriteMany", storageClassName: "chosen" }),
+      storageClass("chosen", provisioner),
+    ),
+  });
+  expect(await hover(editor, "a.yaml", "claimName")).toContain(`**Backend:** ${backend}`);
+  expect(await hover(editor, "a.yaml", "replicas")).toContain(scaling);
+});
+
+test.each([
+  [{ type: "OnDelete" }, "A pod is updated only when you delete it."],
+  [
+    { rollingUpdate: { partition: 2 } },
+    "An old pod stops before its successor starts. The partition keeps the first 2",
+  ],
+])("updateStrategy %j", async (updateStrategy, rollout) => {
+  const editor = await startIndexed({ "a.yaml": yamlOf(statefulSet("db", { replicas: 3, updateStrategy })) });
+  expect(await hover(editor, "a.yaml", "updateStrategy")).toContain(`**Rollout:** ${rollout}`);
+});
+
+const spreading = (labelSelector) => ({
+  topologySpreadConstraints: [
+    { maxSkew: 1, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "DoNotSchedule", labelSelector },
+  ],
+});
+
+test.each([
+  [apartFrom({}), "a node that has no pod from the namespaces that the term covers."],
+  [spreading({}), "it counts no pod"],
+  [{ ...spreading(app("web")), ...apartFrom(app("web")) }, "**One pod per node:** The podAntiAffinity sees to that"],
+])("a placement hover allows for an empty selector, and for anti-affinity: %#", async (pod, text) => {
+  const editor = await startIndexed({ "a.yaml": yamlOf(deployment("web", { pod })) });
+  expect(await hover(editor, "a.yaml", "topologyKey")).toContain(text);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { layOut } from "../../client/webview/layout";
 import { claim, deployment } from "../../server/src/rules/examples";
 import { startIndexed } from "../support/editor";
 import { LINKED, OVERLAID } from "../support/manifests";
@@ -57,4 +58,12 @@ test("a large workspace opens on the current object, says what it leaves out, an
   const { nodes, omitted } = await editor.request("claimcheck/map", { scope: "workspace" });
   expect([nodes.length, omitted]).toEqual([150, 50]);
   expect(await linksOn(editor, { scope: "workspace", filter: "claim data-99" })).toEqual(["app-99 -> data-99"]);
+});
+
+test("rows run in alphabetical order", async () => {
+  const names = ["a", "b", "c"];
+  const files = names.map((name) => [`${name}.yaml`, yamlOf(deployment(name, { claims: [name] }), claim(name))]);
+  const editor = await startIndexed(Object.fromEntries(files));
+  const { boxes } = layOut(await editor.request("claimcheck/map", {}));
+  expect(boxes.map(({ node }) => node.name)).toEqual([...names, ...names, "(the default)"]);
 });

@@ -43,10 +43,13 @@ export function completionsAt(graph: Graph, cursor: Cursor): Completions | undef
   if (!source) return undefined;
   const { line, character } = source.positionAt(cursor.offset);
   const [before, after] = [source.line(line).slice(0, character), source.line(line).slice(character)];
-  const [typed = "", rest = ""] = [/[\w./-]*$/.exec(before)?.[0], /^[\w./-]*/.exec(after)?.[0]];
+  // Without the lookbehind, the search would start again at each character of a long word.
+  const [typed = "", rest = ""] = [/(?<![\w./-])[\w./-]*$/.exec(before)?.[0], /^[\w./-]*/.exec(after)?.[0]];
   const span = { source, start: cursor.offset - typed.length, end: cursor.offset + rest.length };
   const isBareKey = before.trim() === typed && after.trim() === rest;
-  const text = source.text.slice(0, span.start) + MARK + (isBareKey ? ": x" : "") + source.text.slice(span.end);
+  const quote = /["']/.exec(source.text.charAt(span.start - 1))?.[0];
+  const closing = quote && !after.includes(quote) ? quote : "";
+  const text = source.text.slice(0, span.start) + MARK + (isBareKey ? ": x" : closing) + source.text.slice(span.end);
 
   for (const { apiVersion, kind, value } of readManifestFile(new SourceText(source.path, text)).resources) {
     const known = analysedKind(apiVersion, kind);
@@ -58,8 +61,8 @@ export function completionsAt(graph: Graph, cursor: Cursor): Completions | undef
       found.filter((one) => fits(one.text)).map((one) => (isBareKey ? one : { ...one, value: undefined })),
       (one) => `${one.text}=${one.value ?? ""}`,
     );
-    const written = (word: string) => asScalar(word, /["']/.test(source.text.charAt(span.start - 1)));
-    const insertionOf = (one: Suggestion) => [one.text, one.value ?? []].flat().map(written).join(": ");
+    const written = (word: string) => asScalar(word, quote !== undefined);
+    const insertionOf = (one: Suggestion) => [one.text, one.value ?? []].flat().map(written).join(": ") + closing;
     if (suggestions.length > 0) {
       return { span, suggestions: suggestions.map((one) => ({ ...one, insertion: insertionOf(one) })) };
     }

@@ -65,7 +65,10 @@ function topicsOf(graph: Graph, object: KubeObject): Topic[] {
       ? target.claimTemplates.filter(({ nameValue }) => nameValue === at).flatMap(cardsOf)
       : cardsOf(target);
   const ofWorkload = (workload: Workload): Topic[] => [
-    ...["replicas", "strategy"].map((key) => ({ at: workload.spec(key), cards: () => [scalingCard(graph, workload)] })),
+    ...["replicas", "strategy", "updateStrategy"].map((key) => ({
+      at: workload.spec(key),
+      cards: () => [scalingCard(graph, workload)],
+    })),
     ...workload.terms.map((term) => ({ at: term.item, cards: () => [termCard(graph, workload, term)] })),
     ...workload.claimTemplates.map((template) => ({ at: template.nameValue, cards: () => cardsOf(template) })),
     {

@@ -1,7 +1,8 @@
+import { HOSTNAME } from "../../kubernetes/nodes";
 import type { PodTerm } from "../../kubernetes/pod-terms";
 import { describeSelector } from "../../kubernetes/selector";
 import type { Workload } from "../../kubernetes/workload";
-import { domainNoun } from "../../graph/confinement";
+import { domainNoun, selfRepulsionsOf } from "../../graph/confinement";
 import type { Graph } from "../../graph/graph";
 import { workloadsMatching } from "../links";
 import { listed } from "../summary";
@@ -20,28 +21,49 @@ export function termCard(graph: Graph, workload: Workload, term: PodTerm): Card 
     summary: term.isHard ? "required" : "preferred",
     facts: {
       Meaning: meaningOf(term, noun),
-      Matches: `${listed(matches) || "No workload that Claimcheck can see"}.`,
+      Matches: countsNothing(term) ? undefined : `${listed(matches) || "No workload that Claimcheck can see"}.`,
       "The first pod": isFirstExempt ? "It may go anywhere, since it matches the term itself." : undefined,
-      [`Not one pod per ${noun}`]: isSpread
-        ? `Once each ${noun} has a pod, they double up. Only podAntiAffinity forbids that.`
-        : undefined,
+      ...(isSpread && crowdingFact(graph, workload, term, noun)),
       Revisions: workload.isPerRevision(term) ? "Each revision's pods are counted by themselves." : undefined,
       Ignored: workload.nodeName ? "nodeName skips the scheduler." : undefined,
     },
   };
 }
 
-function meaningOf({ role, isHard, selector, written }: PodTerm, noun: string): string {
+/** A spread constraint is often mistaken for one pod per domain. */
+function crowdingFact(
+  graph: Graph,
+  workload: Workload,
+  { topologyKey, written }: PodTerm,
+  noun: string,
+): Card["facts"] {
+  const isKeptApart = selfRepulsionsOf(graph, workload).some(
+    ({ term }) => term.topologyKey === topologyKey || topologyKey === HOSTNAME,
+  );
+  if (isKeptApart) return { [`One pod per ${noun}`]: "The podAntiAffinity sees to that, not this constraint." };
+  const least = written.get("minDomains")?.text;
+  const when = `each ${noun} has a pod${least ? `, and there are ${least} ${noun}s` : ""}`;
+  return { [`Not one pod per ${noun}`]: `Once ${when}, they double up. Only podAntiAffinity forbids that.` };
+}
+
+/** An empty selector matches every pod in an affinity term, but none in a spread constraint. */
+const countsNothing = ({ role, selector, matchLabelKeys }: PodTerm) =>
+  role === "spread" && selector?.requirements.length === 0 && !selector.isIncomplete && matchLabelKeys.length === 0;
+
+function meaningOf(term: PodTerm, noun: string): string {
+  const { role, isHard, selector, written } = term;
   if (!selector) return "With no labelSelector, it matches no pod.";
-  const labels = describeSelector(selector);
+  if (selector.isIncomplete && selector.requirements.length === 0) return "Not known, since its labelSelector is not.";
+  if (countsNothing(term)) return "With an empty labelSelector, it counts no pod, and so spreads nothing.";
+  const labels = selector.requirements.length > 0 ? ` with ${describeSelector(selector)}` : "";
   if (role === "spread") {
     const skew = written.get("maxSkew")?.text ?? "maxSkew";
-    const excess = `the count of pods with ${labels} would then exceed that of the emptiest ${noun} by more than ${skew}`;
+    const excess = `the count of pods${labels} would then exceed that of the emptiest ${noun} by more than ${skew}`;
     return isHard
       ? `A pod may not go to a ${noun} where ${excess}.`
-      : `The scheduler prefers to even out pods with ${labels} by ${noun}, but places the pod either way.`;
+      : `The scheduler prefers to even out pods${labels} by ${noun}, but places the pod either way.`;
   }
-  const place = `a ${noun} that has ${role === "podAffinity" ? "a" : "no"} pod with ${labels}`;
+  const place = `a ${noun} that has ${role === "podAffinity" ? "a" : "no"} pod${labels || " from the namespaces that the term covers"}`;
   return isHard
     ? `A pod stays Pending until it can go to ${place}.`
     : `The scheduler prefers ${place}, but may pick any.`;

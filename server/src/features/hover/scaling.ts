@@ -1,4 +1,5 @@
 import { rolloutOf } from "../../kubernetes/rollout";
+import type { Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { attachesToOneNode, backendOf } from "../../graph/backend";
 import { countOf, selfRepulsionsOf } from "../../graph/confinement";
@@ -7,6 +8,7 @@ import { claimsMountedBy, mountsOf, type Mount } from "../../graph/mounts";
 import { holdOf, isHeldAcrossRollouts } from "../../graph/placement";
 import { podCountOf } from "../../graph/pods";
 import type { Card } from "./card";
+import { manyNodesOf } from "./sharing";
 
 export function scalingCard(graph: Graph, workload: Workload): Card {
   const count = podCountOf(graph, workload);
@@ -21,7 +23,7 @@ export function scalingCard(graph: Graph, workload: Workload): Card {
     facts: {
       "Can it scale?": scalability(graph, workload),
       Placement: repulsion && `Its podAntiAffinity allows one pod in each ${repulsion.noun}.`,
-      Rollout: count?.max ? rolloutSentence(graph, workload, count.max) : undefined,
+      Rollout: rolloutSentence(graph, workload, count?.max),
     },
   };
 }
@@ -38,11 +40,20 @@ function scalability(graph: Graph, workload: Workload): string {
     if (hold.by === "unknown") return ["Not known", `${what} attaches to one node, and the pods' placement is unclear`];
     return ["On one node only", `${what} attaches to one node, and the pods are kept together`];
   };
+  const refusal = ({ title }: Claim, mode: string): Answer => ["No", `the provisioner of ${title} cannot give ${mode}`];
+  const ofTemplate = (template: Claim): Answer[] => {
+    const { outcome, mode = "" } = manyNodesOf(graph, template) ?? {};
+    return outcome === "refused" ? [refusal(template, mode)] : [];
+  };
   const ofMount = ({ claim, claimName }: Mount): Answer => {
     if (!claim) return ["Not known", `claim "${claimName.text ?? ""}" is not known`];
     if (claim.isOnePod) return ["No", `${claim.title} is ReadWriteOncePod`];
     const backend = backendOf(graph, claim);
     if (!backend || !claim.accessModes) return ["Not known", `the backend of ${claim.title} is not known`];
+    const { outcome, mode = "" } = manyNodesOf(graph, claim) ?? {};
+    if (outcome === "refused") return refusal(claim, mode);
+    if (outcome === "open")
+      return ["Not known", `many nodes can mount ${claim.title} only if its backend supports ${mode}`];
     if (attachesToOneNode(graph, claim)) return attached(claim.title + (backend.isAssumed ? " presumably" : ""));
     if (backend.kind === "node-local") return ["On one node only", `${claim.title} is on one node`];
     if (backend.kind !== "host-path") return ["Yes", `many nodes can mount ${claim.title}`];
@@ -51,6 +62,7 @@ function scalability(graph: Graph, workload: Workload): string {
   };
   const answers: Answer[] = [
     ...mountsOf(graph, workload).map(ofMount),
+    ...workload.ownClaims.flatMap(ofTemplate),
     ...workload.inlineDisks.map(({ type, isOnePod }): Answer =>
       isOnePod ? ["No", `its ${type} disk serves one pod`] : attached(`its ${type} disk`),
     ),
@@ -60,9 +72,26 @@ function scalability(graph: Graph, workload: Workload): string {
   return `${verdict ?? ""}: ${reason ?? ""}.`;
 }
 
-function rolloutSentence(graph: Graph, workload: Workload, replicas: number): string | undefined {
+const STOPS_FIRST = "An old pod stops before its successor starts.";
+
+/** For the kinds that have an `updateStrategy`. */
+function updateSentence(workload: Workload): string | undefined {
+  const strategy = workload.spec("updateStrategy");
+  if (strategy?.hasUnknown) return undefined;
+  if (strategy?.get("type")?.text === "OnDelete") return "A pod is updated only when you delete it.";
+  const [surge, partition] = ["maxSurge", "partition"].map((key) => strategy?.get("rollingUpdate", key)?.text);
+  const isSet = (setting = "0") => Number.parseInt(setting) > 0;
+  if (isSet(surge)) return "A new pod starts beside the old one, on the same node.";
+  return isSet(partition)
+    ? `${STOPS_FIRST} The partition keeps the first ${partition ?? ""} as they are.`
+    : STOPS_FIRST;
+}
+
+function rolloutSentence(graph: Graph, workload: Workload, replicas: number | undefined): string | undefined {
+  if (workload.kind === "StatefulSet" || workload.kind === "DaemonSet") return updateSentence(workload);
+  if (!replicas) return undefined;
   const rollout = workload.kind.startsWith("Replica") ? undefined : rolloutOf(workload, replicas);
-  if (rollout?.type !== "rolling") return rollout && "An old pod stops before its successor starts.";
+  if (rollout?.type !== "rolling") return rollout && STOPS_FIRST;
   const { surge, unavailable } = rollout;
   const numbers =
     `maxSurge resolves to ${surge} and maxUnavailable to ${unavailable}, so at most ` +

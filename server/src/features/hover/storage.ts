@@ -3,7 +3,7 @@ import type { BackendKind } from "../../kubernetes/provisioners";
 import { NO_PROVISIONER, type Claim, type StorageClass, type Volume } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { distinctBy } from "../../workspace/collections";
-import { backendOf } from "../../graph/backend";
+import { attachesToOneNode, backendOf } from "../../graph/backend";
 import { claimsOfClass } from "../../graph/claims";
 import { classOf } from "../../graph/classes";
 import { countOf } from "../../graph/confinement";
@@ -14,6 +14,7 @@ import { reclaimOf } from "../../graph/reclaim";
 import { sourceOf } from "../locate";
 import { dotted, listed } from "../summary";
 import type { Card } from "./card";
+import { manyNodesOf } from "./sharing";
 
 const BACKENDS: Record<BackendKind, string> = {
   attached: "A disk that attaches to one node at a time",
@@ -49,8 +50,16 @@ export function claimCard(graph: Graph, claim: Claim, reader?: Workload): Card {
 function backendSentence(graph: Graph, claim: Claim): string {
   const backend = backendOf(graph, claim);
   if (!backend) return "Not known: a value is templated, or rival definitions disagree.";
-  const kind = backend.isAssumed ? "Taken to be a disk that attaches to one node" : BACKENDS[backend.kind];
-  return `${kind}, since ${backend.evidence}.`;
+  const { kind, isAssumed, evidence } = backend;
+  const { outcome, mode = "" } = manyNodesOf(graph, claim) ?? {};
+  if (outcome === "refused") return `None. The claim stays Pending, since ${evidence}, which cannot give ${mode}.`;
+  if (outcome === "granted") return `A volume that many nodes can mount, since ${evidence}, which gives ${mode}.`;
+  if (isAssumed) {
+    const isTakenForDisk = attachesToOneNode(graph, claim);
+    return `${isTakenForDisk ? "Taken to be a disk that attaches to one node" : "Not known"}, since ${evidence}.`;
+  }
+  if (outcome === "open") return `A disk, since ${evidence}. Many nodes can attach it only if it supports ${mode}.`;
+  return `${BACKENDS[kind]}, since ${evidence}.`;
 }
 
 function fateOf(graph: Graph, claim: Claim): string {
@@ -84,7 +93,7 @@ function templateFacts(graph: Graph, template: Claim, set: Workload): Card["fact
     "Scaling down": whenScaled?.isUnknown ? undefined : whenScaled?.text === "Delete" ? deleted : kept,
     "Losing a node":
       "The pod is replaced only once the node is deleted or marked out of service. " +
-      (backend && !backend.isAssumed ? AFTER_NODE_LOSS[backend.kind] : ""),
+      (backend && !backend.isAssumed && !manyNodesOf(graph, template) ? AFTER_NODE_LOSS[backend.kind] : ""),
     "If a claim is deleted": fateOf(graph, template),
   };
 }
