@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startIndexed } from "../support/editor";
-import { LINKED, OVERLAID } from "../support/manifests";
+import { ADOPTED, LINKED, OVERLAID } from "../support/manifests";
 
 const EVERYTHING = { start: { line: 0, character: 0 }, end: { line: 999, character: 0 } };
 
@@ -61,4 +61,21 @@ test("each can be switched off, and the editor is told to ask again", async () =
     await editor.until(() => expect(editor.sent("workspace/codeLens/refresh")).not.toEqual([]));
     await editor.until(() => expect(editor.sent("workspace/inlayHint/refresh")).not.toEqual([]));
   }
+});
+
+test("a patch that restates claimName does not hide that the builds disagree", async () => {
+  const restated = OVERLAID["prod/mount.yaml"].replace("readOnly: true", "claimName: images");
+  const editor = await startIndexed({ ...OVERLAID, "prod/mount.yaml": restated });
+  expect(await hints(editor, "base/shop.yaml")).toEqual([]);
+  expect(await hints(editor, "prod/mount.yaml")).toEqual(["RWO · 9Gi · fast"]);
+});
+
+test("a StatefulSet uses the written claims that its pods adopt", async () => {
+  const editor = await startIndexed(ADOPTED);
+  expect(await lenses(editor, "db/restored.yaml")).toEqual([
+    "mounted by 1 workload",
+    "mounted by no workload that Claimcheck can see",
+  ]);
+  const { contents } = await editor.ask("hover", "db/restored.yaml", "state-db-1");
+  expect(contents.value).toContain('**Mounted by:** StatefulSet "db".');
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { layOut } from "../../client/webview/layout";
 import { claim, deployment } from "../../server/src/rules/examples";
 import { startIndexed } from "../support/editor";
-import { LINKED, OVERLAID } from "../support/manifests";
+import { ADOPTED, LINKED, OVERLAID } from "../support/manifests";
 import { yamlOf } from "../support/workspace";
 
 async function linksOn(editor, params) {
@@ -66,4 +66,9 @@ test("rows run in alphabetical order", async () => {
   const editor = await startIndexed(Object.fromEntries(files));
   const { boxes } = layOut(await editor.request("claimcheck/map", {}));
   expect(boxes.map(({ node }) => node.name)).toEqual([...names, ...names, "(the default)"]);
+});
+
+test("a StatefulSet leads to the written claims that its pods adopt", async () => {
+  const links = await linksOn(await startIndexed(ADOPTED), {});
+  expect(links.filter((link) => link.startsWith("db "))).toEqual(["db -> state", "db -> state-db-1"]);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startIndexed } from "../support/editor";
-import { LINKED, OVERLAID } from "../support/manifests";
+import { LINKED, OVERLAID, REPOINTED } from "../support/manifests";
 
 async function places(editor, method, name, needle, includeDeclaration = false) {
   const locations = await editor.ask(method, name, needle, { context: { includeDeclaration } });
@@ -86,4 +86,28 @@ test("workspace symbols are the claims, volumes and classes", async () => {
   expect(await symbols("s")).toEqual(["StorageClass fast", "PersistentVolume share"]);
   expect(await symbols("MDA")).toEqual(["PersistentVolumeClaim media"]);
   expect(await symbols("web")).toEqual([]);
+});
+
+test("a reference that an overlay replaces still leads to the name that is written", async () => {
+  const editor = await startIndexed(REPOINTED);
+  expect(await places(editor, "definition", "base/web.yaml", "claimName")).toEqual(["base/claim.yaml: name: data"]);
+  expect(await places(editor, "definition", "prod/mount.yaml", "claimName")).toEqual(["prod/big.yaml: name: big"]);
+  expect(await places(editor, "references", "base/claim.yaml", "name: data")).toEqual([
+    "base/web.yaml: claimName: data",
+  ]);
+  const { contents } = await editor.ask("hover", "base/web.yaml", "claimName");
+  expect(contents.value).toMatch(/^\*\*claim "prod-data"/);
+  expect(contents.value).not.toContain("big");
+});
+
+test("a place in a half-typed file is where its line has moved to", async () => {
+  const editor = await startIndexed(LINKED);
+  for (const name of ["web/data.yaml", "web/worker.yaml"]) {
+    await editor.type(name, LINKED[name].replace("metadata:", 'metadata:\n  labels:\n    a: "b'));
+  }
+  expect(await places(editor, "references", "web/web.yaml", "claimName: data", true)).toEqual([
+    "web/data.yaml: name: data",
+    "web/web.yaml: claimName: data",
+    "web/worker.yaml: claimName: data",
+  ]);
 });

@@ -1,8 +1,9 @@
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { claim, deployment } from "../../server/src/rules/examples";
 import { startIndexed } from "../support/editor";
-import { LINKED, OVERLAID } from "../support/manifests";
-import { yamlOf } from "../support/workspace";
+import { ADOPTED, BASE, LINKED, OVERLAID, REPOINTED } from "../support/manifests";
+import { temporaryFolder, yamlOf } from "../support/workspace";
 
 /** Renames to "fresh", and gives each line that changed. */
 async function rename(files, name, needle) {
@@ -117,13 +118,16 @@ test.each([
   await expect(editor.ask("rename", name, "name: ", { newName: "fresh" })).rejects.toThrow(reason);
 });
 
-test("an editor that cannot ask for confirmation is shown the warning", async () => {
-  const editor = await startIndexed(LINKED, { capabilities: {} });
-  await editor.ask("rename", "web/data.yaml", "name: data", { newName: "fresh" });
-  expect(editor.sent("window/showMessage")).toEqual([
-    { type: 2, message: expect.stringContaining("a new, empty one") },
-  ]);
-});
+test.each([{}, { capabilities: {} }])(
+  "the warning is shown, whether or not the editor asks first: %j",
+  async (params) => {
+    const editor = await startIndexed(LINKED, params);
+    await editor.ask("rename", "web/data.yaml", "name: data", { newName: "fresh" });
+    expect(editor.sent("window/showMessage")).toEqual([
+      { type: 2, message: expect.stringContaining("a new, empty one") },
+    ]);
+  },
+);
 
 test("a name that a build fills in is not renamed", async () => {
   const replacements = `replacements:
@@ -135,4 +139,121 @@ test("a name that a build fills in is not renamed", async () => {
     "shop.yaml": yamlOf(deployment("shop", { claims: ["shop-data"] }), claim("app-data")),
   });
   await expect(editor.ask("prepareRename", "shop.yaml", "claimName")).rejects.toThrow("filled in");
+});
+
+test.each([
+  ["web/worker.yaml", "web/data.yaml", "name: data"],
+  ["web/data.yaml", "web/web.yaml", "claimName: data"],
+])("a rename is refused while %s is half typed", async (broken, name, needle) => {
+  const editor = await startIndexed(LINKED);
+  await editor.type(broken, LINKED[broken].replace("metadata:", 'metadata:\n  labels:\n    a: "b'));
+  await expect(editor.ask("rename", name, needle, { newName: "fresh" })).rejects.toThrow(`used in ${broken}, whose`);
+});
+
+const IN_BASE = ["base/claim.yaml: name: fresh", "base/web.yaml: claimName: fresh"];
+
+const patching = (patch) => ({ ...BASE, "dev/kustomization.yaml": `resources: [../base]\npatches:\n  - ${patch}\n` });
+
+const targeting = (target, operation) => patching(`target: { ${target} }\n    patch: |\n      - { ${operation} }`);
+
+test.each([
+  ["replaces it", REPOINTED],
+  ["replaces it, and another keeps it", { ...REPOINTED, "staging/kustomization.yaml": "resources: [../base]\n" }],
+  ["removes it", targeting("kind: Deployment", "op: remove, path: /spec/template/spec/volumes")],
+])("a base's reference is renamed with its claim where an overlay %s", async (_, files) => {
+  expect((await rename(files, "base/web.yaml", "claimName")).lines).toEqual(IN_BASE);
+  expect((await rename(files, "base/claim.yaml", "name: data")).lines).toEqual(IN_BASE);
+});
+
+test("the name that a patch puts in is renamed without the one that it replaces", async () => {
+  expect((await rename(REPOINTED, "prod/mount.yaml", "claimName")).lines).toEqual([
+    "prod/big.yaml: name: fresh",
+    "prod/mount.yaml: claimName: fresh",
+  ]);
+});
+
+test("a claim that a patch gives another name keeps that name", async () => {
+  const files = targeting("kind: PersistentVolumeClaim", "op: replace, path: /metadata/name, value: data-big");
+  expect((await rename(files, "base/claim.yaml", "name: data")).lines).toEqual(IN_BASE);
+});
+
+test("a target with no kind follows, unless it picks a namesake too", async () => {
+  const files = targeting("name: data", "op: add, path: /metadata/labels, value: {}");
+  expect((await rename(files, "base/claim.yaml", "name: data")).lines).toEqual([
+    ...IN_BASE,
+    "dev/kustomization.yaml: - target: { name: fresh }",
+  ]);
+  const namesake = yamlOf(claim("data"), { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "data" } });
+  await expect(rename({ ...files, "base/claim.yaml": namesake }, "base/claim.yaml", "name: data")).rejects.toThrow(
+    "A target in dev/kustomization.yaml has no kind",
+  );
+});
+
+test("a patch that deletes the claim follows it", async () => {
+  const deletion = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, $patch: "delete" };
+  const files = {
+    ...patching("path: delete.yaml"),
+    "dev/delete.yaml": yamlOf(deletion),
+    "staging/kustomization.yaml": "resources: [../base]\n",
+  };
+  expect((await rename(files, "base/claim.yaml", "name: data")).lines).toEqual([
+    ...IN_BASE,
+    "dev/delete.yaml: name: fresh",
+  ]);
+});
+
+test("a name is taken if another workload's reference to it would be captured", async () => {
+  const files = {
+    "app/claim.yaml": yamlOf(claim("data")),
+    "app/worker.yaml": yamlOf(deployment("worker", { claims: ["fresh"] })),
+    "shared/claim.yaml": yamlOf(claim("fresh")),
+  };
+  await expect(rename(files, "app/claim.yaml", "name: data")).rejects.toThrow('a claim named "fresh" already');
+});
+
+test("a claim template takes the claims that it adopts with it", async () => {
+  expect((await rename(ADOPTED, "db/db.yaml", "- name: state")).lines).toContain("db/restored.yaml: name: fresh-db-1");
+});
+
+test("a generated name is neither renamed nor given", async () => {
+  const editor = await startIndexed({ ...ADOPTED, "db/old.yaml": yamlOf(claim("old-db-0")) });
+  for (const [name, needle, newName, reason] of [
+    ["db/backup.yaml", "state-db-0", "state-db-2", "Rename the template instead"],
+    ["db/restored.yaml", "state-db-1", "fresh", "Rename the template instead"],
+    ["db/old.yaml", "old-db-0", "state-db-0", 'makes a claim named "state-db-0" already'],
+    ["db/db.yaml", "- name: state", "old", 'a claim named "old-db-0" already'],
+  ]) {
+    await expect(editor.ask("rename", name, needle, { newName })).rejects.toThrow(reason);
+  }
+});
+
+test("the warning names the files that mention the name and were not analysed", async () => {
+  const files = {
+    ...LINKED,
+    "broken.yaml": LINKED["web/worker.yaml"].replace("nginx", "[nginx"),
+    "unrelated.yaml": "apiVersion: v1\nkind: Pod\nmetadata: [\ndata: {}\n",
+    "unused/kustomization.yaml": "kind: Component\npatches: [{ path: mount.yaml }]\n",
+    "unused/mount.yaml": LINKED["web/worker.yaml"],
+  };
+  const { caution } = await rename(files, "web/data.yaml", "name: data");
+  expect(caution).toContain('"data" remains in broken.yaml and unused/mount.yaml, which');
+});
+
+test("a base outside the workspace is not edited", async () => {
+  const root = temporaryFolder(OVERLAID);
+  const workspaceFolders = [{ uri: pathToFileURL(`${root}/prod`).href, name: "prod" }];
+  const editor = await startIndexed({}, { workspaceFolders }, root);
+  await expect(editor.ask("rename", "prod/resizer.yaml", "claimName", { newName: "fresh" })).rejects.toThrow(
+    "base/claim.yaml is outside the workspace",
+  );
+});
+
+test("Velero's list of volumes follows a pod volume", async () => {
+  const annotated = LINKED["web/web.yaml"].replace(
+    "    metadata:",
+    "    metadata:\n      annotations:\n        backup.velero.io/backup-volumes: old-data,data,media",
+  );
+  expect((await rename({ "web.yaml": annotated }, "web.yaml", "- name: data")).lines).toContain(
+    'web.yaml: backup.velero.io/backup-volumes: "old-data,fresh,media"',
+  );
 });

@@ -74,3 +74,24 @@ patches:
     }),
   ),
 };
+
+export const BASE = {
+  "base/kustomization.yaml": "resources: [web.yaml, claim.yaml]\n",
+  "base/web.yaml": yamlOf(deployment("web", { claims: ["data"] })),
+  "base/claim.yaml": yamlOf(claim("data")),
+};
+
+/** The base's only overlay prefixes its names, and has its workload mount another claim. */
+export const REPOINTED = {
+  ...BASE,
+  "prod/kustomization.yaml": "namePrefix: prod-\nresources: [../base, big.yaml]\npatches: [{ path: mount.yaml }]\n",
+  "prod/big.yaml": yamlOf(claim("big", { size: "9Gi" })),
+  "prod/mount.yaml": yamlOf(
+    object("apps/v1", "Deployment", "web", {
+      template: { spec: { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "big" } }] } },
+    }),
+  ),
+};
+
+/** Of two claims that are written out for a StatefulSet, the second has no pod. */
+export const ADOPTED = { ...LINKED, "db/restored.yaml": yamlOf(claim("state-db-1"), claim("state-db-7")) };

@@ -3,12 +3,13 @@ import type { Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import { Claim, StorageClass } from "../kubernetes/storage";
 import { distinctBy, groupBy } from "../workspace/collections";
+import { adoptersOf } from "../graph/adoption";
 import { claimsOfClass } from "../graph/claims";
 import { countOf } from "../graph/confinement";
 import { agreed, type Graph } from "../graph/graph";
 import { isWorkload, usersOf } from "../graph/mounts";
 import { claimsNamed } from "./links";
-import { objectsFrom, sourceOf, writersIn } from "./locate";
+import { isInForce, objectsFrom, sourceOf, writersIn } from "./locate";
 import { summaryOf } from "./summary";
 
 /** Pairs each place where a file writes one of these values with every build's item for it. */
@@ -19,6 +20,7 @@ function byPlace<T>(graph: Graph, path: string, items: readonly T[], valueOf: (i
   return Array.from(groupBy(placed, ({ origin }) => placeOf(origin)).values(), (group) => ({
     origin: group[0].origin,
     copies: group.map(({ item }) => item),
+    inForce: group.filter(({ item, origin }) => isInForce(valueOf(item), origin)).map(({ item }) => item),
   }));
 }
 
@@ -31,7 +33,10 @@ export interface Lens {
 /** Who uses each claim and class of a file. */
 export function lensesIn(graph: Graph, path: string): Lens[] {
   const usesOf = (object: KubeObject) => {
-    if (object instanceof Claim) return usersOf(graph, object).map(({ claimName }) => claimName);
+    if (object instanceof Claim) {
+      const templates = adoptersOf(graph, object).map(({ template }) => template.heading);
+      return [...usersOf(graph, object).map(({ claimName }) => claimName), ...templates];
+    }
     return object instanceof StorageClass ? claimsOfClass(graph, object).map((c) => c.className ?? c.heading) : [];
   };
   const objects = objectsFrom(graph.workspace, path).filter((o) => o instanceof Claim || o instanceof StorageClass);
@@ -49,10 +54,10 @@ export function hintsIn(graph: Graph, path: string): { origin: Origin; text: str
   const references = objectsFrom(graph.workspace, path)
     .filter(isWorkload)
     .flatMap((workload) => workload.volumes.flatMap(({ claimName }) => (claimName ? [{ workload, claimName }] : [])));
-  return byPlace(graph, path, references, ({ claimName }) => claimName).flatMap(({ origin, copies }) => {
-    const inForce = copies.filter(({ claimName }) => placeOf(claimName.origin) === placeOf(origin));
-    const claims = inForce.flatMap(({ workload, claimName }) => claimsNamed(graph, workload, claimName));
-    const text = agreed(claims, (claim) => summaryOf(graph, claim));
+  return byPlace(graph, path, references, ({ claimName }) => claimName).flatMap(({ origin, inForce }) => {
+    const text = agreed(inForce, ({ workload, claimName }) =>
+      agreed(claimsNamed(graph, workload, claimName), (claim) => summaryOf(graph, claim)),
+    );
     return text ? [{ origin, text }] : [];
   });
 }

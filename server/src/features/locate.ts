@@ -1,7 +1,9 @@
 import { fileOf, firstWriterOf, placeOf, writersOf, type Origin } from "../source/origin";
-import type { Value } from "../source/value";
+import { asWritten, type Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
+import type { EvaluatedBuild } from "../workspace/plan";
 import type { Workspace } from "../workspace/workspace";
+import { spellingAt } from "./written";
 
 /** A place in the present text of a file. */
 export interface Cursor {
@@ -15,6 +17,19 @@ export function objectsFrom({ members, plan }: Workspace, path: string): KubeObj
   return [...(members.get(path)?.objects ?? []), ...builds.flatMap(({ objects }) => objects)];
 }
 
+/** The builds that read a file. A chart's templates are left out, since what they print is placed only roughly. */
+export function buildsFrom({ plan }: Workspace, path: string): EvaluatedBuild[] {
+  const isValuesOf = ({ isRelease, files }: EvaluatedBuild) =>
+    isRelease && (files.get(path) ?? Infinity) < Math.max(...files.values());
+  return plan.builds.filter((build) => build.files.has(path) && (plan.consumed.has(path) || isValuesOf(build)));
+}
+
+/** `objectsFrom`, and the objects that a chart makes from a values file. */
+export function objectsShapedBy(workspace: Workspace, path: string): KubeObject[] {
+  const own = workspace.members.get(path)?.objects ?? [];
+  return [...own, ...buildsFrom(workspace, path).flatMap(({ objects }) => objects)];
+}
+
 /** Where this file writes a value. The last good text of a half-typed document is out of date, and does not count. */
 export function writersIn(workspace: Workspace, { origin }: Value, path: string): Origin[] {
   return writersOf(origin).filter((writer) => fileOf(writer) === path && workspace.isCurrent(writer.document.source));
@@ -24,6 +39,10 @@ export function writersIn(workspace: Workspace, { origin }: Value, path: string)
 export function writerAt(workspace: Workspace, value: Value, { path, offset }: Cursor): Origin | undefined {
   return writersIn(workspace, value, path).find(({ keyStart, end }) => keyStart <= offset && offset <= end);
 }
+
+/** Whether a writer gave the name that the value has. A patch adds to a mapping, but replaces a name. */
+export const isInForce = (value: Value, writer: Origin): boolean =>
+  value.text === undefined || spellingAt(value, writer) === asWritten(value);
 
 /** The object around the cursor, once for each build that holds it. */
 export function objectsAt(workspace: Workspace, cursor: Cursor): KubeObject[] {

@@ -7,28 +7,42 @@ import { compareObjects } from "../workspace/object-index";
 import type { Workspace } from "../workspace/workspace";
 import type { Graph } from "../graph/graph";
 import { copiesOf } from "../fixes/invariants";
-import { declarationsOf, linksOf, type Declaration, type Link } from "./links";
-import { objectsFrom, sourceOf, writerAt, type Cursor } from "./locate";
+import { declarationsOf, linksOf, type Declaration, type Link, type Sort } from "./links";
+import { isInForce, objectsShapedBy, sourceOf, writerAt, type Cursor } from "./locate";
+import { overriddenLinksIn } from "./overridden";
+import { spellingAt, spellingsOf } from "./written";
 
 /** The text under the cursor, and what it declares or refers to in each build. */
 export interface Mention {
   readonly origin: Origin;
+  readonly sort: Sort;
+  /** The name that is written there. */
+  readonly spelling: string | undefined;
   readonly declarations: readonly Declaration[];
-  readonly isReference: boolean;
 }
 
 export function mentionAt(graph: Graph, cursor: Cursor): Mention | undefined {
   const { workspace } = graph;
-  const objects = objectsFrom(workspace, cursor.path);
-  const isHere = ({ at }: Link | Declaration) => writerAt(workspace, at, cursor) !== undefined;
-  const links = objects.flatMap(linksOf).filter(isHere);
-  const declared = objects.flatMap(declarationsOf).filter(isHere);
+  const links = linksAt(graph, cursor);
+  const declared = objectsShapedBy(workspace, cursor.path)
+    .flatMap(declarationsOf)
+    .filter(({ at }) => writerAt(workspace, at, cursor));
   const first = links[0] ?? declared[0];
   const origin = first && writerAt(workspace, first.at, cursor);
-  const isReference = links.length > 0;
-  return (
-    origin && { origin, isReference, declarations: isReference ? links.flatMap((l) => l.follow(graph)) : declared }
-  );
+  if (!origin) return undefined;
+  const declarations = links.length > 0 ? links.flatMap((link) => link.follow(graph)) : declared;
+  return { origin, sort: first.sort, spelling: spellingAt(first.at, origin), declarations };
+}
+
+/** The reference that is written at the cursor, once for each build that keeps it. */
+export function linksAt(graph: Graph, cursor: Cursor): Link[] {
+  const { workspace } = graph;
+  const isHere = ({ at }: Link) => {
+    const writer = writerAt(workspace, at, cursor);
+    return writer !== undefined && isInForce(at, writer);
+  };
+  const links = objectsShapedBy(workspace, cursor.path).flatMap(linksOf).filter(isHere);
+  return links.length > 0 ? links : overriddenLinksIn(graph, cursor.path).filter(isHere);
 }
 
 export const distinctlyWritten = <T extends Link | Declaration>(items: readonly T[]): T[] =>
@@ -57,10 +71,23 @@ export function linksTo(graph: Graph, declarations: readonly Declaration[]): Lin
     ...all.map(({ object }) => object),
     ...[...keys].flatMap((key) => graph.workspace.index.everywhere(key)),
   ]);
-  return [...holders]
-    .flatMap((holder) => linksOf(holder).filter(mayMatch))
+  return [...[...holders].flatMap((holder) => linksOf(holder).filter(mayMatch)), ...overriddenLinksNaming(graph, all)]
     .filter((link) => link.follow(graph).some(({ at }) => values.has(at)))
     .sort((a, b) => compareObjects(a.holder, b.holder));
+}
+
+function overriddenLinksNaming(graph: Graph, declarations: readonly Declaration[]): Link[] {
+  const { files, plan } = graph.workspace;
+  const named = declarations.filter(({ sort }) => sort !== "pods");
+  // A class or a volume serves any build, but the rest are named from the builds that hold them.
+  const isShared = named.some(({ sort, object }) => sort === "class" || sort === "volume" || !object.site.build);
+  const builds = isShared ? plan.builds : named.flatMap(({ object }) => object.site.build ?? []);
+  const paths = [...new Set(builds.flatMap((build) => [...build.files.keys()]))];
+  return [...new Set(named.flatMap(({ at }) => spellingsOf(at)))].flatMap((name) =>
+    paths
+      .filter((path) => files.file(path)?.source.text.includes(name))
+      .flatMap((path) => overriddenLinksIn(graph, path, name)),
+  );
 }
 
 /** Where the index keeps the objects that could refer to a declaration. */

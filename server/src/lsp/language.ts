@@ -20,6 +20,7 @@ import { hintsIn, lensesIn } from "../features/annotations";
 import { completionsAt } from "../features/completion";
 import { hoverAt } from "../features/hover";
 import { distinctlyWritten, linksTo, mentionAt, symbolsMatching } from "../features/navigation";
+import { relocate } from "../features/relocate";
 import { dotted } from "../features/summary";
 import { distinctBy } from "../workspace/collections";
 import { fromUri } from "../host/paths";
@@ -29,8 +30,8 @@ import { isEnabled } from "./settings";
 
 // None of these waits for indexing: each answers from what has been read so far.
 
-function locationOf({ documents }: Session, origin: Origin): Location {
-  return documents.locationOf(firstLineOf(valueSpan(origin)));
+function locationOf({ documents, service }: Session, origin: Origin): Location {
+  return documents.locationOf(relocate(service.workspace, firstLineOf(valueSpan(origin))));
 }
 
 export function definition(session: Session, params: TextDocumentPositionParams): Location[] {

@@ -1,5 +1,6 @@
 import { drawMap } from "../features/map/draw";
 import { defaultScope, selectObjects } from "../features/map/select";
+import { relocate } from "../features/relocate";
 import { toCursor } from "./cursor";
 import type { MapParams, MapResult } from "./protocol";
 import type { Session } from "./session";
@@ -12,6 +13,9 @@ export function storageMap(session: Session, { at, filter = "", ...params }: Map
   const cursor = at && toCursor(graph, at);
   const scope = params.scope ?? defaultScope(graph.workspace, cursor);
   const map = drawMap(graph, selectObjects(graph, scope, cursor, filter), session.findings(), MOST_NODES);
-  const nodes = map.nodes.map((node) => ({ ...node, place: session.documents.locationOf(node.place) }));
+  const nodes = map.nodes.map((node) => ({
+    ...node,
+    place: session.documents.locationOf(relocate(graph.workspace, node.place)),
+  }));
   return { ...map, nodes, scope, isIndexing: session.service.isIndexing };
 }

@@ -9,14 +9,19 @@ import {
   type WorkspaceEdit,
 } from "vscode-languageserver";
 import { rangeOf } from "../source/text";
-import { CannotRename, checkRenaming, renamableAt, rename } from "../features/rename";
+import { rename } from "../features/rename";
+import { checkOutcome } from "../features/rename/outcome";
+import { CannotRename } from "../features/rename/refusal";
+import { renamableAt } from "../features/rename/subject";
 import { toCursor } from "./cursor";
 import type { Session } from "./session";
 import { toWorkspaceEdit } from "./workspace-edit";
 
-/** A rename that missed a reference would break it, so it waits until every file has been read. */
+/** A rename that missed a reference would break it, so it waits until every file is read and every chart rendered. */
 async function whenSettled<T>(session: Session, answer: () => T | Promise<T>): Promise<T> {
+  const { renderer } = session.service;
   await session.settled();
+  while (renderer.isBusy()) await renderer.idle().then(() => session.settled());
   try {
     return await answer();
   } catch (error) {
@@ -43,10 +48,13 @@ export function renameSymbol(session: Session, params: RenameParams): Promise<Wo
     if (!found) return null;
     const renaming = rename(graph, found, params.newName);
     const { files, caution } = renaming;
-    const edit = toWorkspaceEdit(session, files, caution === undefined ? undefined : { label: caution });
+    const { version } = service;
     const trial = await service.trial(new Map(files.map(({ source, newText }) => [source.path, newText])));
-    checkRenaming(renaming, trial.changes);
-    if (caution !== undefined && !edit.changeAnnotations) {
+    const edit = toWorkspaceEdit(session, files, caution === undefined ? undefined : { label: caution });
+    if (!edit || service.version !== version) throw new CannotRename("The files changed during the rename. Try again.");
+    checkOutcome(graph.workspace, renaming, trial.workspace, trial.changes);
+    // Even an editor that asks for confirmation may not say why: VS Code keeps an annotation's label for a tooltip.
+    if (caution !== undefined) {
       void connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Warning, message: caution });
     }
     return edit;

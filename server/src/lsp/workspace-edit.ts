@@ -1,19 +1,21 @@
 import type { WorkspaceEdit } from "vscode-languageserver";
 import type { FileEdit } from "../source/edit/file-edits";
-import { rangeOf } from "../source/text";
+import { rangeOf, type SourceText } from "../source/text";
 import type { Session } from "./session";
 
-export interface Confirmation {
-  readonly label: string;
-  readonly description?: string;
-}
-
-/** Each edit carries its document's version. With `confirmation`, an editor that can will ask before it applies them. */
+/**
+ * Each edit carries its document's version. With `confirmation`, an editor that can will ask before it applies them.
+ * Nothing where an edit was made for an older text, whose ranges would corrupt the present one.
+ */
 export function toWorkspaceEdit(
-  { documents, capabilities }: Session,
+  { documents, capabilities, service }: Session,
   files: readonly Pick<FileEdit, "source" | "edits">[],
-  confirmation?: Confirmation,
-): WorkspaceEdit {
+  confirmation?: { readonly label: string },
+): WorkspaceEdit | undefined {
+  // The editor's text may be ahead of the workspace's.
+  const isPresent = (source: SourceText) =>
+    service.workspace.isCurrent(source) && (documents.get(source.path)?.getText() ?? source.text) === source.text;
+  if (!files.every(({ source }) => isPresent(source))) return undefined;
   const support = capabilities.workspace?.workspaceEdit;
   const asks = confirmation && support?.documentChanges && support.changeAnnotationSupport;
   const changes = files.map(({ source, edits }) => ({

@@ -7,9 +7,10 @@ import { Claim, StorageClass, Volume } from "../../kubernetes/storage";
 import { Workload } from "../../kubernetes/workload";
 import { groupBy } from "../../workspace/collections";
 import type { Graph } from "../../graph/graph";
-import { linksOf, type Declaration } from "../links";
-import { objectsFrom, writerAt, type Cursor } from "../locate";
+import type { Declaration, Link } from "../links";
+import { objectsShapedBy, writerAt, type Cursor } from "../locate";
 import { markdownText } from "../markdown";
+import { linksAt } from "../navigation";
 import { listed } from "../summary";
 import type { Card } from "./card";
 import { termCard } from "./placement";
@@ -32,8 +33,14 @@ export function hoverAt(graph: Graph, cursor: Cursor): { span: Span; markdown: s
     const origin = at && writerAt(workspace, at, cursor);
     return origin && (!isHeadOnly || cursor.offset <= headSpan(origin).end) ? origin : undefined;
   };
-  const said = objectsFrom(workspace, cursor.path).flatMap((object) =>
-    topicsOf(graph, object).flatMap((topic) => {
+  const links = linksAt(graph, cursor);
+  const objects = new Set([...objectsShapedBy(workspace, cursor.path), ...links.map(({ holder }) => holder)]);
+  const said = [...objects].flatMap((object) =>
+    topicsOf(
+      graph,
+      object,
+      links.filter(({ holder }) => holder === object),
+    ).flatMap((topic) => {
       const origin = originOf(topic);
       return origin ? topic.cards().map((card) => ({ origin, card, build: object.site.build?.label })) : [];
     }),
@@ -53,7 +60,7 @@ export function hoverAt(graph: Graph, cursor: Cursor): { span: Span; markdown: s
   };
 }
 
-function topicsOf(graph: Graph, object: KubeObject): Topic[] {
+function topicsOf(graph: Graph, object: KubeObject, links: readonly Link[]): Topic[] {
   const reader = object instanceof Workload ? object : undefined;
   const cardsOf = (target: KubeObject): Card[] => {
     if (target instanceof Claim) return [claimCard(graph, target, reader)];
@@ -79,7 +86,7 @@ function topicsOf(graph: Graph, object: KubeObject): Topic[] {
   ];
   return [
     { at: object.nameValue, cards: () => cardsOf(object) },
-    ...linksOf(object).map(({ at, follow }) => ({ at, cards: () => follow(graph).flatMap(cardsFor) })),
+    ...links.map(({ at, follow }) => ({ at, cards: () => follow(graph).flatMap(cardsFor) })),
     ...(reader ? ofWorkload(reader) : []),
     ...immutableFieldsOf(object).map(({ path, canBeAdded }) => ({
       at: object.value.get(...path),

@@ -3,6 +3,7 @@ import type { BackendKind } from "../../kubernetes/provisioners";
 import { NO_PROVISIONER, type Claim, type StorageClass, type Volume } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { distinctBy } from "../../workspace/collections";
+import { adoptersOf } from "../../graph/adoption";
 import { attachesToOneNode, backendOf } from "../../graph/backend";
 import { claimsOfClass } from "../../graph/claims";
 import { classOf } from "../../graph/classes";
@@ -35,7 +36,9 @@ export function claimCard(graph: Graph, claim: Claim, reader?: Workload): Card {
   const className = name ? `class ${name}${isDefault ? " (the default)" : ""}` : undefined;
   const summary = dotted(claim.accessModes?.join(", "), claim.size?.text, className);
   if (isWorkload(claim.owner)) return { title: claim.title, summary, facts: templateFacts(graph, claim, claim.owner) };
-  const users = usersOf(graph, claim).flatMap(({ workload }) => (workload === reader ? [] : workload.title));
+  const users = [...usersOf(graph, claim), ...adoptersOf(graph, claim)].flatMap(({ workload }) =>
+    workload === reader ? [] : workload.title,
+  );
   return {
     title: claim.title,
     summary,

@@ -5,6 +5,7 @@ import type { KubeObject } from "../../kubernetes/object";
 import { Claim, StorageClass, Volume } from "../../kubernetes/storage";
 import { Workload } from "../../kubernetes/workload";
 import { addTo } from "../../workspace/collections";
+import { adoptersOf, claimsAdoptedBy } from "../../graph/adoption";
 import { classOf } from "../../graph/classes";
 import { countOf } from "../../graph/confinement";
 import { neighbourhoodOf, type Graph } from "../../graph/graph";
@@ -75,6 +76,9 @@ export function drawMap(
 function hopsFrom(graph: Graph, object: KubeObject): Hop[] {
   if (object instanceof Workload) {
     const names = object.volumes.flatMap(({ claimName }) => claimName ?? []);
+    const adopted = object.claimTemplates
+      .flatMap((template) => claimsAdoptedBy(graph, template))
+      .filter((claim) => adoptersOf(graph, claim).some(({ workload }) => workload === object));
     return [
       ...names.map((at): Hop => ({
         column: "claim",
@@ -82,7 +86,13 @@ function hopsFrom(graph: Graph, object: KubeObject): Hop[] {
         name: at.text ?? "?",
         at,
       })),
-      { column: "claim", targets: object.ownClaims, name: undefined, at: object.heading, takesAll: true },
+      {
+        column: "claim",
+        targets: [...object.ownClaims, ...adopted],
+        name: undefined,
+        at: object.heading,
+        takesAll: true,
+      },
     ];
   }
   if (object instanceof Claim) {

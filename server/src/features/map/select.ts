@@ -4,6 +4,7 @@ import { Workload } from "../../kubernetes/workload";
 import { KEY } from "../../workspace/keys";
 import { compareObjects } from "../../workspace/object-index";
 import type { Workspace } from "../../workspace/workspace";
+import { adoptersOf } from "../../graph/adoption";
 import { claimsAround } from "../../graph/claims";
 import { isNeighbour, type Graph } from "../../graph/graph";
 import { usersOf } from "../../graph/mounts";
@@ -59,7 +60,9 @@ function currentObjects(workspace: Workspace, cursor: Cursor): KubeObject[] {
 /** The object, the claims that lead to or from it, and all who mount those. */
 function neighboursOf(graph: Graph, object: KubeObject): KubeObject[] {
   const users = claimsAround(graph, object).flatMap((claim) => [
-    ...(claim.owner ? [claim.owner] : usersOf(graph, claim).map(({ workload }) => workload)),
+    ...(claim.owner
+      ? [claim.owner]
+      : [...usersOf(graph, claim), ...adoptersOf(graph, claim)].map(({ workload }) => workload)),
     claim,
   ]);
   return [object, ...users];

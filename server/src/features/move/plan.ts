@@ -7,6 +7,7 @@ import type { Workload } from "../../kubernetes/workload";
 import { distinctBy } from "../../workspace/collections";
 import { KEY } from "../../workspace/keys";
 import { compareObjects } from "../../workspace/object-index";
+import { adoptersOf } from "../../graph/adoption";
 import { backendOf } from "../../graph/backend";
 import { Graph } from "../../graph/graph";
 import { isWorkload, templatesBehind, usersOf } from "../../graph/mounts";
@@ -31,7 +32,9 @@ export function planMove(
   const claim = findClaim(graph, name, namespace, isWanted, home);
   const from = namespace ?? claim.namespace;
   checkTarget(graph, claim, from, target);
-  const users = isWorkload(claim.owner) ? [claim.owner] : usersOf(graph, claim).map(({ workload }) => workload);
+  const users = isWorkload(claim.owner)
+    ? [claim.owner]
+    : [...usersOf(graph, claim), ...adoptersOf(graph, claim)].map(({ workload }) => workload);
   const changes =
     target.kind === "node"
       ? changesForNode(graph, claim, users, target.node)

@@ -1,0 +1,57 @@
+import type { FileEdit } from "../../source/edit/file-edits";
+import { coverageOf } from "../../workspace/coverage";
+import type { Workspace } from "../../workspace/workspace";
+import type { Declaration, Sort } from "../links";
+import { makesClaims } from "../navigation";
+import { listed } from "../summary";
+
+const ELSEWHERE = "Custom resources, and values that no rendered chart uses, are not changed.";
+
+const ON_A_CLUSTER: Partial<Record<Sort, string>> = {
+  claim: `On a cluster, a renamed claim is a new, empty one: the data stays in the old claim. ${ELSEWHERE}`,
+  volume: "On a cluster, a renamed volume is a new one, and a bound claim cannot change its volumeName.",
+  class: `On a cluster, an existing claim cannot change its class, so the API server will refuse it. ${ELSEWHERE}`,
+};
+
+const OF_TEMPLATE =
+  "On a cluster, a renamed claim template makes new, empty claims, and the StatefulSet must be re-created.";
+
+/** What the user has to know before a rename. `copies` is its declaration in each build. */
+export function cautionFor(
+  workspace: Workspace,
+  copies: readonly Declaration[],
+  name: string,
+  edits: readonly FileEdit[],
+): string | undefined {
+  const [first] = copies;
+  if (!first) return undefined;
+  const isTemplate = makesClaims(first.object, name);
+  // Only a patch can refer to an ordinary pod volume from outside its workload.
+  const mayRefer = (path: string) =>
+    first.sort !== "pod volume" || isTemplate || copies.some(({ object }) => object.site.build?.files.has(path));
+  const textOf = (path: string) =>
+    edits.find(({ source }) => source.path === path)?.newText ?? workspace.files.current(path)?.source.text ?? "";
+  const unread = unanalysedFiles(workspace)
+    .filter((path) => mayRefer(path) && mentions(textOf(path), name, isTemplate))
+    .map((path) => workspace.layout.label(path));
+  const sentences = [
+    isTemplate ? OF_TEMPLATE : ON_A_CLUSTER[first.sort],
+    unread.length > 0 && `"${name}" remains in ${listed(unread)}, which could not be fully analysed.`,
+  ];
+  return sentences.filter(Boolean).join(" ") || undefined;
+}
+
+/** Those that were skipped, and those of a component that no build uses. */
+function unanalysedFiles(workspace: Workspace): string[] {
+  const { builds, consumed } = workspace.plan;
+  const built = new Set(builds.flatMap(({ files }) => [...files.keys()]));
+  const skipped = coverageOf(workspace).skipped.map(({ file }) => file);
+  return [...new Set([...skipped, ...[...consumed].filter((path) => !built.has(path))])];
+}
+
+/** Whether the name is one of the text's words, or the start of one. A key such as `data:` does not count. */
+export function mentions(text: string, name: string, mayBePrefix = false): boolean {
+  if (!text.includes(name)) return false;
+  const words = text.match(/[\w.-]+:?/g) ?? [];
+  return words.some((word) => word === name || (mayBePrefix && word.startsWith(`${name}-`)));
+}

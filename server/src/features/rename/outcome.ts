@@ -1,0 +1,50 @@
+import { placeOf } from "../../source/origin";
+import type { Value } from "../../source/value";
+import type { KubeObject } from "../../kubernetes/object";
+import { coverageOf } from "../../workspace/coverage";
+import { compareObjects, type Changes } from "../../workspace/object-index";
+import type { Workspace } from "../../workspace/workspace";
+import { listed } from "../summary";
+import { descendantsOf } from "../written";
+import { mentions } from "./cautions";
+import type { Renaming } from ".";
+import { CannotRename } from "./refusal";
+
+/**
+ * Throws unless the edited workspace differs in the renamed values alone, and those that were equal still are. An anchor,
+ * a patch or a replacement can carry a change further, or hold it back.
+ */
+export function checkOutcome(before: Workspace, renaming: Renaming, after: Workspace, changes: Changes): void {
+  const [was, now] = [coverageOf(before).skipped, coverageOf(after).skipped];
+  const countIn = (skipped: typeof was, path: string) => skipped.filter(({ file }) => file === path).length;
+  const broken = now.length > was.length && now.find(({ file }) => countIn(now, file) > countIn(was, file));
+  if (broken) throw new CannotRename(`The new name would break ${after.layout.label(broken.file)}: ${broken.reason}.`);
+
+  const object = firstChangedFurther(renaming, changes);
+  if (!object) return;
+  const suspects = [...(object.site.build?.files.keys() ?? [])]
+    .filter((path) => !renaming.files.some(({ source }) => source.path === path))
+    .filter((path) => mentions(after.files.current(path)?.source.text ?? "", renaming.name))
+    .map((path) => after.layout.label(path));
+  const build = object.site.build ? ` in ${object.site.build.label}` : "";
+  throw new CannotRename(
+    `The new name would change more of ${object.title}${build}, through an anchor or a patch.` +
+      (suspects.length > 0 ? ` Look for "${renaming.name}" in ${listed(suspects)}.` : ""),
+  );
+}
+
+function firstChangedFurther({ places }: Renaming, { removed, added }: Changes): KubeObject | undefined {
+  const after = added.toSorted(compareObjects);
+  const newNames = new Map<string | undefined, string | undefined>();
+  const changed = removed.toSorted(compareObjects).find((object, index) => {
+    const successor = after[index];
+    const [was, now] = [[...descendantsOf(object.value)], successor ? [...descendantsOf(successor.value)] : []];
+    const isStray = ({ origin, text }: Value, at: number) => {
+      if (!places.has(placeOf(origin))) return text !== now[at]?.text;
+      if (!newNames.has(text)) newNames.set(text, now[at]?.text);
+      return newNames.get(text) !== now[at]?.text;
+    };
+    return was.length !== now.length || was.some(isStray);
+  });
+  return changed ?? after[removed.length];
+}

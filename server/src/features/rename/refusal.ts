@@ -1,0 +1,2 @@
+/** The message says why. */
+export class CannotRename extends Error {}

@@ -1,0 +1,42 @@
+import { writersOf, type Origin } from "../source/origin";
+import { asWritten, type Value } from "../source/value";
+import { analysedKind } from "../kubernetes/kinds";
+import { parseAll } from "../workspace/kustomize/documents";
+import { isKustomizationPath } from "../workspace/kustomize/kustomization";
+import type { ManifestFile } from "../workspace/manifest-file";
+import type { Workspace } from "../workspace/workspace";
+
+// What the files say, as opposed to what the builds make of them.
+
+/** The name that one of a value's writers gave it. Nothing where an older writer's text only leads to a name. */
+export function spellingAt(value: Value, writer: Origin): string | undefined {
+  if (writer === value.origin) return asWritten(value);
+  const { document, start, end, indirect } = writer;
+  return indirect ? undefined : /^["']?([\w., -]+)["']?$/.exec(document.source.text.slice(start, end))?.[1];
+}
+
+export const spellingsOf = (value: Value): string[] =>
+  writersOf(value.origin).flatMap((writer) => spellingAt(value, writer) ?? []);
+
+export function* descendantsOf(value: Value): Generator<Value> {
+  yield value;
+  for (const child of [...value.items, ...value.entries.values()]) yield* descendantsOf(child);
+}
+
+/** The kinds, besides those that are analysed, that hold patches. */
+const PATCHING_KINDS = ["Kustomization", "Application", "PatchTransformer", "ReplacementTransformer"];
+
+/** The manifests and patches of a file, those inside a kustomization included. None unless the file holds `text`. */
+export function documentsWith({ files }: Workspace, path: string, text: string): Value[] {
+  const file = files.file(path);
+  if (!file?.source.text.includes(text)) return [];
+  const parse = (holder: ManifestFile | Value) => parseAll(holder).flatMap(({ value }) => value ?? []);
+  const patching = isKustomizationPath(path)
+    ? parse(file)
+    : file.resources.filter(({ kind }) => PATCHING_KINDS.includes(kind)).map(({ value }) => value);
+  const inline = patching
+    .flatMap((document) => [...descendantsOf(document)])
+    .flatMap(({ entries }) => [entries.get("patch") ?? [], entries.get("patchesStrategicMerge")?.items ?? []].flat());
+  const analysed = file.resources.filter(({ apiVersion, kind }) => analysedKind(apiVersion, kind));
+  return [...analysed.map(({ value }) => value), ...patching, ...inline.flatMap(parse)];
+}

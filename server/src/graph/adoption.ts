@@ -1,0 +1,44 @@
+import { generatedPrefix, withoutOrdinal } from "../kubernetes/binding";
+import { Claim } from "../kubernetes/storage";
+import type { Workload } from "../kubernetes/workload";
+import { KEY } from "../workspace/keys";
+import { compareObjects } from "../workspace/object-index";
+import type { Graph } from "./graph";
+import { isWorkload, templatesBehind } from "./mounts";
+import { podCountOf } from "./pods";
+import { resolve } from "./references";
+
+// A StatefulSet makes a claim only if there is none of that name. It adopts one that is written out.
+
+/** The claim templates that would take this claim for one of their own. */
+export function templatesAdopting(graph: Graph, claim: Claim): Claim[] {
+  const { name, kind, owner } = claim;
+  if (owner || name === undefined) return [];
+  return templatesBehind(graph, claim, name).filter((template) =>
+    resolve(graph, template, kind, name).matches.includes(claim),
+  );
+}
+
+/** The StatefulSets with a pod that mounts this claim, each with the template through which it does. */
+export function adoptersOf(graph: Graph, claim: Claim): { workload: Workload; template: Claim }[] {
+  const ordinal = Number(claim.name?.split("-").at(-1));
+  return templatesAdopting(graph, claim).flatMap((template) => {
+    const workload = template.owner;
+    if (!isWorkload(workload)) return [];
+    const index = ordinal - (workload.spec("ordinals", "start")?.integer ?? 0);
+    return index >= 0 && index < (podCountOf(graph, workload)?.max ?? Infinity) ? { workload, template } : [];
+  });
+}
+
+/** The written claims whose names are a prefix and an ordinal. It notes no dependency, so it is not for rules. */
+export function claimsNumbered({ workspace }: Graph, prefix: string | undefined): Claim[] {
+  const claims = prefix === undefined ? [] : workspace.index.everywhere(KEY.all("PersistentVolumeClaim"));
+  return claims
+    .filter((claim): claim is Claim => claim instanceof Claim && withoutOrdinal(claim.name ?? "") === prefix)
+    .sort(compareObjects);
+}
+
+export function claimsAdoptedBy(graph: Graph, template: Claim): Claim[] {
+  const claims = claimsNumbered(graph, generatedPrefix(template));
+  return claims.filter((claim) => templatesAdopting(graph, claim).includes(template));
+}
