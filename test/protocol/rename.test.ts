@@ -257,3 +257,21 @@ test("Velero's list of volumes follows a pod volume", async () => {
     'web.yaml: backup.velero.io/backup-volumes: "old-data,fresh,media"',
   );
 });
+
+test("one of the names that patches give a shared claim is renamed by itself", async () => {
+  const naming = (name) =>
+    `resources: [../claim]\npatches:\n  - target: { kind: PersistentVolumeClaim }\n    patch: |\n` +
+    `      - op: replace\n        path: /metadata/name\n        value: ${name}\n`;
+  const files = {
+    "kustomization.yaml": "resources: [a, b, web.yaml]\n",
+    "web.yaml": yamlOf(deployment("web", { claims: ["alpha", "beta"] })),
+    "claim/kustomization.yaml": "resources: [claim.yaml]\n",
+    "claim/claim.yaml": yamlOf(claim("data")),
+    "a/kustomization.yaml": naming("alpha"),
+    "b/kustomization.yaml": naming("beta"),
+  };
+  expect((await rename(files, "web.yaml", "claimName: alpha")).lines).toEqual([
+    "a/kustomization.yaml: value: fresh",
+    "web.yaml: claimName: fresh",
+  ]);
+});

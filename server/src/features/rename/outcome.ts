@@ -1,8 +1,9 @@
-import { placeOf } from "../../source/origin";
+import { fileOf, placeOf } from "../../source/origin";
 import type { Value } from "../../source/value";
 import type { KubeObject } from "../../kubernetes/object";
 import { coverageOf } from "../../workspace/coverage";
-import { compareObjects, type Changes } from "../../workspace/object-index";
+import type { Changes } from "../../workspace/object-index";
+import { compareText } from "../../workspace/paths";
 import type { Workspace } from "../../workspace/workspace";
 import { listed } from "../summary";
 import { descendantsOf } from "../written";
@@ -33,10 +34,16 @@ export function checkOutcome(before: Workspace, renaming: Renaming, after: Works
   );
 }
 
+/** Within each, objects keep their order, whatever their names become. */
+function byBuildOrFile(a: KubeObject, b: KubeObject): number {
+  const homeOf = ({ site, value }: KubeObject) => site.build?.id ?? fileOf(value.origin);
+  return compareText(homeOf(a), homeOf(b));
+}
+
 function firstChangedFurther({ places }: Renaming, { removed, added }: Changes): KubeObject | undefined {
-  const after = added.toSorted(compareObjects);
+  const after = added.toSorted(byBuildOrFile);
   const newNames = new Map<string | undefined, string | undefined>();
-  const changed = removed.toSorted(compareObjects).find((object, index) => {
+  const changed = removed.toSorted(byBuildOrFile).find((object, index) => {
     const successor = after[index];
     const [was, now] = [[...descendantsOf(object.value)], successor ? [...descendantsOf(successor.value)] : []];
     const isStray = ({ origin, text }: Value, at: number) => {
