@@ -1,6 +1,7 @@
 import { commands, window, workspace, type ExtensionContext } from "vscode";
 import type { Location, Position } from "vscode-languageclient";
 import type { Notifications } from "../../server/src/lsp/protocol";
+import { registerCautions } from "./cautions";
 import { createClient } from "./language-client";
 import { MapPanel } from "./map-panel";
 import { planMove, type MoveSubject } from "./plan-move";
@@ -20,6 +21,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     status,
     map,
     log,
+    ...registerCautions(client),
     commands.registerCommand("claimcheck.restart", restart),
     commands.registerCommand("claimcheck.showLog", () => log.show()),
     commands.registerCommand("claimcheck.showSkipped", () => status.listSkipped()),

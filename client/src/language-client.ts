@@ -14,6 +14,7 @@ import {
   type TextDocumentPositionParams,
 } from "vscode-languageclient/node";
 import type { InitializationOptions, Requests } from "../../server/src/lsp/protocol";
+import { withCautions } from "./cautions";
 
 export const DOCUMENTS = ["yaml", "helm", "json"].flatMap((language) =>
   ["file", "untitled"].map((scheme) => ({ language, scheme })),
@@ -43,6 +44,7 @@ export function createClient(context: ExtensionContext, log: LogOutputChannel): 
       helmPath: workspace.getConfiguration("claimcheck").get<string>("helm.path") || undefined,
     }),
     middleware: {
+      sendRequest: withCautions,
       handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)),
       window: {
         // The server shows nothing but Markdown pages.

@@ -30,9 +30,12 @@ export function layOut({ nodes, edges }: ToWebview) {
   for (const { id } of nodes) if (!led.has(id)) graph.setEdge(ANCHOR, id, { minlen: rankOf(id) + 1, weight: 1 });
   layout(graph);
 
-  // Dagre avoids crossings, but may leave the rows upside down.
-  const rows = nodes.filter(({ id }) => rankOf(id) === 0).map(({ id }) => graph.node(id).y ?? 0);
-  const down = (rows[0] ?? 0) <= (rows.at(-1) ?? 0) ? 1 : -1;
+  // Dagre avoids crossings, but tends to leave the rows upside down.
+  const heightOf = (node: MapNode) => graph.node(node.id).y ?? 0;
+  const firsts = nodes.filter(({ id }) => rankOf(id) === 0);
+  const order = [...firsts].sort((a, b) => heightOf(a) - heightOf(b)).map((node) => firsts.indexOf(node));
+  const trend = order.reduce((sum, place, row) => sum + Math.sign(place - (order[row - 1] ?? place)), 0);
+  const down = trend < 0 ? -1 : 1;
   const centres = nodes.map(({ id }) => graph.node(id));
   const origin = {
     x: Math.min(...centres.map(({ x = 0 }) => x)) - BOX.width / 2,
