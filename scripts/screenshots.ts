@@ -35,9 +35,10 @@ async function takePictures(page) {
   await workbench.open("web/deployment.yaml");
   await workbench.command("View: Close Primary Side Bar");
   await workbench.command("Problems: Focus on Problems View");
-  await page.locator(".markers-panel-container").waitFor();
-  await page.getByPlaceholder(/Filter/).fill("**/web/**");
-  await page.locator(".markers-panel .monaco-list-row", { hasText: 'Deployment "web"' }).first().waitFor();
+  const elsewhere = page.locator(".markers-panel .monaco-list-row", { hasText: "cannot bind" });
+  await elsewhere.waitFor();
+  await page.getByPlaceholder(/Filter/).pressSequentially("deployment.yaml");
+  await elsewhere.waitFor({ state: "hidden" });
   await workbench.quickFixes("replicas", "one node");
   await save("quick-fixes");
   await page.keyboard.press("Escape");

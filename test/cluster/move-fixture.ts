@@ -41,7 +41,7 @@ export function withMove(kind: MoveKind, body: (move: Move, cluster: Cluster) =>
   });
 }
 
-export class Move {
+class Move {
   readonly folder = temporaryFolder();
   readonly state = join(this.folder, "state");
 

@@ -31,7 +31,7 @@ const SETTINGS = {
   "workbench.startupEditor": "none",
 };
 
-export function findChromium() {
+function findChromium() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const found =
     CHROMIUM ??

@@ -10,7 +10,7 @@ import { yamlOf } from "./workspace";
 export const ROOT = "/repo";
 
 /** Files are text, or objects to write as YAML. A bare list of objects is one file. */
-export function textsOf(files) {
+function textsOf(files) {
   const entries = Object.entries(Array.isArray(files) ? { "app.yaml": files } : files);
   return Object.fromEntries(
     entries.map(([name, content]) => [name, typeof content === "string" ? content : yamlOf(content)]),

@@ -9,7 +9,7 @@ import { URI } from "vscode-uri";
 import { BIN } from "./command";
 import { temporaryFolder } from "./workspace";
 
-export const CAPABILITIES = {
+const CAPABILITIES = {
   workspace: {
     workspaceFolders: true,
     workspaceEdit: { documentChanges: true, changeAnnotationSupport: {} },

@@ -1,3 +1,4 @@
+import { countOf } from "../source/wording";
 import { SEVERITIES, type Severity } from "../workspace/config-schema";
 import { coverageOf, type Coverage } from "../workspace/coverage";
 import type { Skipped } from "../workspace/file-reader";
@@ -9,7 +10,7 @@ import { github } from "./formats/github";
 import { json } from "./formats/json";
 import { sarif } from "./formats/sarif";
 import { text } from "./formats/text";
-import { complain, EXIT, plural } from "./terminal";
+import { complain, EXIT } from "./terminal";
 
 export const FORMATS = { text, json, sarif, github };
 
@@ -28,7 +29,7 @@ export async function check(paths: readonly string[], options: CheckOptions): Pr
   const recordTo = failures.length === 0 ? options.writeBaseline : undefined;
   if (recordTo !== undefined) {
     writeBaseline(recordTo, service.workspace, all);
-    complain(`recorded ${plural(all.length, "finding")} in ${recordTo}`);
+    complain(`recorded ${countOf(all.length, "finding")} in ${recordTo}`);
   }
   const baseline = recordTo ?? options.baseline;
   const findings = baseline === undefined ? all : withoutBaseline(baseline, service.workspace, all);

@@ -1,4 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { countOf } from "../source/wording";
 import { addTo } from "../workspace/collections";
 import { STDIN } from "../workspace/paths";
 import { RULES } from "../rules/registry";
@@ -7,7 +8,7 @@ import { fixesFor } from "../service/fixing";
 import { CannotWrite, rewriteFiles, type Rewrite } from "../host/write";
 import { analyse, type Analysis, type AnalysisOptions } from "./analyse";
 import { describeLocation } from "./formats/format";
-import { EXIT, plural, printable, shown, UsageError } from "./terminal";
+import { EXIT, printable, shown, UsageError } from "./terminal";
 
 interface FixOptions extends AnalysisOptions {
   readonly apply: string;
@@ -33,7 +34,7 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
       ),
     );
   }
-  const summary = `${dryRun ? "Would apply" : "Applied"} ${id} to ${plural(applied, "finding")} in ${plural(rewrites.length, "file")}.`;
+  const summary = `${dryRun ? "Would apply" : "Applied"} ${id} to ${countOf(applied, "finding")} in ${countOf(rewrites.length, "file")}.`;
   // With --dry-run, standard output is a patch and nothing else.
   const nothing = `${declined.length > 0 ? "" : `No finding offers ${id}. `}Nothing was changed.`;
   console[dryRun ? "error" : "log"](applied > 0 ? summary : nothing);

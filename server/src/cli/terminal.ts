@@ -32,5 +32,3 @@ export function printable(text: string): string {
 export function complain(line: string): void {
   console.error(`claimcheck: ${printable(line)}`);
 }
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

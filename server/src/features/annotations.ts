@@ -1,11 +1,11 @@
 import { placeOf, type Origin } from "../source/origin";
 import type { Value } from "../source/value";
+import { countOf } from "../source/wording";
 import type { KubeObject } from "../kubernetes/object";
 import { Claim, StorageClass } from "../kubernetes/storage";
 import { distinctBy, groupBy } from "../workspace/collections";
 import { adoptersOf } from "../graph/adoption";
 import { claimsOfClass } from "../graph/claims";
-import { countOf } from "../graph/confinement";
 import { agreed, type Graph } from "../graph/graph";
 import { isWorkload, usersOf } from "../graph/mounts";
 import { claimsNamed } from "./links";

@@ -21,11 +21,3 @@ export function summaryOf(graph: Graph, object: KubeObject): string {
   if (object instanceof Volume) return dotted(shortModes(object), object.size?.string, object.source?.type);
   return object instanceof StorageClass ? dotted(object.provisioner?.string) : "";
 }
-
-/** `a`, `a and b`, `a, b and c`, or `a, b, c and 4 more`. */
-export function listed(names: readonly string[]): string {
-  const MOST = 3;
-  const distinct = [...new Set(names)];
-  const parts = distinct.length > MOST + 1 ? [...distinct.slice(0, MOST), `${distinct.length - MOST} more`] : distinct;
-  return new Intl.ListFormat("en-GB").format(parts);
-}

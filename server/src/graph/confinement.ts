@@ -1,4 +1,5 @@
 import type { Value } from "../source/value";
+import { countOf } from "../source/wording";
 import { allowedDomains, isHostKey } from "../kubernetes/nodes";
 import type { PodTerm } from "../kubernetes/pod-terms";
 import type { Workload } from "../kubernetes/workload";
@@ -23,8 +24,6 @@ export interface Confinement {
 export function domainNoun(key: string): string {
   return isHostKey(key) ? "node" : key.endsWith("/zone") ? "zone" : `${key} domain`;
 }
-
-export const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The tightest one for this key. */
 export function confinementOf(graph: Graph, workload: Workload, key: string): Confinement | undefined {

@@ -42,10 +42,9 @@ export function nodeLimitsOf(graph: Graph, workload: Workload): NodeLimit[] {
 }
 
 /** The one node that the workload's selectors and volumes allow. */
-export const pinnedNodeOf = (graph: Graph, workload: Workload): Value | undefined =>
-  onlyNode(nodeLimitsOf(graph, workload));
+const pinnedNodeOf = (graph: Graph, workload: Workload): Value | undefined => onlyNode(nodeLimitsOf(graph, workload));
 
-export const localMountsOf = (graph: Graph, workload: Workload): ResolvedMount[] =>
+const localMountsOf = (graph: Graph, workload: Workload): ResolvedMount[] =>
   claimsMountedBy(graph, workload).filter(({ claim }) => backendOf(graph, claim)?.kind === "node-local");
 
 /** Nothing where the pods are free to land apart. */

@@ -19,7 +19,7 @@ const CHECKED: Record<Pairing, readonly Criterion[]> = {
 };
 
 /** `className` is the claim's class after defaulting: empty for none, and nothing where it is unknown. */
-export function meets(criterion: Criterion, claim: Claim, className: string | undefined, volume: Volume): Maybe {
+function meets(criterion: Criterion, claim: Claim, className: string | undefined, volume: Volume): Maybe {
   const textOrEmpty = (value: Value | undefined) => (value ? value.string : "");
   switch (criterion) {
     case "size":

@@ -37,7 +37,7 @@ export function limitOfNodeAffinity(required: Value): NodeLimit {
   return { written: required, terms };
 }
 
-export const admits = (limit: NodeLimit, node: Labels): Maybe => any(limit.terms.map((term) => selects(term, node)));
+const admits = (limit: NodeLimit, node: Labels): Maybe => any(limit.terms.map((term) => selects(term, node)));
 
 export const isUnreadable = (limit: NodeLimit): boolean => limit.terms.some((term) => term.isIncomplete);
 

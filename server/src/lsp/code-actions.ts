@@ -44,7 +44,9 @@ export async function codeActions(
       const fixes = wants(CodeActionKind.QuickFix) ? await quickFixes(session, params, token) : [];
       const rewrites = wants(CodeActionKind.RefactorRewrite) ? await refactorings(session, params, token) : [];
       const moves = wants(CodeActionKind.RefactorRewrite) ? claimMoves(session, params) : [];
-      return [...fixes, ...[...rewrites, ...moves].filter(({ title }) => !fixes.some((fix) => fix.title === title))];
+      const others = [...rewrites, ...moves].filter(({ title }) => !fixes.some((fix) => fix.title === title));
+      // An action for a text that has since changed has lost its edit.
+      return [...fixes, ...others].filter(({ edit, command }) => edit ?? command);
     } catch (error) {
       // The workspace changed under the request, which is then worked out afresh.
       if (!(error instanceof Cancelled)) throw error;

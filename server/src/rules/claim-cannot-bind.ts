@@ -1,5 +1,5 @@
 import type { Value } from "../source/value";
-import { isReservedFor, mismatches, type Criterion } from "../kubernetes/binding";
+import { isReservedFor, type Criterion } from "../kubernetes/binding";
 import { NO_PROVISIONER, type Claim, type StorageObject } from "../kubernetes/storage";
 import { KEY } from "../workspace/keys";
 import { classOf, provisionersOf } from "../graph/classes";

@@ -1,4 +1,5 @@
 import type { Json } from "../source/value";
+import { countOf } from "../source/wording";
 import { resolveShare } from "../kubernetes/scaling";
 import { selects } from "../kubernetes/selector";
 import type { Budget } from "../kubernetes/views";
@@ -6,7 +7,6 @@ import type { Workload } from "../kubernetes/workload";
 import { groupBy } from "../workspace/collections";
 import { compareObjects } from "../workspace/object-index";
 import { coveredBy, coversFartherPods, otherBudgetsOn } from "../graph/budgets";
-import { countOf } from "../graph/confinement";
 import type { Graph } from "../graph/graph";
 import { podCountOf } from "../graph/pods";
 import { allowOneEviction } from "../fixes/allow-one-eviction";

@@ -1,4 +1,5 @@
-import { countOf, domainNoun, selfRepulsionsOf, selfSpreadsOf } from "../graph/confinement";
+import { countOf } from "../source/wording";
+import { domainNoun, selfRepulsionsOf, selfSpreadsOf } from "../graph/confinement";
 import { domainCount, podCountOf } from "../graph/pods";
 import { apartFrom, app, deployment, RECREATE } from "./examples";
 import { cause, note, runs, scaling, unlessInTurn } from "./notes";

@@ -1,15 +1,16 @@
 import { fileOf, firstWriterOf, headSpan, placeOf, type Origin } from "../source/origin";
+import { listed } from "../source/wording";
 import type { Build } from "../kubernetes/object";
 import { distinctBy, groupBy } from "../workspace/collections";
 import { SEVERITIES } from "../workspace/config-schema";
 import { templateNameOf } from "../workspace/helm/output";
 import { KEY } from "../workspace/keys";
 import { compareObjects } from "../workspace/object-index";
-import { isWithin, STDIN } from "../workspace/paths";
+import { compareText, isWithin, STDIN } from "../workspace/paths";
 import type { Workspace } from "../workspace/workspace";
 import type { Note } from "../rules/rule";
 import { isSuppressedAt, isSuppressedIn } from "../features/suppression";
-import { buildsOf, listOf, type Finding } from "./finding";
+import { buildsOf, type Finding } from "./finding";
 import type { Occurrence } from "./occurrences";
 
 type Group = Finding["occurrences"];
@@ -100,5 +101,5 @@ function buildsClause({ layout }: Workspace, at: Origin, occurrences: Group): st
     isRelease ? files.get(fileOf(at)) === 0 : isWithin(layout.folderOf(fileOf(at)), occurrences[0].subject.site.folder);
   const isAtHome = builds.length === 1 && builds.every(isOwn);
   if (builds.length === 0 || isAtHome || builds[0]?.id === STDIN) return "";
-  return ` (In ${builds.length === 1 ? "build" : "builds"} ${listOf(builds.map(({ label }) => label))}.)`;
+  return ` (In ${builds.length === 1 ? "build" : "builds"} ${listed(builds.map(({ label }) => label).sort(compareText), 4)}.)`;
 }

@@ -30,9 +30,3 @@ export function compareFindings(a: Finding, b: Finding): number {
 export const buildsOf = (occurrences: readonly Occurrence[]): Build[] => [
   ...new Set(occurrences.flatMap(({ subject }) => subject.site.build ?? [])),
 ];
-
-export function listOf(names: readonly string[]): string {
-  const MOST = 5;
-  const distinct = [...new Set(names)].sort(compareText);
-  return distinct.slice(0, MOST).join(", ") + (distinct.length > MOST ? ` and ${distinct.length - MOST} more` : "");
-}

@@ -1,13 +1,15 @@
 import { CannotEdit } from "../source/edit/edit";
 import { toFileEdits, type FileEdit, type FileEdits } from "../source/edit/file-edits";
+import { listed } from "../source/wording";
 import type { Build, KubeObject } from "../kubernetes/object";
 import type { Workload } from "../kubernetes/workload";
 import { distinctBy, groupBy } from "../workspace/collections";
 import { alteredInReleases } from "../workspace/helm/effects";
 import { RELEASE_NAME } from "../workspace/helm/helm";
+import { compareText } from "../workspace/paths";
 import type { Fix } from "../fixes/fix";
 import { refactoringsOf } from "../fixes/refactorings";
-import { buildsOf, listOf, type Finding } from "./finding";
+import { buildsOf, type Finding } from "./finding";
 import { reportsOf, type Occurrence } from "./occurrences";
 import type { Service } from "./service";
 import { tryFix } from "./trial";
@@ -87,8 +89,8 @@ function verifier(service: Service, faults: readonly Occurrence[], ownBuilds: re
       fix.title.includes(object.title) || faults.some(({ subject, within }) => object === subject || object === within);
     const alongside = alteredInReleases(trial.changes, ownBuilds).filter((object) => !isAimedAt(object));
     const others = [
-      ...(alongside.length > 0 ? [listOf(alongside.map(({ title }) => title))] : []),
-      ...(bystanders.length > 0 ? [listOf(bystanders.map(({ label }) => label))] : []),
+      ...(alongside.length > 0 ? [listed(alongside.map(({ title }) => title).sort(compareText), 4)] : []),
+      ...(bystanders.length > 0 ? [listed(bystanders.map(({ label }) => label).sort(compareText), 4)] : []),
       ...edits.sharedAnchors.map((anchor) => `every *${anchor}`),
     ];
     const title = others.length > 0 ? `${fix.title}; also changes ${[...new Set(others)].join(" and ")}` : fix.title;

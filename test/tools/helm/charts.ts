@@ -18,7 +18,7 @@ export function helm(cwd, ...args) {
 
 export const read = (root, name) => readFileSync(join(root, name), "utf8");
 
-export function replaceIn(root, name, old, text) {
+function replaceIn(root, name, old, text) {
   expect(read(root, name)).toContain(old);
   writeFiles(root, { [name]: read(root, name).replace(old, text) });
 }

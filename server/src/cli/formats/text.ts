@@ -1,9 +1,10 @@
 import { rangeOf, type Span } from "../../source/text";
+import { countOf } from "../../source/wording";
 import { SEVERITIES } from "../../workspace/config-schema";
 import { copyCount } from "../../service/blame";
 import type { Finding } from "../../service/finding";
 import { fixesFor, type CheckedFix } from "../../service/fixing";
-import { colours, plural, printable, shown } from "../terminal";
+import { colours, printable, shown } from "../terminal";
 import { describeLocation, type Format, type Outcome } from "./format";
 
 /** Checking a fix takes an analysis of every build that it reaches, and nobody reads the fixes of a long list. */
@@ -64,13 +65,13 @@ function wrap(message: string): string[] {
 
 export function summaryOf({ findings, coverage: { files, objects, builds, skipped }, known }: Outcome): string {
   const gaps =
-    skipped.length > 0 ? ` ${plural(skipped.length, "part")} could not be analysed: see "skipped" above.` : "";
+    skipped.length > 0 ? ` ${countOf(skipped.length, "part")} could not be analysed: see "skipped" above.` : "";
   if (objects === 0) return `Found no Kubernetes manifests${gaps ? " that could be read" : ""}.${gaps}`;
   const counts = SEVERITIES.flatMap((severity) => {
     const { length } = findings.filter((finding) => finding.severity === severity);
-    return length === 0 ? [] : [severity === "info" ? `${length} info` : plural(length, severity)];
+    return length === 0 ? [] : [severity === "info" ? `${length} info` : countOf(length, severity)];
   });
-  const scope = `${plural(objects, "object")} in ${plural(files, "file")}${builds > 0 ? ` and ${plural(builds, "build")}` : ""}`;
+  const scope = `${countOf(objects, "object")} in ${countOf(files, "file")}${builds > 0 ? ` and ${countOf(builds, "build")}` : ""}`;
   const baseline = known > 0 ? ` The baseline covers ${known} more.` : "";
   return `Checked ${scope}: ${counts.join(", ") || "no problems"}.${baseline}${gaps}`;
 }

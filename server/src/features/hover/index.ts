@@ -1,6 +1,7 @@
 import { headSpan, type Origin } from "../../source/origin";
 import type { Span } from "../../source/text";
 import type { Value } from "../../source/value";
+import { listed } from "../../source/wording";
 import { immutableFieldsOf } from "../../kubernetes/immutability";
 import type { KubeObject } from "../../kubernetes/object";
 import { Claim, StorageClass, Volume } from "../../kubernetes/storage";
@@ -11,7 +12,6 @@ import type { Declaration, Link } from "../links";
 import { objectsShapedBy, writerAt, type Cursor } from "../locate";
 import { markdownText } from "../markdown";
 import { linksAt } from "../navigation";
-import { listed } from "../summary";
 import type { Card } from "./card";
 import { termCard } from "./placement";
 import { scalingCard } from "./scaling";

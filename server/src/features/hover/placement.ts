@@ -1,3 +1,4 @@
+import { listed } from "../../source/wording";
 import { HOSTNAME } from "../../kubernetes/nodes";
 import type { PodTerm } from "../../kubernetes/pod-terms";
 import { describeSelector } from "../../kubernetes/selector";
@@ -5,7 +6,6 @@ import type { Workload } from "../../kubernetes/workload";
 import { domainNoun, selfRepulsionsOf } from "../../graph/confinement";
 import type { Graph } from "../../graph/graph";
 import { workloadsMatching } from "../links";
-import { listed } from "../summary";
 import type { Card } from "./card";
 
 export function termCard(graph: Graph, workload: Workload, term: PodTerm): Card {

@@ -1,8 +1,9 @@
+import { countOf } from "../../source/wording";
 import { rolloutOf } from "../../kubernetes/rollout";
 import type { Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { attachesToOneNode, backendOf } from "../../graph/backend";
-import { countOf, selfRepulsionsOf } from "../../graph/confinement";
+import { selfRepulsionsOf } from "../../graph/confinement";
 import type { Graph } from "../../graph/graph";
 import { claimsMountedBy, mountsOf, type Mount } from "../../graph/mounts";
 import { holdOf, isHeldAcrossRollouts } from "../../graph/placement";

@@ -1,3 +1,4 @@
+import { countOf, listed } from "../../source/wording";
 import { generatedPrefix } from "../../kubernetes/binding";
 import type { BackendKind } from "../../kubernetes/provisioners";
 import { NO_PROVISIONER, type Claim, type StorageClass, type Volume } from "../../kubernetes/storage";
@@ -7,13 +8,12 @@ import { adoptersOf } from "../../graph/adoption";
 import { attachesToOneNode, backendOf } from "../../graph/backend";
 import { claimsOfClass } from "../../graph/claims";
 import { classOf } from "../../graph/classes";
-import { countOf } from "../../graph/confinement";
 import type { Graph } from "../../graph/graph";
 import { isWorkload, usersOf } from "../../graph/mounts";
 import { podCountOf } from "../../graph/pods";
 import { reclaimOf } from "../../graph/reclaim";
 import { sourceOf } from "../locate";
-import { dotted, listed } from "../summary";
+import { dotted } from "../summary";
 import type { Card } from "./card";
 import { manyNodesOf } from "./sharing";
 

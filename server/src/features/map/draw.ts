@@ -1,13 +1,13 @@
 import { firstWriterOf, headSpan } from "../../source/origin";
 import type { Span } from "../../source/text";
 import type { Value } from "../../source/value";
+import { countOf } from "../../source/wording";
 import type { KubeObject } from "../../kubernetes/object";
 import { Claim, StorageClass, Volume } from "../../kubernetes/storage";
 import { Workload } from "../../kubernetes/workload";
 import { addTo } from "../../workspace/collections";
 import { adoptersOf, claimsAdoptedBy } from "../../graph/adoption";
 import { classOf } from "../../graph/classes";
-import { countOf } from "../../graph/confinement";
 import { neighbourhoodOf, type Graph } from "../../graph/graph";
 import { podCountOf } from "../../graph/pods";
 import { resolve } from "../../graph/references";

@@ -1,9 +1,9 @@
 import type { FileEdit } from "../../source/edit/file-edits";
+import { listed } from "../../source/wording";
 import { coverageOf } from "../../workspace/coverage";
 import type { Workspace } from "../../workspace/workspace";
 import type { Declaration, Sort } from "../links";
 import { makesClaims } from "../navigation";
-import { listed } from "../summary";
 
 const ELSEWHERE = "Custom resources, and values that no rendered chart uses, are not changed.";
 

@@ -1,11 +1,11 @@
 import { fileOf, placeOf } from "../../source/origin";
 import type { Value } from "../../source/value";
+import { listed } from "../../source/wording";
 import type { KubeObject } from "../../kubernetes/object";
 import { coverageOf } from "../../workspace/coverage";
 import type { Changes } from "../../workspace/object-index";
 import { compareText } from "../../workspace/paths";
 import type { Workspace } from "../../workspace/workspace";
-import { listed } from "../summary";
 import { descendantsOf } from "../written";
 import { mentions } from "./cautions";
 import type { Renaming } from ".";

@@ -1,0 +1,8 @@
+export const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** `a`, `a and b`, `a, b and c`, or `a, b, c and 4 more`. */
+export function listed(names: readonly string[], most = 3): string {
+  const distinct = [...new Set(names)];
+  const parts = distinct.length > most + 1 ? [...distinct.slice(0, most), `${distinct.length - most} more`] : distinct;
+  return new Intl.ListFormat("en-GB").format(parts);
+}
