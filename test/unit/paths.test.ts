@@ -21,7 +21,7 @@ test.each([
   ],
   ["/a/#1 100%?.yaml", ["file:///a/%231%20100%25%3F.yaml"]],
   ["//server/share/a.yaml", ["file://SERVER/share/a.yaml", "file://server/share//a.yaml"]],
-  ["/work/app", ["file:///work/app/"]],
+  ["/srv/app", ["file:///srv/app/"]],
   ["untitled:Untitled-1", ["untitled:Untitled-1"]],
 ])("every spelling of %s names it", (path, spellings) => {
   for (const uri of [...spellings, toUri(path)]) expect(fromUri(uri)).toBe(path);

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path/posix";
 import type { SourceText } from "../source/text";
 import type { Build, KubeObject, Site } from "../kubernetes/object";
 import { difference } from "./collections";
-import { Discovery } from "./discovery";
+import { Discovery, isManifestPath } from "./discovery";
 import { listingOf, objectsOf } from "./evaluation";
 import { FileStore } from "./file-store";
 import { isFragment } from "./fragments";
@@ -91,20 +91,23 @@ export class Workspace {
   reload(paths: Iterable<string>, belongs: (path: string) => boolean): Changes {
     const membership = new Map<string, boolean>();
     const touched = new Set<string>();
+    const touchFoldersAbove = (path: string) => {
+      for (const folder of ancestorsOf(dirname(path))) touched.add(listingOf(folder));
+    };
     for (const path of this.expand([...paths])) {
       const [wasMember, isWanted] = [this.isMember(path), belongs(path)];
       const wasThere = this.files.has(path) && this.isThere(path);
       touched.add(listingOf(path));
       if (!isWanted && !this.files.has(path)) {
-        // A build may look for a kustomization in a folder that is not walked.
-        if (isKustomizationPath(path)) touched.add(listingOf(dirname(path)));
+        // A build may look for manifests in a folder that is not walked.
+        if (isManifestPath(path)) touchFoldersAbove(path);
         continue;
       }
       const hasChanged = this.files.reload(path);
       const isThere = this.isThere(path);
       if (hasChanged || wasMember !== (isWanted && isThere)) membership.set(path, isWanted && isThere);
       if (hasChanged) touched.add(path);
-      if (wasThere !== isThere) for (const folder of ancestorsOf(dirname(path))) touched.add(listingOf(folder));
+      if (wasThere !== isThere) touchFoldersAbove(path);
     }
     return this.settle(membership, touched);
   }
