@@ -2,8 +2,10 @@ import type { Edit } from "../source/edit/edit";
 import { asWritten } from "../source/value";
 import type { Difference } from "../kubernetes/differences";
 import type { KubeObject } from "../kubernetes/object";
+import { workloadRejections } from "../kubernetes/validation/workload";
 import type { Graph } from "../graph/graph";
 import { counterpartOf } from "../graph/history";
+import { isWorkload } from "../graph/mounts";
 import { remove, set } from "./editing";
 import { defineFix } from "./fix";
 import { copiesOf, editedVersionOf, isSameValue } from "./invariants";
@@ -14,6 +16,7 @@ export const restoreValue = defineFix({
     "Puts back the value that the git revision has, which undoes your change to that field. Not offered where that " +
     "would write one build's value into a base that others share.",
   propose(graph: Graph, past: Graph, object: KubeObject, field: string, differences: readonly Difference[]) {
+    const before = counterpartOf(graph, past, object, { kinds: [object.kind] });
     const isUnharmed = (after: Graph, copy: KubeObject) => {
       const [edited, committed] = [
         editedVersionOf(after, copy),
@@ -25,11 +28,33 @@ export const restoreValue = defineFix({
     };
     return {
       title: `Restore the committed ${field}`,
-      edits: differences.flatMap((difference) => undo(object, difference)),
-      holds: (after: Graph) => copiesOf(graph, object).every((copy) => copy === object || isUnharmed(after, copy)),
+      edits: [...differences, ...podLabelDifferences(object, before, field)].flatMap((difference) =>
+        undo(object, difference),
+      ),
+      holds: (after: Graph) =>
+        isWhole(editedVersionOf(after, object), before) &&
+        copiesOf(graph, object).every((copy) => copy === object || isUnharmed(after, copy)),
     };
   },
 });
+
+/** A selector that is restored has to find its pods again. */
+function podLabelDifferences(object: KubeObject, before: KubeObject | undefined, field: string): Difference[] {
+  if (field !== "selector" || !isWorkload(object) || !isWorkload(before)) return [];
+  return (before.selector?.requirements ?? []).flatMap(({ key }) => {
+    const [old, present] = [before.podLabels?.get(key), object.podLabels?.get(key)];
+    return isSameValue(old, present)
+      ? []
+      : { path: [...object.templatePath, "metadata", "labels", key], before: old, after: present };
+  });
+}
+
+/** Fields often change together, and one that is restored alone may not fit the rest. */
+function isWhole(edited: KubeObject | undefined, before: KubeObject | undefined): boolean {
+  const faults = (one: KubeObject | undefined) =>
+    isWorkload(one) ? [...workloadRejections(one)].length + one.unmountedTemplates.length : 0;
+  return faults(edited) <= faults(before);
+}
 
 function undo(object: KubeObject, { path, before, after }: Difference): Edit[] {
   if (!before) return remove(after);

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { fileOf, firstWriterOf } from "../source/origin";
 import { asWritten } from "../source/value";
 import type { Kind } from "../kubernetes/kinds";
-import { namespacesMeet, type KubeObject } from "../kubernetes/object";
+import { namespacesMeet, type KubeObject, type Site } from "../kubernetes/object";
 import type { Workload } from "../kubernetes/workload";
 import { KEY } from "../workspace/keys";
+import { isWithin } from "../workspace/paths";
 import type { Graph } from "./graph";
 
 export interface Likeness {
@@ -38,34 +40,43 @@ export function counterpartOf(from: Graph, to: Graph, object: KubeObject, likene
     .filter((other) => exactness(other) === 2 || !isTaken(other))
     .sort((a, b) => exactness(b) - exactness(a));
   if (best) return best;
-  const regrouped = () => {
-    const there = namesakes(to, rootOf(object));
-    return there.length > 0 ? acrossBuilds(object, namesakes(from, rootOf(object)), there, likeness) : undefined;
-  };
-  if (build) return regrouped();
-  const moved = namesakes(to, rootOf(object)).filter((other) => isAlike(other) && !isTaken(other));
+  const elsewhere = namesakes(to, rootOf(object));
+  const moved = build ? [] : elsewhere.filter((other) => isAlike(other) && !isTaken(other));
+  const unchanged = moved.find((other) => isDeepStrictEqual(other.value.toJSON(), object.value.toJSON()));
   const sameName = moved.filter((other) => fileOf(other.value.origin).endsWith(fileNameOf(object)));
-  const candidates = moved.length > 1 ? sameName : moved;
-  return candidates.length === 1 ? candidates[0] : regrouped();
+  if (unchanged || elsewhere.length === 0) return unchanged;
+  const here = namesakes(from, rootOf(object));
+  const rebuilt = unpaired(elsewhere, here).filter(
+    (other) =>
+      (likeness.acrossNamespaces === true || namespacesMeet(other.namespace, object.namespace)) &&
+      takesPlaceOf([from, object.site], [to, other.site]),
+  );
+  return (
+    only(moved.length > 1 ? sameName : moved) ?? (unpaired([object], elsewhere).length > 0 ? only(rebuilt) : undefined)
+  );
 }
 
-/** A build may be renamed, moved or newly made of plain files. It shows as one namesake that left and one that came. */
-function acrossBuilds(
-  object: KubeObject,
-  here: readonly KubeObject[],
-  there: readonly KubeObject[],
-  { acrossNamespaces }: Likeness,
-): KubeObject | undefined {
-  const mayBeSame = (a: KubeObject, b: KubeObject) => {
-    const [one, other] = [a.site.build, b.site.build];
-    const isSameApplication =
-      one?.application !== undefined && other?.application !== undefined && one.label === other.label;
-    const isInReach = namespacesMeet(a.namespace, b.namespace) || (acrossNamespaces === true && isSameApplication);
-    return (one ?? other) !== undefined && one?.isRelease === other?.isRelease && isInReach;
-  };
-  const [match, ...rivals] = unpaired(there, here).filter((other) => mayBeSame(object, other));
-  const suitors = match && rivals.length === 0 ? unpaired(here, there).filter((own) => mayBeSame(own, match)) : [];
-  return suitors.length === 1 && suitors[0] === object ? match : undefined;
+const only = <T>([first, ...others]: readonly T[]) => (others.length === 0 ? first : undefined);
+
+/** Whether one build is plainly the other, moved or renamed. One environment may go as another comes, so likeness is not enough. */
+function takesPlaceOf([from, a]: [Graph, Site], [to, b]: [Graph, Site]): boolean {
+  const [one, other] = [a.build, b.build];
+  if (!one || !other) {
+    const build = one ?? other;
+    return build !== undefined && !build.application && !build.isRelease && a.folder === b.folder;
+  }
+  if (one.isRelease ?? other.isRelease) return one.isRelease === other.isRelease && one.label === other.label;
+  if (one.application && other.application) {
+    const isSameFile = fileOf(one.application.origin) === fileOf(other.application.origin);
+    return one.label === other.label && (isSameFile || a.folder === b.folder);
+  }
+  return !one.application && !other.application && isDeepStrictEqual(ownTexts(from, a), ownTexts(to, b));
+}
+
+/** The files that a build has in its own folder. */
+function ownTexts({ workspace }: Graph, { build, folder }: Site): Map<string, string | undefined> {
+  const paths = [...(build?.files.keys() ?? [])].filter((path) => isWithin(path, folder));
+  return new Map(paths.map((path) => [path.slice(folder.length), workspace.files.file(path)?.source.text]));
 }
 
 function unpaired(objects: readonly KubeObject[], others: readonly KubeObject[]): KubeObject[] {

@@ -2,11 +2,11 @@ import { fileOf, firstWriterOf } from "../source/origin";
 import { generatedPrefix, withoutOrdinal } from "../kubernetes/binding";
 import { WORKLOAD_KINDS } from "../kubernetes/kinds";
 import { namespacesMeet, type KubeObject } from "../kubernetes/object";
-import type { Claim } from "../kubernetes/storage";
+import { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import { canSee, Graph } from "../graph/graph";
 import { beforeRenaming, counterpartOf } from "../graph/history";
-import { claimsMountedBy, isWorkload, mountsOf, templatesBehind, type ResolvedMount } from "../graph/mounts";
+import { claimsMountedBy, isWorkload, mountsOf, templatesBehind, usersOf, type ResolvedMount } from "../graph/mounts";
 import { reclaimOf } from "../graph/reclaim";
 import { volumesOf } from "../graph/volumes";
 import { claim, deployment, RECREATE } from "./examples";
@@ -56,17 +56,25 @@ function isGone(graph: Graph, past: Graph, workload: Workload, old: Claim): bool
   const kept = counterpartOf(past, graph, old, { kinds: [old.kind] });
   if ((kept && !wasLeftOut(workload, old, kept)) || templatesBehind(graph, old, name).length > 0) return false;
   const oldVolumes = volumesOf(past, old).volumes.map((volume) => volume.name);
-  // Once a build loses its claim, the name may lead to a namesake that another build had all along.
   const isAnother = (claim: Claim) =>
-    wasLeftOut(workload, old, claim) ||
-    (old.site.build !== undefined && (counterpartOf(graph, past, claim, { kinds: [old.kind] }) ?? old) !== old);
-  return !claimsMountedBy(graph, workload).some(({ claim }) => {
+    wasLeftOut(workload, old, claim) || isAnotherEnvironments(graph, past, workload, old, claim);
+  const mounted = mountsOf(graph, workload).flatMap(({ matches }) => matches);
+  return !mounted.some((claim) => {
     const isSame = claim.name === name && canSee(old, claim) && !claim.site.isLive && !isAnother(claim);
     const source = claim.spec("dataSource") ?? claim.spec("dataSourceRef");
     const wasRebound =
       claim.volumeName !== undefined && (oldVolumes.length === 0 || oldVolumes.includes(claim.volumeName.text));
     return isSame || source?.get("name")?.text === name || (wasRebound && isRetained(graph, claim));
   });
+}
+
+/** Once a claim has gone, its name may lead to the namesake that another environment had all along. */
+function isAnotherEnvironments(graph: Graph, past: Graph, workload: Workload, old: Claim, claim: Claim): boolean {
+  const before = counterpartOf(graph, past, claim, { kinds: [old.kind] });
+  if (!(before instanceof Claim) || before === old) return false;
+  const isTwin = ({ workload: user }: ResolvedMount) =>
+    user.name === workload.name && user.site.folder !== workload.site.folder;
+  return old.site.build !== undefined || usersOf(past, before).some(isTwin);
 }
 
 /** The claim's file is still there, but the workload's build no longer lists it, and nor does any other. */
@@ -76,10 +84,12 @@ function wasLeftOut({ site }: Workload, old: Claim, claim: KubeObject): boolean 
 }
 
 /** The claim's chart may not be rendered at present, or its name may now be spelled out where it was derived. */
-function mayRemainInChart(graph: Graph, workload: Workload, { claim, claimName, volume }: ResolvedMount): boolean {
+function mayRemainInChart(graph: Graph, workload: Workload, mount: ResolvedMount): boolean {
+  const { claim, claimName, volume } = mount;
   const { build } = claim.site;
-  if (build?.isRelease && !graph.workspace.plan.renderings?.get(build.id)?.build) return true;
-  const successor = mountsOf(graph, workload).find((mount) => mount.volume.name === volume.name);
+  const isOthers = build?.isRelease === true && build !== mount.workload.site.build;
+  if (isOthers && !graph.workspace.plan.renderings?.get(build.id)?.build) return true;
+  const successor = mountsOf(graph, workload).find((one) => one.volume.name === volume.name);
   // Helm deletes a claim that it no longer prints, even one that `existingClaim` then names.
   const isKept = successor?.claim !== undefined || claim.annotation("helm.sh/resource-policy")?.text === "keep";
   return isKept && successor !== undefined && successor.claimName.origin.isMadeUp !== claimName.origin.isMadeUp;

@@ -33,8 +33,8 @@ export const immutableField: Rule = {
   limits:
     "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. Built objects are " +
     "compared, and another spelling of the same value is no change. Quiet for an object that Flux or Argo CD is told to " +
-    "re-create by force. A Job's template is not compared. Nor is an object of a new build, unless it plainly takes " +
-    "the place of one that has gone.",
+    "re-create by force. A Job's template is not compared. Nor is an object of a new build, unless that is an old one " +
+    "that has plainly been moved or renamed.",
   example: { committed: pinned("node-1"), bad: pinned("node-2"), good: pinned("node-1", "2Gi") },
   fixes: [restoreValue],
   hides: "all",

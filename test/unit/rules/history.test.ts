@@ -148,6 +148,36 @@ describe("as builds change", () => {
     { committed: base() },
   );
 
+  const smaller = patch("spec: { resources: { requests: { storage: 1Gi } } }");
+  quiet("a first overlay", { ...base(), ...overlay("dev", smaller) }, { committed: base() });
+  quiet("the last overlay goes", base("1Gi"), {
+    committed: { ...base("1Gi"), ...overlay("dev", patch("spec: { resources: { requests: { storage: 9Gi } } }")) },
+  });
+  quiet(
+    "an overlay gives way to a different one",
+    { ...base(), ...overlay("dev", smaller) },
+    { committed: { ...base(), ...overlay("staging") } },
+  );
+  const dev = { "dev/app.yaml": [app("data"), k.claim("data")] };
+  gives(
+    DROPPED,
+    "a claim that only another folder keeps",
+    { ...dev, "app/db.yaml": [app("data")] },
+    { committed: { ...dev, ...files() } },
+  );
+
+  const labelled = (value) => k.withMetadata(k.deployment(value), { name: "web" });
+  test("a selector is restored with its pod labels", async () => {
+    const context = { committed: [labelled("old")] };
+    const analysis = analyse([labelled("new")], context);
+    const [fix] = await analysis.fixes();
+    expect(analyse(analysis.after(fix), context).verdicts).toEqual([]);
+  });
+  test("a template is not restored without its mount", async () => {
+    const analysis = analyse([k.templated("db", { store: {} })], { committed: [k.templated("db", { data: {} })] });
+    expect(await analysis.fixes(analysis.findings.find(({ rule }) => rule === "immutable-field"))).toEqual([]);
+  });
+
   const forced = (serviceName) => ({
     "app/db.yaml": [k.statefulSet("db", { serviceName })],
     ...flux("flux.yaml", { force: true }),
