@@ -1,7 +1,7 @@
 import type { Value } from "../source/value";
 import { onlyNode } from "../kubernetes/nodes";
 import { KubeObject } from "../kubernetes/object";
-import { driverNamed, SOURCE_BACKENDS, type BackendKind } from "../kubernetes/provisioners";
+import { backendNamedBy, driverNamed, SOURCE_BACKENDS, type BackendKind } from "../kubernetes/provisioners";
 import type { Claim, Volume } from "../kubernetes/storage";
 import { classOf, provisionersOf, type Provisioner } from "./classes";
 import { agreed, query, type Graph } from "./graph";
@@ -57,6 +57,8 @@ function backendOfClass(graph: Graph, claim: Claim): Backend | undefined {
   if (configured || definitions.length > 0) return configured;
   if (name === undefined) return assumed("the cluster's default class is not known");
   if (name === "") return assumed("its volume is not in these manifests");
+  const hinted = backendNamedBy(name);
+  if (hinted) return { kind: hinted, evidence: `the name of class "${name}" suggests it`, at: claim.className };
   return assumed(
     `${isDefault ? "the default " : ""}class "${name}" is not defined in these manifests`,
     claim.className,

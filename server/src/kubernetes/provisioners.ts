@@ -124,3 +124,9 @@ export const SOURCE_BACKENDS: ReadonlyMap<string, BackendKind> = new Map([
   ...sources("local", "node-local"),
   ...sources("hostPath", "host-path"),
 ]);
+
+/** What a class's name gives away, as `managed-nfs-storage` does. It only ever quiets a rule. */
+export function backendNamedBy(className: string): BackendKind | undefined {
+  const backend = isWellKnownClass(className) ? undefined : driverNamed(className).backend;
+  return backend === "shared" ? backend : undefined;
+}

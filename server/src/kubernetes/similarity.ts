@@ -7,7 +7,7 @@ export function isNearMiss(a: string, b: string): boolean {
   return edits <= 2 && 2 * edits <= Math.max(a.length, b.length);
 }
 
-const CONTRASTS = /\d+|(?<=[-\d])[a-f]$|ssd|hdd|rwo|rwx|rox|xfs|zfs|nfs|efs|ebs|lrs|zrs|grs/g;
+const CONTRASTS = /\d+|(?<=[-\d])[a-f]$|ssd|hdd|rwo|rwx|rox|xfs|zfs|nfs|efs|ebs|rbd|lrs|zrs|grs/g;
 
 /** A near miss that is not a deliberate variant, as `gp2` is of `gp3`, `zone-a` of `zone-b` and `fast-hdd` of `fast-ssd`. */
 export function isTypo(a: string, b: string): boolean {

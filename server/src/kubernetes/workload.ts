@@ -72,12 +72,14 @@ export class Workload extends KubeObject {
 
   /** Started by hand and once, so the manifests do not show what it runs alongside. */
   get isOneOff(): boolean {
-    return this.kind === "Job" || this.kind === "Pod";
+    return (
+      this.kind === "Job" || this.kind === "Pod" || (this.kind === "CronJob" && this.spec("suspend")?.isTrue === true)
+    );
   }
 
   /** Its pod template cannot change on a live object. */
   get mustBeRecreated(): boolean {
-    return this.isOneOff;
+    return this.kind === "Job" || this.kind === "Pod";
   }
 
   get selector(): Selector | undefined {

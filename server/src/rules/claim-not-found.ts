@@ -65,11 +65,16 @@ function explain(graph: Graph, mount: Mount, name: string): Omit<Report, "at"> {
     !isNamedByCustomResource(graph, other);
   const similar = closestTo(name, neighbours.filter(isCandidate), ({ displayName }) => displayName);
   if (similar) {
+    // `data-2` is no slip for `data-1`, but a claim that has yet to be made.
+    const isSibling = name.replace(/\d+/g, "0") === similar.displayName.replace(/\d+/g, "0");
     return {
       severity: "warning",
       message: `${missing} is not defined, while nothing mounts ${similar.title}. ${pending} Correct the name.`,
       notes: [cause(similar.nameValue, `Nothing mounts ${similar.title}`)],
-      fixes: () => [useSimilarName([claimName], similar.nameValue), createClaim(graph, mount)],
+      fixes: () => [
+        isSibling ? undefined : useSimilarName([claimName], similar.nameValue, "the pods get that claim's data"),
+        createClaim(graph, mount),
+      ],
     };
   }
   const elsewhere = neighbours.find((other) => other.name === name);

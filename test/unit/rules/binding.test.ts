@@ -7,6 +7,10 @@ const app = (claims, pod) => k.deployment("web", { ...k.RECREATE, claims, pod })
 const ofClass = (storageClassName, spec, name = "data") => k.claim(name, { storageClassName, ...spec });
 
 describe("claim-not-found", () => {
+  offers("create-claim", "another number is another claim", [
+    k.deployment("web", { ...k.RECREATE, claims: ["data-2"] }),
+    k.claim("data-1"),
+  ]);
   gives("info claim-not-found", "a custom resource mounts the similar claim", [
     k.deployment("web", { claims: ["media"] }),
     k.claim("media-cache"),

@@ -133,6 +133,10 @@ describe("rwo-multi-replica", () => {
 });
 
 describe("rwo-rolling-update", () => {
+  quiet("a class that is named for a network filesystem", [
+    k.deployment("web", { claims: ["data"] }),
+    k.claim("data", { storageClassName: "managed-nfs-storage" }),
+  ]);
   const one = (options) => [web({ replicas: 1, ...options }), data];
   gives("warning rwo-rolling-update", "50% of one is none", one(k.rolling(1, "50%")));
   gives("warning rwo-rolling-update", "affinity for each revision", [
@@ -160,6 +164,13 @@ describe("rwo-rolling-update", () => {
 });
 
 describe("rwo-shared-claim", () => {
+  const suspended = k.cronJob("restore", { claims: ["data"] });
+  suspended.spec.suspend = true;
+  gives("info rwo-shared-claim", "a suspended CronJob is started by hand", [
+    k.deployment("web", { ...k.RECREATE, claims: ["data"] }),
+    suspended,
+    k.claim("data"),
+  ]);
   const both = (pod) => [single("api", { pod }), single("web", { pod }), data];
   gives("warning rwo-shared-claim", "a CronJob", [single("web"), k.cronJob("backup", { claims: ["data"] }), data]);
   gives("warning rwo-shared-claim", "different nodes", [
