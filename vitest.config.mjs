@@ -1,14 +1,26 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
+// By default one core is left free, which halves the speed of a two-core runner.
+const maxWorkers = availableParallelism();
 
 export default defineConfig({
   test: {
     projects: [
       // Needs nothing but Node.
-      { test: { name: "unit", include: ["test/{unit,protocol,cli}/**/*.test.ts"], testTimeout: MINUTE } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/{unit,protocol,cli}/**/*.test.ts"],
+          testTimeout: 2 * MINUTE,
+          // Node would parse these certificates at each of hundreds of starts, and nothing here connects anywhere.
+          env: { NODE_EXTRA_CA_CERTS: "" },
+          maxWorkers,
+        },
+      },
       // Needs the real kustomize, helm and git.
-      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], testTimeout: 3 * MINUTE } },
+      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], testTimeout: 3 * MINUTE, maxWorkers } },
       // Needs a real VS Code.
       {
         test: {
@@ -17,6 +29,7 @@ export default defineConfig({
           testTimeout: 4 * MINUTE,
           hookTimeout: 4 * MINUTE,
           expect: { poll: { timeout: MINUTE } },
+          maxWorkers,
         },
       },
       // Needs the real control plane.

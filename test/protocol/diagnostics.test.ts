@@ -192,8 +192,9 @@ test("in a large workspace the open file is answered first, and a checkout of it
   );
   expect(reports.indexOf(editor.uri("apps/999/app.yaml"))).toBeLessThan(reports.lastIndexOf("report"));
 
-  writeFiles(editor.root, apps(1));
-  await editor.changedOnDisk(Object.fromEntries(Object.keys(apps(1)).map((name) => [name, "changed"])));
+  const checkedOut = apps(1);
+  writeFiles(editor.root, checkedOut);
+  await editor.changedOnDisk(Object.fromEntries(Object.keys(checkedOut).map((name) => [name, "changed"])));
   await editor.expectRules("apps/2499/app.yaml");
   await editor.expectRules("apps/999/app.yaml", "rwo-multi-replica");
 });

@@ -123,7 +123,8 @@ class Editor {
 
   /** Each list of diagnostics that the file has had. */
   history(name) {
-    return this.sent("textDocument/publishDiagnostics").filter(({ uri }) => uri === this.uri(name));
+    const wanted = this.uri(name);
+    return this.sent("textDocument/publishDiagnostics").filter(({ uri }) => uri === wanted);
   }
 
   /** Waits until the file's present version has exactly these rules' diagnostics, and gives them. */
@@ -137,7 +138,7 @@ class Editor {
   }
 
   until(assertion) {
-    return vi.waitFor(assertion, { timeout: 30_000, interval: 5 });
+    return vi.waitFor(assertion, { timeout: 30_000, interval: 20 });
   }
 
   codeActions(name, needle, context = {}) {

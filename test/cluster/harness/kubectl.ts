@@ -39,8 +39,8 @@ export async function runAgainst(
   [program, ...args]: readonly string[],
   { input, cwd, env }: RunOptions = {},
 ): Promise<Finished> {
-  // kubectl is too short-lived to gain from collecting garbage.
-  const base = { PATH: process.env.PATH, HOME: folder, KUBECONFIG: kubeconfig, GOGC: "off" };
+  // kubectl is too short-lived to gain from collecting garbage, or from a second thread.
+  const base = { PATH: process.env.PATH, HOME: folder, KUBECONFIG: kubeconfig, GOGC: "off", GOMAXPROCS: "1" };
   const child = spawn(program, args, { cwd, env: { ...base, ...env } });
   // A program may exit without reading its input.
   child.stdin.on("error", () => child.stdin.destroy()).end(input);
