@@ -14,8 +14,7 @@ export default defineConfig({
           name: "unit",
           include: ["test/{unit,protocol,cli}/**/*.test.ts"],
           testTimeout: 2 * MINUTE,
-          // Node would parse these certificates at each of hundreds of starts, and nothing here connects anywhere.
-          env: { NODE_EXTRA_CA_CERTS: "" },
+          isolate: false,
           maxWorkers,
         },
       },
@@ -29,7 +28,6 @@ export default defineConfig({
           testTimeout: 4 * MINUTE,
           hookTimeout: 4 * MINUTE,
           expect: { poll: { timeout: MINUTE } },
-          maxWorkers,
         },
       },
       // Needs the real control plane.

@@ -10,6 +10,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { downloadAndUnzipVSCode, runTests, runVSCodeCommand } from "@vscode/test-electron";
 import { _electron, chromium } from "playwright-core";
+import { QUICK_START } from "../support/command";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/[\\/]$/, "");
 
@@ -104,6 +105,7 @@ export class VsCode {
     }
     const env = {
       ...process.env,
+      ...QUICK_START,
       // It needs the Node that came with it.
       PATH: dirname(CODE_SERVER) + delimiter + PATH,
       EXTENSIONS_GALLERY: "{}",

@@ -3,9 +3,12 @@ import { fileURLToPath } from "node:url";
 
 export const BIN = fileURLToPath(new URL("../../dist/claimcheck.js", import.meta.url));
 
+/** Node would parse any extra certificates at each of hundreds of starts, though nothing here uses TLS. */
+export const QUICK_START = { NODE_EXTRA_CA_CERTS: undefined };
+
 /** Runs the built command. */
 export function claimcheck(cwd, args, { input = "", env = {} } = {}) {
-  const environment = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, ...env };
+  const environment = { ...process.env, ...QUICK_START, FORCE_COLOR: undefined, NO_COLOR: undefined, ...env };
   const options = { cwd, input, env: environment, encoding: "utf8", maxBuffer: Infinity };
   const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], options);
   return { status, stdout, stderr };

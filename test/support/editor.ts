@@ -6,7 +6,7 @@ import { expect, onTestFinished, vi } from "vitest";
 import { createMessageConnection } from "vscode-jsonrpc/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
-import { BIN } from "./command";
+import { BIN, QUICK_START } from "./command";
 import { temporaryFolder } from "./workspace";
 
 const CAPABILITIES = {
@@ -43,7 +43,8 @@ class Editor {
 
   constructor(root) {
     this.root = root;
-    const server = spawn(process.execPath, [BIN, "lsp", "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
+    const env = { ...process.env, ...QUICK_START };
+    const server = spawn(process.execPath, [BIN, "lsp", "--stdio"], { env, stdio: ["pipe", "pipe", "inherit"] });
     this.connection = createMessageConnection(server.stdout, server.stdin);
     this.connection.onNotification((method, params) => void this.received.push({ method, params }));
     this.connection.onRequest((method, params) => (this.received.push({ method, params }), null));

@@ -58,7 +58,9 @@ export class Cluster {
     for (const { metadata } of written) if (metadata?.namespace) await this.addNamespace(metadata.namespace);
     await this.installDrivers(written);
     const items = inApplyOrder(written).map((object) => isolate(object, this.id));
-    const { status, stdout, stderr } = await this.run(["kubectl", "apply", "-f", "-", "-o", "json", ...flags], {
+    // kubectl knows how the built-in kinds merge, without the slow parsing of their schemas.
+    const command = ["kubectl", "apply", "-f", "-", "-o", "json", "--openapi-patch=false", ...flags];
+    const { status, stdout, stderr } = await this.run(command, {
       input: items.map((item) => JSON.stringify(item)).join("\n"),
     });
     const messages = stderr.replace(/^Warning: .*\n/gm, "").split(/^(?=Error from server|The .* is invalid|error: )/m);

@@ -1,17 +1,43 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { writeFiles } from "../support/workspace";
+import { createChartWithClaim } from "../tools/helm/charts";
 import { VsCode } from "./vscode";
 import { Workbench } from "./workbench";
 
-const editor = new VsCode();
+// The installed VSIX in a trusted workspace. The tests share one window, and run in order.
+
+// The editor takes its PATH from a login shell, so it is told where helm is.
+const onPath = process.env.PATH.split(delimiter).map((bin) => resolve(bin, "helm"));
+const settings = { "claimcheck.helm.path": process.env.CLAIMCHECK_HELM || onPath.find(existsSync) };
+const editor = new VsCode({ settings });
 let page, workbench;
 
 beforeAll(async () => {
+  // That is where code-server keeps machine settings.
+  writeFiles(editor.home, { "data/Machine/settings.json": JSON.stringify(settings) });
+  mkdirSync(join(editor.folder, "charts"));
+  createChartWithClaim(join(editor.folder, "charts"));
   page = await editor.openWithPackage();
   workbench = new Workbench(page);
-  await workbench.open("web/claim.yaml");
-  await page.getByText("mounted by").waitFor();
 });
 afterAll(() => editor.close());
+
+test("a chart's replicaCount is underlined, and a quick fix clears it", async () => {
+  await workbench.open("charts/web/values.yaml");
+  const squiggle = page.locator(".editor-instance .squiggly-warning");
+  await squiggle.waitFor();
+  const [text, line] = [await workbench.word("replicaCount").boundingBox(), await squiggle.boundingBox()];
+  expect(Math.abs(line.y - text.y)).toBeLessThan(text.height / 2);
+
+  await workbench.quickFixes("replicaCount", "one node");
+  await page.keyboard.press("Enter");
+  await squiggle.waitFor({ state: "detached" });
+  await page.keyboard.press("ControlOrMeta+End");
+  await workbench.word("podAffinity").waitFor();
+  await workbench.command("File: Revert File");
+});
 
 /** Waits for a notification that shows all of its text, while the preview is still open. */
 async function expectCaution(text) {
@@ -23,6 +49,8 @@ async function expectCaution(text) {
 }
 
 test("a rename's caution shows beside its preview", async () => {
+  await workbench.open("web/claim.yaml");
+  await page.getByText("mounted by").waitFor();
   await workbench.word("uploads").click();
   await page.keyboard.press("F2");
   await page.locator(".rename-box input").fill("photos");
