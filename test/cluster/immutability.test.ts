@@ -219,8 +219,7 @@ const ACCEPTED = {
 
 function refusalOf(live, next): Promise<string> {
   return scenario({ nodes: 1, defaultClass: false }, async (cluster) => {
-    // Looking for unknown fields is slow, and the second apply does it.
-    expect(await cluster.apply(yaml(...live), "--validate=false")).toEqual([]);
+    expect(await cluster.post(yaml(...live))).toEqual([]);
     // A claim that is not yet bound may change in other ways.
     if (cluster.has("persistentvolumeclaims")) expect((await cluster.settle()).unboundClaims).toEqual([]);
     return (await cluster.apply(yaml(...next), "--dry-run=server")).join("\n");

@@ -280,7 +280,7 @@ const isPredicted = (text: string) => analyse({ "app.yaml": text }).verdicts.inc
 function refusalOf(object): Promise<string> {
   const isCreated = object.kind === "StatefulSet";
   return scenario({ nodes: isCreated ? 1 : 0, defaultClass: isCreated && "shared" }, async (cluster) => {
-    const rejected = await cluster.apply(yaml(object), `--dry-run=${isCreated ? "none" : "server"}`);
+    const rejected = await cluster.post(yaml(object), { dryRun: !isCreated });
     return (isCreated && rejected.length === 0 ? (await cluster.settle()).failedCreate : rejected).join("\n");
   });
 }

@@ -8,5 +8,7 @@ import type { GeneratedScenario } from "./generate";
 export function runScenario({ files, nodes, traits }: GeneratedScenario): Promise<Outcome> {
   const manifests = Object.entries(files).flatMap(([path, text]) => (path === ".claimcheck.yaml" ? [] : text));
   const zones = traits.affinity === "node-name" || traits.affinity === "node-selector" ? nodes : 1;
-  return scenario({ nodes, zones, defaultClass: false }, (cluster) => outcomeOf(cluster, manifests.join("---\n")));
+  return scenario({ nodes, zones, defaultClass: false }, (cluster) =>
+    outcomeOf(cluster, manifests.join("---\n"), "post"),
+  );
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, collectionPath, ignoreRace, objectPath, type Api, type Resource } from "./api";
 import { backendOf, HOSTNAME, PROVISIONERS, ZONE, type Backend } from "./drivers";
-import { inApplyOrder, isolate, readObjects } from "./isolate";
+import { CLUSTER_WIDE, inApplyOrder, isolate, readObjects } from "./isolate";
 import { runAgainst, writeKubeconfig, type Finished, type RunOptions } from "./kubectl";
 import type { World } from "./mirror";
-import { DEFAULT_CLASS, POOL } from "./names";
+import { DEFAULT_CLASS, LAST_APPLIED, POOL } from "./names";
 import { sharedProbe } from "./probe";
 import { Simulation } from "./simulation";
 import { stateOf, unsettled, type State } from "./state";
@@ -54,10 +54,7 @@ export class Cluster {
 
   /** Runs `kubectl apply`, with any further flags, and returns what was rejected. */
   async apply(yaml: string, ...flags: string[]): Promise<string[]> {
-    const written = readObjects(yaml);
-    for (const { metadata } of written) if (metadata?.namespace) await this.addNamespace(metadata.namespace);
-    await this.installDrivers(written);
-    const items = inApplyOrder(written).map((object) => isolate(object, this.id));
+    const items = await this.prepare(yaml);
     // kubectl knows how the built-in kinds merge, without the slow parsing of their schemas.
     const command = ["kubectl", "apply", "-f", "-", "-o", "json", "--openapi-patch=false", ...flags];
     const { status, stdout, stderr } = await this.run(command, {
@@ -70,6 +67,25 @@ export class Cluster {
     }
     const applied = stdout ? JSON.parse(stdout) : { items: [] };
     if (!flags.some((flag) => flag.startsWith("--dry-run"))) await this.seen(applied.items ?? [applied]);
+    return this.asWritten(rejected);
+  }
+
+  /** Sends the requests that a first `kubectl apply` would, at a fraction of its cost, and returns what was rejected. */
+  async post(yaml: string, { dryRun = false } = {}): Promise<string[]> {
+    const [created, rejected] = [[], []];
+    for (const object of await this.prepare(yaml)) {
+      const { apiVersion, kind, metadata } = object;
+      const namespace = CLUSTER_WIDE.includes(kind) ? "" : `/namespaces/${metadata.namespace ?? this.name("default")}`;
+      const path = `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${namespace}/${resourceOf(kind)}`;
+      metadata.annotations = { ...metadata.annotations, [LAST_APPLIED]: JSON.stringify(object) };
+      try {
+        created.push(await this.api.create(`${path}?fieldValidation=Strict${dryRun ? "&dryRun=All" : ""}`, object));
+      } catch (error) {
+        if (error.status !== 400 && error.status !== 422) throw error;
+        rejected.push(error.detail);
+      }
+    }
+    if (!dryRun) await this.seen(created);
     return this.asWritten(rejected);
   }
 
@@ -196,6 +212,14 @@ export class Cluster {
     await this.world.until(() => this.world.all("persistentvolumeclaims").map((c) => `${c.metadata.name} remains`));
     await remove("persistentvolumes", "storageclasses", "csidrivers", "nodes");
     await this.world.until(() => this.world.all("persistentvolumes").map((v) => `${v.metadata.name} remains`));
+  }
+
+  /** Makes what the manifests presuppose, and gives their objects as they are to be sent. */
+  private async prepare(yaml: string) {
+    const written = readObjects(yaml);
+    for (const { metadata } of written) if (metadata?.namespace) await this.addNamespace(metadata.namespace);
+    await this.installDrivers(written);
+    return inApplyOrder(written).map((object) => isolate(object, this.id));
   }
 
   private addNode(index: number, zones: number) {

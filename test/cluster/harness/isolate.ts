@@ -2,7 +2,7 @@ import { parseAllDocuments } from "yaml";
 import { DISK_FIELDS } from "./disks";
 import { DEFAULT_CLASS, POOL } from "./names";
 
-const CLUSTER_WIDE = ["Namespace", "CSIDriver", "StorageClass", "PersistentVolume"];
+export const CLUSTER_WIDE = ["Namespace", "CSIDriver", "StorageClass", "PersistentVolume"];
 /** What is referred to comes first, so that the outcome does not hang on a race between controllers. */
 const APPLY_ORDER = [...CLUSTER_WIDE, "PersistentVolumeClaim"];
 const NAME_FIELDS = [

@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 export const POOL = "claimcheck.test/scenario";
 /** Stands in for the is-default-class annotation, which would reach every scenario. */
 export const DEFAULT_CLASS = "claimcheck.test/is-default-class";
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export function newScenarioId() {
   return `s${randomBytes(4).toString("hex")}`;

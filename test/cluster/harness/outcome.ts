@@ -7,8 +7,8 @@ export interface Outcome {
 }
 
 /** Takes manifests through their life: applied, started, asked to drain, autoscaled, one cron tick, and a rollout. */
-export async function outcomeOf(cluster: Cluster, yaml: string): Promise<Outcome> {
-  const rejected = await cluster.apply(yaml);
+export async function outcomeOf(cluster: Cluster, yaml: string, send: "apply" | "post" = "apply"): Promise<Outcome> {
+  const rejected = await cluster[send](yaml);
   if (rejected.length > 0) return { result: "rejected", reasons: rejected };
 
   let state = await cluster.settle();
