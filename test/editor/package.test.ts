@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { claim } from "../../server/src/rules/examples";
 import { writeFiles, yamlOf } from "../support/workspace";
 import { ROOT, VsCode } from "./vscode";
-import { Workbench } from "./workbench";
+import { BRIEFLY, Workbench } from "./workbench";
 
 // The installed VSIX, driven by mouse and keyboard, in Restricted Mode. The tests share one window, and run in order.
 
@@ -31,8 +31,8 @@ test("the package is under 2 MB", () => {
 test("the status item says what was left out, and lists it", async () => {
   const status = page.locator(".hover-language-status", { hasText: /Claimcheck: \d+ objects, 1 skipped/ });
   await workbench.retry(async () => {
-    await page.locator('[id="status.languageStatus"]').click();
-    await status.waitFor({ timeout: 5000 });
+    await page.locator('[id="status.languageStatus"]').click(BRIEFLY);
+    await status.waitFor(BRIEFLY);
   });
   expect(await status.innerText()).toContain("Not compared with git: the workspace is not trusted");
   await status.getByText("List skipped").click();
@@ -42,8 +42,13 @@ test("the status item says what was left out, and lists it", async () => {
 
 test("Problems, then a quick fix, clears the problem", async () => {
   await workbench.command("Problems: Focus on Problems View");
-  const problem = page.locator(".markers-panel .monaco-list-row", { hasText: 'Deployment "web"' });
-  await problem.click();
+  // Unfiltered, the row is at the panel's edge, where a click may scroll and hit the next one.
+  await page.locator(".panel .viewpane-filter input").fill("web/deployment.yaml");
+  const problem = page.locator(".markers-panel .monaco-list-row", { hasText: 'Deployment "web" runs' });
+  await workbench.retry(async () => {
+    await problem.click(BRIEFLY);
+    await workbench.word("replicas").waitFor(BRIEFLY);
+  });
   await workbench.quickFixes("replicas", "one node");
   await page.keyboard.press("Enter");
   await problem.waitFor({ state: "detached" });

@@ -1,3 +1,6 @@
+/** For a step that is tried again, so that the last failure is reported before the test times out. */
+export const BRIEFLY = { timeout: 5000 };
+
 /** What a user does in the editor's window. */
 export class Workbench {
   constructor(page) {
@@ -43,8 +46,8 @@ export class Workbench {
     const hover = this.page.locator(".monaco-hover", { hasText: text });
     await this.retry(async () => {
       await this.page.mouse.move(0, 0);
-      await this.word(word).hover();
-      await hover.waitFor({ timeout: 5000 });
+      await this.word(word).hover(BRIEFLY);
+      await hover.waitFor(BRIEFLY);
     });
     return hover;
   }
@@ -53,9 +56,11 @@ export class Workbench {
   async quickFixes(word, text) {
     await this.retry(async () => {
       await this.page.keyboard.press("Escape");
-      await this.word(word).click();
+      await this.word(word).click(BRIEFLY);
+      // A hover under the resting pointer could cover the word, or the menu.
+      await this.page.mouse.move(0, 0);
       await this.page.keyboard.press("ControlOrMeta+.");
-      await this.action(text).first().waitFor({ timeout: 5000 });
+      await this.action(text).first().waitFor(BRIEFLY);
     });
   }
 
