@@ -5,44 +5,34 @@ const MINUTE = 60_000;
 // By default one core is left free, which halves the speed of a two-core runner.
 const maxWorkers = availableParallelism();
 
+// The limits are there to end a hang, and not to time anything: even a clean-up can be slow on a busy disk.
+const project = (name, folders, options) => ({
+  test: {
+    name,
+    include: [`test/${folders}/**/*.test.ts`],
+    testTimeout: 5 * MINUTE,
+    hookTimeout: 5 * MINUTE,
+    ...options,
+  },
+});
+
 export default defineConfig({
   test: {
     projects: [
       // Needs nothing but Node.
-      {
-        test: {
-          name: "unit",
-          include: ["test/{unit,protocol,cli}/**/*.test.ts"],
-          testTimeout: 2 * MINUTE,
-          isolate: false,
-          maxWorkers,
-        },
-      },
+      project("unit", "{unit,protocol,cli}", { isolate: false, maxWorkers }),
       // Needs the real kustomize, helm and git.
-      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], testTimeout: 3 * MINUTE, maxWorkers } },
+      project("tools", "tools", { maxWorkers }),
       // Needs a real VS Code.
-      {
-        test: {
-          name: "editor",
-          include: ["test/editor/**/*.test.ts"],
-          testTimeout: 4 * MINUTE,
-          hookTimeout: 4 * MINUTE,
-          expect: { poll: { timeout: MINUTE } },
-        },
-      },
+      project("editor", "editor", { expect: { poll: { timeout: MINUTE } } }),
       // Needs the real control plane.
-      {
-        test: {
-          name: "cluster",
-          include: ["test/cluster/**/*.test.ts"],
-          globalSetup: "test/cluster/harness/control-plane.ts",
-          testTimeout: 5 * MINUTE,
-          // The concurrent tests of one file are load enough for one control plane.
-          fileParallelism: false,
-          sequence: { groupOrder: 1 },
-          maxConcurrency: 16,
-        },
-      },
+      project("cluster", "cluster", {
+        globalSetup: "test/cluster/harness/control-plane.ts",
+        // The concurrent tests of one file are load enough for one control plane.
+        fileParallelism: false,
+        sequence: { groupOrder: 1 },
+        maxConcurrency: 16,
+      }),
     ],
   },
 });

@@ -139,7 +139,7 @@ class Editor {
   }
 
   until(assertion) {
-    return vi.waitFor(assertion, { timeout: 30_000, interval: 20 });
+    return vi.waitFor(assertion, { timeout: 120_000, interval: 20 });
   }
 
   codeActions(name, needle, context = {}) {
