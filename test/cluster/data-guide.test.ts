@@ -47,8 +47,12 @@ test.concurrent("a pod comes back with its volume when it, or its node, dies", (
     await cluster.apply(yaml(statefulSet()));
     const { volumes } = await cluster.settle();
 
+    const podId = async () => (await cluster.get("pods", "db-0")).metadata.uid;
+    const first = await podId();
+    // The guide does not wait for the deletion: kubectl can miss it, and hang, when a namesake follows at once.
     await run(deletePod);
     const restarted = await cluster.settle();
+    expect(await podId()).not.toBe(first);
     expect(restarted.complete).toBe(true);
     expect(restarted.volumes).toEqual(volumes);
 

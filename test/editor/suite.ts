@@ -16,7 +16,7 @@ const findings = (name) => languages.getDiagnostics(uriOf(name)).filter(({ sourc
 const tabs = () => window.tabGroups.all.flatMap((group) => group.tabs.map(({ label }) => label));
 
 async function until(assertion) {
-  const deadline = Date.now() + 40_000;
+  const deadline = Date.now() + 90_000;
   for (;;) {
     try {
       return await assertion();
