@@ -25,9 +25,9 @@ export function counterpartOf(from: Graph, to: Graph, object: KubeObject, likene
   const keys = likeness.kinds.map((kind) => KEY.named(kind, object.name));
   const namesakes = (graph: Graph, scope: string) => keys.flatMap((key) => graph.within(key, scope));
   const { build, scopes } = object.site;
-  const isAlike = (other: KubeObject) =>
-    other.site.build?.id === build?.id &&
-    (likeness.acrossNamespaces || namespacesMeet(other.namespace, object.namespace));
+  const isInReach = (other: KubeObject) =>
+    likeness.acrossNamespaces === true || namespacesMeet(other.namespace, object.namespace);
+  const isAlike = (other: KubeObject) => other.site.build?.id === build?.id && isInReach(other);
   const isTaken = (other: KubeObject) =>
     namesakes(from, other.site.scopes[0] ?? "").some(
       (own) => own !== object && own.kind === other.kind && own.namespace === other.namespace,
@@ -40,19 +40,28 @@ export function counterpartOf(from: Graph, to: Graph, object: KubeObject, likene
     .filter((other) => exactness(other) === 2 || !isTaken(other))
     .sort((a, b) => exactness(b) - exactness(a));
   if (best) return best;
+
   const elsewhere = namesakes(to, rootOf(object));
-  const moved = build ? [] : elsewhere.filter((other) => isAlike(other) && !isTaken(other));
-  const unchanged = moved.find((other) => isDeepStrictEqual(other.value.toJSON(), object.value.toJSON()));
-  const sameName = moved.filter((other) => fileOf(other.value.origin).endsWith(fileNameOf(object)));
-  if (unchanged || elsewhere.length === 0) return unchanged;
-  const here = namesakes(from, rootOf(object));
-  const rebuilt = unpaired(elsewhere, here).filter(
-    (other) =>
-      (likeness.acrossNamespaces === true || namespacesMeet(other.namespace, object.namespace)) &&
-      takesPlaceOf([from, object.site], [to, other.site]),
-  );
+  if (elsewhere.length === 0) return undefined;
+  const moved = build
+    ? undefined
+    : whereMoved(
+        object,
+        elsewhere.filter((other) => isAlike(other) && !isTaken(other)),
+      );
+  if (moved) return moved;
+
+  if (unpaired([object], elsewhere).length === 0) return undefined;
+  const newcomers = unpaired(elsewhere, namesakes(from, rootOf(object)));
+  return only(newcomers.filter((other) => isInReach(other) && takesPlaceOf([from, object.site], [to, other.site])));
+}
+
+/** Of a plain object's namesakes in other files, the one that it most likely is. */
+function whereMoved(object: KubeObject, candidates: readonly KubeObject[]): KubeObject | undefined {
   return (
-    only(moved.length > 1 ? sameName : moved) ?? (unpaired([object], elsewhere).length > 0 ? only(rebuilt) : undefined)
+    only(candidates) ??
+    candidates.find((other) => isDeepStrictEqual(other.value.toJSON(), object.value.toJSON())) ??
+    only(candidates.filter((other) => fileOf(other.value.origin).endsWith(fileNameOf(object))))
   );
 }
 
