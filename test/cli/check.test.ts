@@ -41,10 +41,17 @@ test("text shows the source, and says what was skipped", () => {
   expect(stdout).toMatch(/: 1 warning\. 1 part could not be analysed/);
 });
 
-test("colour follows the environment, and a manifest cannot add any", () => {
+test.each([
+  [{ CI: undefined }, false],
+  [{ CI: "true" }, false],
+  [{ FORCE_COLOR: "1" }, true],
+  [{ FORCE_COLOR: "0", CI: "true" }, false],
+  [{ FORCE_COLOR: "1", NO_COLOR: "1" }, false],
+])("with %j, colour in a pipe is %s, and a manifest cannot add any", (env, isColoured) => {
   const root = temporaryFolder({ ...FAULTY, "web/deployment.yaml": WEB.replace("name: web", 'name: "\\e[31mweb"') });
-  const hasColour = (env) => claimcheck(root, ["check"], { env }).stdout.includes("\u001b");
-  expect([{}, { FORCE_COLOR: "1" }, { FORCE_COLOR: "1", NO_COLOR: "1" }].map(hasColour)).toEqual([false, true, false]);
+  const { stdout } = claimcheck(root, ["check"], { env });
+  expect(stdout).toContain("rwo-multi-replica");
+  expect(stdout.includes("\u001b")).toBe(isColoured);
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { relative } from "node:path/posix";
+import { isatty } from "node:tty";
 import { createColors } from "picocolors";
 import { isOnDisk } from "../workspace/paths";
 import { fromNative } from "../host/paths";
@@ -21,7 +22,8 @@ export const HERE = fromNative(".");
 export const shown = (path: string): string => (isOnDisk(path) ? relative(HERE, path) || "." : path);
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-const wantsColour = FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && TERM !== "dumb";
+// On a pipe `isTTY` is undefined despite its type, and picocolors would then guess: yes in CI and on Windows.
+const wantsColour = FORCE_COLOR ? FORCE_COLOR !== "0" : isatty(process.stdout.fd) && TERM !== "dumb";
 export const colours = createColors(!NO_COLOR && wantsColour);
 
 /** Text from a manifest must not move the cursor, start a line or reverse the direction of writing. */
