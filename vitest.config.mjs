@@ -21,7 +21,7 @@ export default defineConfig({
     projects: [
       // Needs nothing but Node.
       project("unit", "{unit,protocol,cli}", { isolate: false, maxWorkers }),
-      // Needs the real kustomize, helm and git.
+      // Needs the real kustomize, helm, git and bash.
       project("tools", "tools", { maxWorkers }),
       // Needs a real VS Code.
       project("editor", "editor", { expect: { poll: { timeout: MINUTE } } }),

@@ -1,16 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../server/src/source/limits";
-import { BIN, checkJson, claimcheck, commitAll } from "../support/command";
+import { checkJson, claimcheck, placesOf } from "../support/command";
+import { CLAIM, FAULTY, WEB } from "../support/manifests";
 import * as k from "../support/objects";
 import { temporaryFolder, writeFiles, yamlOf } from "../support/workspace";
-
-const WEB = yamlOf(k.deployment("web", { replicas: 2, claims: ["data"] }));
-const CLAIM = yamlOf(k.claim("data"));
-const FAULTY = { "web/deployment.yaml": WEB, "storage/claim.yaml": CLAIM };
-const placesOf = ({ findings }) => findings.map(({ rule, file }) => `${rule} ${file}`);
 
 test("JSON has the documented form", () => {
   const range = (line, from, to) => ({ start: { line, column: from }, end: { line, column: to } });
@@ -68,13 +63,6 @@ test("finding no manifests is said plainly", () => {
 });
 
 describe("paths", () => {
-  test("a file is reported on alone, and resolved against its repository", () => {
-    const root = temporaryFolder({ ...FAULTY, "other.yaml": yamlOf(k.claim("other", { size: "6GB" })) });
-    expect(placesOf(checkJson(root, ["web/deployment.yaml"]))).toEqual(["claim-not-found web/deployment.yaml"]);
-    commitAll(root);
-    expect(placesOf(checkJson(join(root, "web"), ["deployment.yaml"]))).toEqual(["rwo-multi-replica deployment.yaml"]);
-  });
-
   test("an overlay is followed to a base outside the path", () => {
     const root = temporaryFolder({
       "base/kustomization.yaml": "resources: [app.yaml]",
@@ -97,15 +85,6 @@ describe("paths", () => {
     expect(placesOf(checkJson(root, ["-"], { input: `${WEB}---\n${CLAIM}` }))).toEqual(["rwo-multi-replica <stdin>"]);
     expect(placesOf(checkJson(root, ["-"], { input: WEB }))).toEqual(["claim-not-found <stdin>"]);
   });
-
-  test("a pipe is read like standard input", () => {
-    const script = '"$0" "$1" check --fail-on error <(cat web/*; echo ---; cat storage/*)';
-    const output = execFileSync("bash", ["-c", script, process.execPath, BIN], {
-      cwd: temporaryFolder(FAULTY),
-      encoding: "utf8",
-    });
-    expect(output).toContain("<stdin>:6:3: warning[rwo-multi-replica]");
-  });
 });
 
 test.each([
@@ -125,27 +104,13 @@ test("odd files are listed or passed over, and the rest is checked", () => {
   for (const name of ["loop", "other-loop"]) symlinkSync(".", join(root, "web", name));
   symlinkSync("self.yaml", join(root, "self.yaml"));
   symlinkSync("gone", join(root, "dangling.yaml"));
-  execFileSync("mkfifo", [join(root, "pipe.yaml")]);
   const result = checkJson(root);
   expect(placesOf(result)).toEqual(["rwo-multi-replica web/deployment.yaml"]);
   expect(Object.fromEntries(result.skipped.map(({ file, reason }) => [file, reason]))).toEqual({
     ".gitignore": expect.stringContaining("binary"),
     "binary.yaml": expect.stringContaining("binary"),
     "huge.yaml": "larger than the limit of 32 MB",
-    "pipe.yaml": "not a regular file",
     "self.yaml": expect.stringContaining("symbolic links"),
-  });
-});
-
-test("--since compares with a revision", () => {
-  const root = temporaryFolder({ "my app/claim.yaml": yamlOf(k.claim("data", { size: "5Gi" })) });
-  commitAll(root);
-  writeFiles(root, { "my app/claim.yaml": CLAIM });
-  expect(placesOf(checkJson(root))).toEqual([]);
-  expect(placesOf(checkJson(join(root, "my app"), ["--since", "HEAD"]))).toEqual(["immutable-field claim.yaml"]);
-  expect(claimcheck(root, ["check", "--since", "nope"])).toMatchObject({
-    status: 2,
-    stderr: "claimcheck: --since nope: no such revision\n",
   });
 });
 

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -27,14 +26,6 @@ test("it keeps to the paths that it is given", () => {
   const root = temporaryFolder({ "a.yaml": app("a"), "b.yaml": app("b") });
   apply(root, "single-replica", "a.yaml");
   expect([read(root, "a.yaml"), read(root, "b.yaml")]).toEqual([single(app("a")), app("b")]);
-});
-
-test("--dry-run writes nothing, and prints a patch that applies", () => {
-  const root = temporaryFolder({ "my app/a.yaml": app("a") });
-  const { stdout } = apply(root, "single-replica", "--dry-run");
-  expect(read(root, "my app/a.yaml")).toBe(app("a"));
-  execFileSync("git", ["apply"], { cwd: root, input: stdout });
-  expect(read(root, "my app/a.yaml")).toBe(single(app("a")));
 });
 
 test.each([

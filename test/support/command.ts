@@ -20,6 +20,8 @@ export function checkJson(cwd, args = [], options = {}) {
   return { status, ...JSON.parse(stdout) };
 }
 
+export const placesOf = ({ findings }) => findings.map(({ rule, file }) => `${rule} ${file}`);
+
 export function git(cwd, ...args) {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
   return execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8", stdio: "pipe" });

@@ -12,6 +12,11 @@ import {
 } from "../../server/src/rules/examples";
 import { yamlOf } from "./workspace";
 
+export const WEB = yamlOf(deployment("web", { replicas: 2, claims: ["data"] }));
+export const CLAIM = yamlOf(claim("data"));
+/** The main case, across two folders. */
+export const FAULTY = { "web/deployment.yaml": WEB, "storage/claim.yaml": CLAIM };
+
 const object = (apiVersion, kind, name, spec) => ({ apiVersion, kind, metadata: { name }, spec });
 
 const spread = { maxSkew: 1, topologyKey: "topology.kubernetes.io/zone", whenUnsatisfiable: "DoNotSchedule" };

@@ -1,0 +1,70 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { shellWord } from "../../../server/src/features/move/quoting";
+import type { MoveRequest } from "../../../server/src/features/move/request";
+import { moveScript } from "../../../server/src/features/move/script";
+import { toNamespace, toNode } from "../../support/moves";
+
+const AWKWARD_NAMES = ["$(touch made)", "`touch made`", "a'; touch made; '", "a\ntouch made", "--all", "da\0ta", "A"];
+
+/** Runs the script in an empty folder, with a kubectl that only leaves a trace and fails. */
+function run(request: MoveRequest, ...options: string[]) {
+  const folder = mkdtempSync(join(tmpdir(), "claimcheck-move-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "move.sh"), moveScript(request));
+  writeFileSync(join(folder, "kubectl"), "#!/bin/sh\ntouch called\nexit 1\n", { mode: 0o755 });
+  const env = { PATH: `${folder}:${process.env.PATH}` };
+  const result = spawnSync("bash", ["move.sh", ...options], { cwd: folder, env, encoding: "utf8" });
+  return { ...result, made: readdirSync(folder).filter((file) => file !== "move.sh" && file !== "kubectl") };
+}
+
+test.for([toNamespace, toNode])("to a $target.kind prints its usage without calling kubectl", (request) => {
+  expect(run(request, "--help")).toMatchObject({ status: 0, stdout: expect.stringContaining("--yes"), made: [] });
+});
+
+test.for([
+  [["--force"], "Unknown option: --force"],
+  [["--namespace"], "--namespace needs a value"],
+  [["--context", ""], "--context needs a value"],
+  [["--timeout", "soon"], "--timeout takes a number"],
+] as const)("refuses %j", ([options, message]) => {
+  expect(run(toNode, ...options)).toMatchObject({ status: 1, stderr: expect.stringContaining(message), made: [] });
+});
+
+test("stops when there is no context", () => {
+  expect(run(toNode, "--yes")).toMatchObject({ status: 1, stderr: "Stopped. Choose a cluster with --context.\n" });
+});
+
+test.for(AWKWARD_NAMES)("takes %j as a name, and refuses it", (name) => {
+  const requests: MoveRequest[] = [
+    { ...toNamespace, claim: name },
+    { ...toNamespace, namespace: name },
+    { ...toNamespace, target: { kind: "namespace", namespace: name } },
+    { ...toNamespace, target: { kind: "node", node: name } },
+  ];
+  for (const request of requests) {
+    expect(run(request, "--yes")).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/Not a valid/),
+      made: [],
+    });
+  }
+});
+
+test("gets any printable word back from bash unchanged", () => {
+  const words = fc.sample(fc.string({ unit: fc.constantFrom(..."ab:~=/ '\"\\$`!*?#&;|<>(){}[]é") }), {
+    seed: 1,
+    numRuns: 1000,
+  });
+  const input = words.map((word) => `word=${shellWord(word)}; printf '%s\\n' "$word"\n`).join("");
+  expect(spawnSync("bash", { input, encoding: "utf8" }).stdout).toBe(words.map((word) => `${word}\n`).join(""));
+});
+
+test.for([toNamespace, toNode])("to a $target.kind uses no force, no jq and nothing newer than bash 3.2", (request) => {
+  expect(moveScript(request)).not.toMatch(/--force|--grace-period|\bjq\b/);
+  expect(moveScript(request)).not.toMatch(/mapfile|readarray|(declare|local) -[Ang]|\$\{\w+(,|\^|@)|&>>|\|&|;;?&/);
+});
