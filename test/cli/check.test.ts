@@ -41,6 +41,7 @@ test.each([
   [{ CI: "true" }, false],
   [{ FORCE_COLOR: "1" }, true],
   [{ FORCE_COLOR: "0", CI: "true" }, false],
+  [{ FORCE_COLOR: "false" }, false],
   [{ FORCE_COLOR: "1", NO_COLOR: "1" }, false],
 ])("with %j, colour in a pipe is %s, and a manifest cannot add any", (env, isColoured) => {
   const root = temporaryFolder({ ...FAULTY, "web/deployment.yaml": WEB.replace("name: web", 'name: "\\e[31mweb"') });

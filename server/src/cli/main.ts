@@ -79,10 +79,10 @@ program
   .addOption(new Option("--clientProcessId <pid>").hideHelp())
   .action(async () => (await import("../lsp/server")).serve());
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === "EPIPE" ? undefined : EXIT.couldNotRun),
-);
+// A reader such as `head` may close the pipe early. The command still finishes, and its exit code stands.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") process.exit(EXIT.couldNotRun);
+});
 
 program.parseAsync().catch((error: unknown) => {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.couldNotRun;

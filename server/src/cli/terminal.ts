@@ -23,7 +23,7 @@ export const shown = (path: string): string => (isOnDisk(path) ? relative(HERE, 
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 // On a pipe `isTTY` is undefined despite its type, and picocolors would then guess: yes in CI and on Windows.
-const wantsColour = FORCE_COLOR ? FORCE_COLOR !== "0" : isatty(process.stdout.fd) && TERM !== "dumb";
+const wantsColour = FORCE_COLOR ? !["0", "false"].includes(FORCE_COLOR) : isatty(process.stdout.fd) && TERM !== "dumb";
 export const colours = createColors(!NO_COLOR && wantsColour);
 
 /** Text from a manifest must not move the cursor, start a line or reverse the direction of writing. */

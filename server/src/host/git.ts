@@ -14,6 +14,8 @@ const OPTIONS = {
   env: { ...process.env, GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
 } as const;
 
+const LACKS_FILES = "this clone does not have all the files of that revision";
+
 async function git(folder: string, args: readonly string[], input = ""): Promise<Buffer> {
   const running = promisify(execFile)("git", args, { ...OPTIONS, cwd: toNative(folder) });
   running.child.stdin?.on("error", () => undefined).end(input);
@@ -21,11 +23,14 @@ async function git(folder: string, args: readonly string[], input = ""): Promise
     return (await running).stdout;
   } catch (error) {
     const { code, stderr } = error as { code?: unknown; stderr?: Buffer };
-    const [complaint] = String(stderr ?? "")
-      .replace(/^fatal: /, "")
-      .split("\n");
-    throw new Error(code === "ENOENT" ? "git is not installed" : complaint || "no such revision", { cause: error });
+    throw new Error(code === "ENOENT" ? "git is not installed" : complaintIn(String(stderr ?? "")), { cause: error });
   }
+}
+
+function complaintIn(stderr: string): string {
+  if (stderr.includes("promisor remote")) return LACKS_FILES;
+  const [, complaint = stderr.split("\n")[0]] = /^fatal: (.*)/m.exec(stderr) ?? [];
+  return complaint || "no such revision in this clone";
 }
 
 /** A commit of the repository in `folder`. */
@@ -68,7 +73,7 @@ function splitBatch(output: Buffer): Map<string, Buffer> {
   for (let offset = 0; offset < output.length;) {
     const start = output.indexOf("\n", offset) + 1;
     const [id = "", , size] = output.toString("utf8", offset, start - 1).split(" ");
-    if (size === undefined) throw new Error("this clone does not have all the files of that revision");
+    if (size === undefined) throw new Error(LACKS_FILES);
     blobs.set(id, output.subarray(start, start + Number(size)));
     offset = start + Number(size) + 1;
   }

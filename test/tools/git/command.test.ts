@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { checkJson, claimcheck, commitAll, placesOf } from "../../support/command";
+import { checkJson, claimcheck, commitAll, git, placesOf } from "../../support/command";
 import { CLAIM, FAULTY } from "../../support/manifests";
 import * as k from "../../support/objects";
 import { temporaryFolder, writeFiles, yamlOf } from "../../support/workspace";
@@ -22,7 +23,7 @@ test("--since compares with a revision", () => {
   expect(placesOf(checkJson(join(root, "my app"), ["--since", "HEAD"]))).toEqual(["immutable-field claim.yaml"]);
   expect(claimcheck(root, ["check", "--since", "nope"])).toMatchObject({
     status: 2,
-    stderr: "claimcheck: --since nope: no such revision\n",
+    stderr: "claimcheck: --since nope: no such revision in this clone\n",
   });
 });
 
@@ -34,4 +35,20 @@ test("--dry-run writes nothing, and prints a patch that applies", () => {
   expect(read()).toBe(before);
   execFileSync("git", ["apply"], { cwd: root, input: stdout });
   expect(read()).toBe(before.replace("replicas: 2", "replicas: 1"));
+});
+
+test.each([
+  ["--depth=1", "no such revision in this clone"],
+  ["--filter=blob:none", "this clone does not have all the files of that revision"],
+])("a clone with %s is named as the cause", (option, cause) => {
+  const [origin, clone] = [temporaryFolder({ "claim.yaml": `# old\n${CLAIM}` }), temporaryFolder()];
+  commitAll(origin);
+  writeFiles(origin, { "claim.yaml": CLAIM });
+  commitAll(origin);
+  git(origin, "config", "uploadpack.allowFilter", "true");
+  git(clone, "clone", option, pathToFileURL(origin).href, ".");
+  expect(claimcheck(clone, ["check", "--since", "HEAD~"])).toMatchObject({
+    status: 2,
+    stderr: `claimcheck: --since HEAD~: ${cause}\n`,
+  });
 });

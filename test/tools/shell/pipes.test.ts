@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BIN, checkJson, placesOf } from "../../support/command";
@@ -20,4 +20,16 @@ test("a named pipe in a folder is listed and not waited for", () => {
   const result = checkJson(root);
   expect(placesOf(result)).toEqual(["rwo-multi-replica web/deployment.yaml"]);
   expect(result.skipped).toEqual([{ file: "pipe.yaml", reason: "not a regular file" }]);
+});
+
+test.each([
+  ["check", 1],
+  ["check --format json", 1],
+  ["check --fail-on error", 0],
+  ["graph", 0],
+])("%s exits %i although its reader has gone", (args, status) => {
+  // The loop ends once the reader has closed the pipe.
+  const script = `set -o pipefail; { while (echo); do :; done 2>/dev/null; "$0" "$1" ${args}; } | true`;
+  const options = { cwd: temporaryFolder(FAULTY), encoding: "utf8" };
+  expect(spawnSync("bash", ["-c", script, process.execPath, BIN], options)).toMatchObject({ status, stderr: "" });
 });
