@@ -46,8 +46,8 @@ export async function check(paths: readonly string[], options: CheckOptions): Pr
 }
 
 /** A file that was asked for by name is never passed over in silence. */
-function coverageAskedFor({ service: { workspace }, files, covers }: Analysis): Coverage {
-  const coverage = coverageOf(workspace, covers);
+function coverageAskedFor({ service: { workspace, baseline }, files, covers }: Analysis): Coverage {
+  const coverage = coverageOf(workspace, { isReported: covers, baseline });
   const excluded = [...files]
     .filter((file) => isOnDisk(file) && workspace.layout.configOf(file).isExcluded(file))
     .map((file): Skipped => ({ file, reason: "excluded by the configuration" }));

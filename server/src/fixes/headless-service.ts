@@ -1,10 +1,9 @@
 import type { Edit } from "../source/edit/edit";
 import { asWritten } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
-import { equalitySelector, selects } from "../kubernetes/selector";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
-import { servicesBeside } from "../graph/services";
+import { sendsTrafficTo, servicesBeside } from "../graph/services";
 import { addBeside, namespaceAsWritten } from "./new-object";
 import { stableLabelsOf } from "./pod-labels";
 
@@ -29,7 +28,5 @@ export function headlessServiceFor(graph: Graph, workload: Workload, name: strin
 }
 
 function isHeadlessFor(service: KubeObject, workload: Workload): boolean {
-  const selector = service.spec("selector");
-  if (service.spec("clusterIP")?.text !== "None" || !selector?.entries.size) return false;
-  return selects(equalitySelector(selector, selector), workload.podLabel) === true;
+  return service.spec("clusterIP")?.text === "None" && sendsTrafficTo(service, workload);
 }

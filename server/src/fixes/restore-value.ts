@@ -6,15 +6,20 @@ import { workloadRejections } from "../kubernetes/validation/workload";
 import type { Graph } from "../graph/graph";
 import { counterpartOf } from "../graph/history";
 import { isWorkload } from "../graph/mounts";
+import { sendsTrafficTo, servicesBeside } from "../graph/services";
 import { remove, set } from "./editing";
 import { defineFix } from "./fix";
 import { copiesOf, editedVersionOf, isSameValue } from "./invariants";
+
+const RELABELS =
+  "The pods get their old labels back. Whatever selects them by the new ones, such as a NetworkPolicy or a Service in " +
+  "another folder, has to follow.";
 
 export const restoreValue = defineFix({
   id: "restore-value",
   description:
     "Puts back the value that the git revision has, which undoes your change to that field. Not offered where that " +
-    "would write one build's value into a base that others share.",
+    "would write one build's value into a base that others share, or take the pods away from a Service.",
   propose(graph: Graph, past: Graph, object: KubeObject, field: string, differences: readonly Difference[]) {
     const before = counterpartOf(graph, past, object, { kinds: [object.kind] });
     const isUnharmed = (after: Graph, copy: KubeObject) => {
@@ -26,14 +31,16 @@ export const restoreValue = defineFix({
         [copy, committed].some((known) => known && isSameValue(edited?.value.get(...path), known.value.get(...path))),
       );
     };
+    const podLabels = podLabelDifferences(object, before, field);
     return {
       title: `Restore the committed ${field}`,
-      edits: [...differences, ...podLabelDifferences(object, before, field)].flatMap((difference) =>
-        undo(object, difference),
-      ),
+      caution: podLabels.length > 0 ? RELABELS : undefined,
+      edits: [...differences, ...podLabels].flatMap((difference) => undo(object, difference)),
       holds: (after: Graph) =>
         isWhole(editedVersionOf(after, object), before) &&
-        copiesOf(graph, object).every((copy) => copy === object || isUnharmed(after, copy)),
+        copiesOf(graph, object).every(
+          (copy) => (copy === object || isUnharmed(after, copy)) && keepsServices(graph, after, copy),
+        ),
     };
   },
 });
@@ -47,6 +54,14 @@ function podLabelDifferences(object: KubeObject, before: KubeObject | undefined,
       ? []
       : { path: [...object.templatePath, "metadata", "labels", key], before: old, after: present };
   });
+}
+
+/** A Service that was relabelled along with the pods would be left with none. */
+function keepsServices(graph: Graph, after: Graph, object: KubeObject): boolean {
+  const servicesOf = (revision: Graph, one: KubeObject | undefined) =>
+    isWorkload(one) ? servicesBeside(revision, one).filter((service) => sendsTrafficTo(service, one)) : [];
+  const kept = servicesOf(after, editedVersionOf(after, object)).map(({ name }) => name);
+  return servicesOf(graph, object).every(({ name }) => kept.includes(name));
 }
 
 /** Fields often change together, and one that is restored alone may not fit the rest. */

@@ -16,11 +16,17 @@ export interface Likeness {
 
 const rootOf = ({ site }: KubeObject) => site.scopes.at(-1) ?? "";
 
-/**
- * The same object in the other revision. Identity is build, kind, namespace and name, so a move to another file is no
- * change; but a namesake that is still in its own file is another object, such as a second example.
- */
+/** The same object in the other revision. Each must lead to the other, or a new copy would inherit the original's past. */
 export function counterpartOf(from: Graph, to: Graph, object: KubeObject, likeness: Likeness): KubeObject | undefined {
+  const other = closestIn(from, to, object, likeness);
+  return other && closestIn(to, from, other, likeness) === object ? other : undefined;
+}
+
+/**
+ * What stands for the object in the other revision, perhaps for others too. Identity is build, kind, namespace and name,
+ * so a move to another file is no change; but a namesake that is still in its own file is another object.
+ */
+export function closestIn(from: Graph, to: Graph, object: KubeObject, likeness: Likeness): KubeObject | undefined {
   if (object.name === undefined) return undefined;
   const keys = likeness.kinds.map((kind) => KEY.named(kind, object.name));
   const namesakes = (graph: Graph, scope: string) => keys.flatMap((key) => graph.within(key, scope));
@@ -61,6 +67,7 @@ function whereMoved(object: KubeObject, candidates: readonly KubeObject[]): Kube
   return (
     only(candidates) ??
     candidates.find((other) => isDeepStrictEqual(other.value.toJSON(), object.value.toJSON())) ??
+    only(candidates.filter((other) => other.namespace === object.namespace)) ??
     only(candidates.filter((other) => fileOf(other.value.origin).endsWith(fileNameOf(object))))
   );
 }
@@ -75,11 +82,15 @@ function takesPlaceOf([from, a]: [Graph, Site], [to, b]: [Graph, Site]): boolean
     return build !== undefined && !build.application && !build.isRelease && a.folder === b.folder;
   }
   if (one.isRelease ?? other.isRelease) return one.isRelease === other.isRelease && one.label === other.label;
+  const hasSameTexts = () => {
+    const texts = ownTexts(from, a);
+    return texts.size > 0 && isDeepStrictEqual(texts, ownTexts(to, b));
+  };
   if (one.application && other.application) {
     const isSameFile = fileOf(one.application.origin) === fileOf(other.application.origin);
-    return one.label === other.label && (isSameFile || a.folder === b.folder);
+    return one.label === other.label && (isSameFile || a.folder === b.folder || hasSameTexts());
   }
-  return !one.application && !other.application && isDeepStrictEqual(ownTexts(from, a), ownTexts(to, b));
+  return !one.application && !other.application && hasSameTexts();
 }
 
 /** The files that a build has in its own folder. */
@@ -96,12 +107,14 @@ function unpaired(objects: readonly KubeObject[], others: readonly KubeObject[])
 /** The workload that a build made of the same text, under a name that it no longer gives to any. */
 export function beforeRenaming(graph: Graph, past: Graph, workload: Workload): KubeObject | undefined {
   const { build } = workload.site;
+  if (!build) return undefined;
+  // A template's name is not in its text, so there the file has to tell, which it can only if it prints one workload.
   const sourceOf = ({ value, nameValue }: KubeObject) =>
-    `${fileOf(firstWriterOf(value.origin))}:${(nameValue && asWritten(nameValue)) ?? ""}`;
-  const isGone = ({ kind, name }: KubeObject) => build && graph.within(KEY.named(kind, name), build.id).length === 0;
-  return (
-    build && past.within(KEY.workloads, build.id).find((old) => sourceOf(old) === sourceOf(workload) && isGone(old))
-  );
+    `${fileOf(firstWriterOf(value.origin))}:${(!build.isRelease && nameValue && asWritten(nameValue)) || ""}`;
+  const alikeIn = (revision: Graph) =>
+    revision.within(KEY.workloads, build.id).filter((other) => sourceOf(other) === sourceOf(workload));
+  if (build.isRelease && [past, graph].some((revision) => alikeIn(revision).length > 1)) return undefined;
+  return alikeIn(past).find(({ kind, name }) => graph.within(KEY.named(kind, name), build.id).length === 0);
 }
 
 const fileNameOf = ({ value }: KubeObject) => fileOf(value.origin).replace(/^.*(?=\/)/, "");

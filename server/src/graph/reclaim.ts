@@ -16,3 +16,13 @@ export function reclaimOf(graph: Graph, claim: Claim): Reclaim {
   const deciders: Reclaim["deciders"] = isProvisioned ? classOf(graph, claim).definitions : volumes;
   return { policy: isUnknown ? undefined : agreed(deciders, ({ reclaimPolicy }) => reclaimPolicy), deciders };
 }
+
+/** Whether Flux, Argo CD or Helm is told to leave the claim in the cluster when its manifest goes. */
+export function isSparedFromPruning(claim: Claim): boolean {
+  const flux = "kustomize.toolkit.fluxcd.io/prune";
+  return (
+    (claim.annotation(flux) ?? claim.labels?.get(flux))?.text === "disabled" ||
+    claim.annotation("argocd.argoproj.io/sync-options")?.text?.includes("Prune=false") === true ||
+    claim.annotation("helm.sh/resource-policy")?.text === "keep"
+  );
+}

@@ -1,5 +1,7 @@
 import { fileOf } from "../source/origin";
 import type { KubeObject } from "../kubernetes/object";
+import { equalitySelector, selects } from "../kubernetes/selector";
+import type { Workload } from "../kubernetes/workload";
 import { KEY } from "../workspace/keys";
 import { canSee, type Graph } from "./graph";
 
@@ -13,4 +15,9 @@ export function servicesBeside(graph: Graph, holder: KubeObject): KubeObject[] {
   );
   const indexed = graph.beside(KEY.all("Service"), holder);
   return [...indexed, ...deferred].filter((service) => canSee(holder, service));
+}
+
+export function sendsTrafficTo(service: KubeObject, workload: Workload): boolean {
+  const selector = service.spec("selector");
+  return !!selector?.entries.size && selects(equalitySelector(selector, selector), workload.podLabel) === true;
 }

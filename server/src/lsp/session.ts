@@ -146,7 +146,8 @@ export class Session {
 
   private sendStatus(): void {
     if (this.running) return;
-    const { skipped, ...counts } = coverageOf(this.service.workspace);
+    const { workspace, baseline } = this.service;
+    const { skipped, ...counts } = coverageOf(workspace, { baseline });
     const status: Notifications["claimcheck/status"] = {
       ...counts,
       skipped: skipped.map(({ file, line, reason }) => ({ uri: this.documents.uriOf(file), line, reason })),

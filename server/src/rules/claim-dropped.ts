@@ -1,13 +1,15 @@
+import { dirname } from "node:path/posix";
 import { fileOf, firstWriterOf } from "../source/origin";
 import { generatedPrefix, withoutOrdinal } from "../kubernetes/binding";
 import { WORKLOAD_KINDS } from "../kubernetes/kinds";
 import { namespacesMeet, type KubeObject } from "../kubernetes/object";
 import { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
+import { isWithin } from "../workspace/paths";
 import { canSee, Graph } from "../graph/graph";
-import { beforeRenaming, counterpartOf } from "../graph/history";
+import { beforeRenaming, closestIn, counterpartOf } from "../graph/history";
 import { claimsMountedBy, isWorkload, mountsOf, templatesBehind, usersOf, type ResolvedMount } from "../graph/mounts";
-import { reclaimOf } from "../graph/reclaim";
+import { isSparedFromPruning, reclaimOf } from "../graph/reclaim";
 import { volumesOf } from "../graph/volumes";
 import { claim, deployment, RECREATE } from "./examples";
 import { capitalised, cause } from "./notes";
@@ -27,7 +29,9 @@ export const claimDropped: Rule = {
     "is copied, or re-bind its volume with `claimcheck move`.",
   limits:
     "It compares with HEAD in the editor, and with `--since REF` on the command line. Quiet where the new claim names the " +
-    "old volume or clones the old claim, where `externalClaims` lists it, and where the build has parts that cannot be read.",
+    "old volume or clones the old claim, where `externalClaims` lists it, where it is still mounted and was marked to be " +
+    "spared from pruning, and where the build has parts that cannot be read. A claim that moves to another folder is taken " +
+    "to be applied from there, but one that moves out of the checked folders, or into an excluded one, counts as gone.",
   example: { committed: mounting("data"), bad: mounting("db-data"), good: [...mounting("db-data"), claim("data")] },
   fixes: [],
   comparesWithGit: true,
@@ -53,8 +57,10 @@ export const claimDropped: Rule = {
 function isGone(graph: Graph, past: Graph, workload: Workload, old: Claim): boolean {
   const { name = "" } = old;
   if (old.site.isLive || graph.config(workload).isExternalClaim(name)) return false;
-  const kept = counterpartOf(past, graph, old, { kinds: [old.kind] });
+  const kept = closestIn(past, graph, old, { kinds: [old.kind] });
   if ((kept && !wasLeftOut(workload, old, kept)) || templatesBehind(graph, old, name).length > 0) return false;
+  const isStillMounted = mountsOf(graph, workload).some(({ claimName }) => claimName.text === name);
+  if (isSparedFromPruning(old) && isStillMounted && canSee(old, workload)) return false;
   const oldVolumes = volumesOf(past, old).volumes.map((volume) => volume.name);
   const isAnother = (claim: Claim) =>
     wasLeftOut(workload, old, claim) || isAnotherEnvironments(graph, past, workload, old, claim);
@@ -70,17 +76,18 @@ function isGone(graph: Graph, past: Graph, workload: Workload, old: Claim): bool
 
 /** Once a claim has gone, its name may lead to the namesake that another environment had all along. */
 function isAnotherEnvironments(graph: Graph, past: Graph, workload: Workload, old: Claim, claim: Claim): boolean {
-  const before = counterpartOf(graph, past, claim, { kinds: [old.kind] });
+  const before = closestIn(graph, past, claim, { kinds: [old.kind] });
   if (!(before instanceof Claim) || before === old) return false;
   const isTwin = ({ workload: user }: ResolvedMount) =>
     user.name === workload.name && user.site.folder !== workload.site.folder;
   return old.site.build !== undefined || usersOf(past, before).some(isTwin);
 }
 
-/** The claim's file is still there, but the workload's build no longer lists it, and nor does any other. */
+/** The claim is still where it was, but no build applies it. One that was taken elsewhere may be applied by other means. */
 function wasLeftOut({ site }: Workload, old: Claim, claim: KubeObject): boolean {
-  const isSameFile = fileOf(claim.value.origin) === fileOf(firstWriterOf(old.value.origin));
-  return isSameFile && site.build !== undefined && old.site.build !== undefined && claim.site.build === undefined;
+  if (!site.build || !old.site.build || claim.site.build) return false;
+  const [folder, oldFolder] = [claim.site.folder, dirname(fileOf(firstWriterOf(old.value.origin)))];
+  return !claim.site.isLive && (site.build.application ? isWithin(folder, oldFolder) : folder === oldFolder);
 }
 
 /** The claim's chart may not be rendered at present, or its name may now be spelled out where it was derived. */
@@ -91,7 +98,7 @@ function mayRemainInChart(graph: Graph, workload: Workload, mount: ResolvedMount
   if (isOthers && !graph.workspace.plan.renderings?.get(build.id)?.build) return true;
   const successor = mountsOf(graph, workload).find((one) => one.volume.name === volume.name);
   // Helm deletes a claim that it no longer prints, even one that `existingClaim` then names.
-  const isKept = successor?.claim !== undefined || claim.annotation("helm.sh/resource-policy")?.text === "keep";
+  const isKept = successor?.claim !== undefined || isSparedFromPruning(claim);
   return isKept && successor !== undefined && successor.claimName.origin.isMadeUp !== claimName.origin.isMadeUp;
 }
 
@@ -111,10 +118,11 @@ function isTemplateGone(graph: Graph, workload: Workload, old: Claim): boolean {
 
 function reportClaim(graph: Graph, past: Graph, workload: Workload, { claim: old, volume }: ResolvedMount): Report {
   const { policy } = reclaimOf(past, old);
-  const fate = {
+  const pruning = {
     Retain: "Pruning the old claim leaves its volume Released.",
     Delete: "Pruning the old claim destroys its disk.",
   }[policy ?? ""];
+  const fate = isSparedFromPruning(old) ? "The old claim is spared from pruning, and the data stays in it." : pruning;
   const successor = mountsOf(graph, workload).find((mount) => mount.volume.name === volume.name);
   const template = workload.claimTemplates.find(({ name }) => name === volume.name);
   // Under the old name and namespace, it can only be a claim that this build does not apply.

@@ -1,3 +1,4 @@
+import { fileOf } from "../source/origin";
 import type { Step, Value } from "../source/value";
 import { refusedChanges, type RefusedChange } from "../kubernetes/immutability";
 import type { KubeObject } from "../kubernetes/object";
@@ -5,6 +6,7 @@ import { Claim } from "../kubernetes/storage";
 import { classOf } from "../graph/classes";
 import { Graph } from "../graph/graph";
 import { counterpartOf } from "../graph/history";
+import { isWorkload } from "../graph/mounts";
 import { hasNoProvisioner } from "../graph/volumes";
 import { restoreValue } from "../fixes/restore-value";
 import { onNode, volume } from "./examples";
@@ -33,7 +35,7 @@ export const immutableField: Rule = {
   limits:
     "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. Built objects are " +
     "compared, and another spelling of the same value is no change. Quiet for an object that Flux or Argo CD is told to " +
-    "re-create by force. A Job's template is not compared. Nor is an object of a new build, unless that is an old one " +
+    "re-create by force, unless that deletes a claim or a volume. A Job's template is not compared. Nor is an object of a new build, unless that is an old one " +
     "that has plainly been moved or renamed.",
   example: { committed: pinned("node-1"), bad: pinned("node-2"), good: pinned("node-1", "2Gi") },
   fixes: [restoreValue],
@@ -43,7 +45,10 @@ export const immutableField: Rule = {
     *object(graph, object) {
       const past = graph.baseline && new Graph(graph.baseline);
       const before = past && counterpartOf(graph, past, object, { kinds: [object.kind] });
-      if (!before || isForced(object)) return;
+      if (!before || (isForced(object) && !takesDataAlong(before))) return;
+      const oldFile = fileOf(before.value.origin);
+      const hasMoved = !before.site.build && oldFile !== fileOf(object.value.origin);
+      const where = hasMoved ? ` in ${graph.workspace.layout.label(oldFile)}` : "";
       const ofClaim =
         object instanceof Claim && before instanceof Claim ? claimChanges(graph, past, before, object) : [];
       for (const { field, differences, refusal } of [...refusedChanges(before, object), ...ofClaim] as Change[]) {
@@ -54,7 +59,8 @@ export const immutableField: Rule = {
           about: field,
           message:
             `The API server will refuse this change to ${object.title}: ${refusal ?? `${field} is immutable`}. ` +
-            `${first.path.filter((step) => typeof step === "string").at(-1) ?? field} was ${show(first.before)}. ` +
+            `${first.path.filter((step) => typeof step === "string").at(-1) ?? field} was ${show(first.before)}${where}. ` +
+            (isForced(object) ? "It will then be re-created by force, which can destroy its data. " : "") +
             (SAFE_ROUTES[object.kind] ?? "Delete it and apply it again, which stops its pods, or give it a new name."),
           fixes: () => [restoreValue(graph, past, object, field, differences)],
         };
@@ -94,12 +100,18 @@ function isForced(object: KubeObject): boolean {
   );
   const application = object.site.build?.application?.get("spec");
   const options = [argo ?? "", ...(application?.get("syncPolicy", "syncOptions")?.strings ?? [])];
-  const isTold =
+  return (
     flux?.toLowerCase() === "enabled" ||
     application?.get("force")?.isTrue === true ||
-    options.some((option) => option.includes("Force=true"));
-  // Re-creating storage by force is the very loss that this rule is for.
-  return !object.kind.startsWith("PersistentVolume") && isTold;
+    options.some((option) => option.includes("Force=true"))
+  );
+}
+
+/** Re-creating such an object by force is the very loss that this rule is for. */
+function takesDataAlong(object: KubeObject): boolean {
+  const whenDeleted = object.spec("persistentVolumeClaimRetentionPolicy", "whenDeleted")?.text;
+  const hasTemplates = isWorkload(object) && object.claimTemplates.length > 0;
+  return object.kind.startsWith("PersistentVolume") || (hasTemplates && whenDeleted === "Delete");
 }
 
 function nearestWritten(object: KubeObject, path: readonly Step[]): Value {

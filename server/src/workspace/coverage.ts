@@ -3,6 +3,7 @@ import type { Unreadable } from "../source/parse";
 import { slipIn } from "../kubernetes/kinds";
 import { distinctBy } from "./collections";
 import type { Skipped } from "./file-reader";
+import { uncomparedCharts } from "./helm/release";
 import { compareText } from "./paths";
 import type { Workspace } from "./workspace";
 
@@ -15,7 +16,16 @@ export interface Coverage {
   readonly skipped: readonly Skipped[];
 }
 
-export function coverageOf(workspace: Workspace, isReported: (path: string) => boolean = () => true): Coverage {
+interface CoverageOptions {
+  readonly isReported?: (path: string) => boolean;
+  /** The git revision that the workspace is compared with. */
+  readonly baseline?: Workspace;
+}
+
+export function coverageOf(
+  workspace: Workspace,
+  { isReported = () => true, baseline }: CoverageOptions = {},
+): Coverage {
   const { files, members, plan, discovery } = workspace;
   const builds = plan.builds.filter((build) => [...build.files.keys()].some(isReported));
   const plain = [...members].flatMap(([path, { site }]) => (site && isReported(path) ? [path] : []));
@@ -24,10 +34,11 @@ export function coverageOf(workspace: Workspace, isReported: (path: string) => b
     (path) => isReported(path) && files.has(path) && files.current(path),
   );
   const counts = plain.map((path) => files.current(path)?.resources.length ?? 0).filter((count) => count > 0);
+  const uncompared = baseline ? uncomparedCharts(baseline, workspace) : [];
   const skipped: Skipped[] = [
     ...[...plain, ...plan.consumed].filter(isReported).flatMap((path) => skippedIn(workspace, path)),
     ...builds.flatMap((build) => build.output.skipped),
-    ...[...plan.skipped, ...discovery.unreadable.values()].filter(({ file }) => isReported(file)),
+    ...[...plan.skipped, ...uncompared, ...discovery.unreadable.values()].filter(({ file }) => isReported(file)),
   ];
   return {
     files: counts.length + built.length,

@@ -49,14 +49,17 @@ test("a claim that gives way to existingClaim is dropped, unless Helm is told to
   expect(findingsIn(root, SINCE)).toContain("claim-dropped @ app/values.yaml: existingClaim: shop-app");
 });
 
-test("a chart whose dependencies changed is not compared", () => {
+test("a chart whose dependencies changed is listed as not compared", () => {
   const needing = (version) => ({
     "top/Chart.yaml": chartYaml("top", `dependencies: [{ name: app, version: "${version}" }]`),
   });
   const after = chart("top/charts/app", SHRUNK);
   const before = { ...needing("1.0.0"), ...chart("top/charts/app") };
   expect(findingsIn(changed(before, after), SINCE)).toHaveLength(1);
-  expect(findingsIn(changed(before, { ...after, ...needing("1.x") }), SINCE)).toEqual([]);
+  expect(checkJson(changed(before, { ...after, ...needing("1.x") }), SINCE)).toMatchObject({
+    findings: [],
+    skipped: [{ file: "top/Chart.yaml", reason: expect.stringContaining("not compared") }],
+  });
 });
 
 test("the claim of a chart that fails to render is not taken to be gone", () => {
@@ -70,4 +73,15 @@ spec:
   const named = chart("app", ["values.yaml", "affinity:", "fullnameOverride: data\naffinity:"]);
   const root = changed({ ...named, "pod.yaml": pod }, { "app/templates/hpa.yaml": "{{ if" });
   expect(checkJson(root, SINCE).findings.map(({ rule }) => rule)).toEqual(["claim-not-found"]);
+});
+
+test("defaults that no entry installs may change", () => {
+  const pinned = releases({ "prod.yaml": "persistence: { size: 1Gi }" });
+  expect(findingsIn(changed({ ...chart("app"), ...pinned }, chart("app", SHRUNK)), SINCE)).toEqual([]);
+});
+
+test("a new fullnameOverride drops the claim, unless it may spell out the derived name", () => {
+  const named = (name) => chart("app", ["values.yaml", "affinity:", `fullnameOverride: ${name}\naffinity:`]);
+  expect(checkJson(changed(named("old"), named("new")), SINCE).findings).toMatchObject([{ rule: "claim-dropped" }]);
+  expect(findingsIn(changed(chart("app"), named("shop-app")), SINCE)).toEqual([]);
 });

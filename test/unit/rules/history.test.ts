@@ -79,6 +79,10 @@ describe("immutable-field", () => {
     { "b/claim.yaml": [sized("1Gi")] },
     since(sized("2Gi")),
   );
+  test("it names the file that the old value is from", () => {
+    const { findings } = analyse({ "b/claim.yaml": [sized("1Gi")] }, { committed: { "a/old.yaml": [sized("2Gi")] } });
+    expect(findings[0].message).toContain('storage was "2Gi" in a/old.yaml.');
+  });
 });
 
 describe("claim-dropped", () => {
@@ -123,6 +127,13 @@ describe("as builds change", () => {
   gives(DROPPED, "a claim that is no longer listed", base("2Gi", "db.yaml"), { committed: base() });
   gives(DROPPED, "a claim that only another build keeps", envs(patch("$patch: delete")), { committed: envs("") });
   gives(DROPPED, "a new name prefix", envs("namePrefix: p-"), { committed: envs("") });
+  const tenants = (prefix) => ({
+    ...base(),
+    ...overlay("a", "namePrefix: a-"),
+    ...overlay("b", `namePrefix: ${prefix}`),
+    "kustomization.yaml": "resources: [a, b]",
+  });
+  gives(DROPPED, "a new prefix for one of two copies", tenants("c-"), { committed: tenants("b-") });
   gives(REFUSED, "plain files become a build", base("1Gi"), { committed: files() });
   gives(
     REFUSED,
@@ -166,12 +177,87 @@ describe("as builds change", () => {
     { committed: { ...dev, ...files() } },
   );
 
+  const [large, small] = ["50Gi", "1Gi"].map((size) => [app("data"), k.claim("data", { size })]);
+  const within = (namespace) => [k.inNamespace(namespace, k.templated("db", { data: {} }))];
+  quiet(
+    "a folder moves, and a smaller copy comes",
+    { "prod/a.yaml": large, "dev/a.yaml": small },
+    { committed: { "k8s/a.yaml": large } },
+  );
+  quiet(
+    "a folder moves, and a copy comes in another namespace",
+    { "prod/a.yaml": within("prod"), "dev/a.yaml": within("dev") },
+    { committed: { "k8s/a.yaml": within("prod") } },
+  );
+  quiet(
+    "two environments come to share one claim's manifest",
+    { "dev/db.yaml": [app("data")], "prod/db.yaml": [app("data")], "claim.yaml": [k.claim("data")] },
+    { committed: { "dev/db.yaml": small, "prod/db.yaml": small } },
+  );
+
+  const claimAt = (path, { "app/claim.yaml": claim, ...rest }) => ({ ...rest, [path]: claim });
+  gives(DROPPED, "a claim's file is renamed and not listed", claimAt("app/data.yaml", base("2Gi", "db.yaml")), {
+    committed: base(),
+  });
+  quiet("a claim is taken out, to be applied by hand", claimAt("once/claim.yaml", base("2Gi", "db.yaml")), {
+    committed: base(),
+  });
+  gives(
+    DROPPED,
+    "an application no longer reaches the claim's file",
+    claimAt("app/storage/claim.yaml", { ...base("2Gi", "db.yaml"), ...flux("flux.yaml") }),
+    { committed: { ...base(), ...flux("flux.yaml") } },
+  );
+  const filedUnder = (namespace) => ({
+    [`${namespace}/app/db.yaml`]: small,
+    ...flux(`${namespace}/flux.yaml`, { path: `./${namespace}/app`, targetNamespace: namespace }),
+  });
+  gives(DROPPED, "an application moves with its folder to another namespace", filedUnder("b"), {
+    committed: filedUnder("a"),
+  });
+
+  describe.each([
+    { "kustomize.toolkit.fluxcd.io/prune": "disabled" },
+    { "argocd.argoproj.io/sync-options": "Delete=false,Prune=false" },
+  ])("a claim with %j", (annotations) => {
+    const spared = since(app("data"), k.annotated(k.claim("data"), annotations));
+    gives("info claim-not-found", "outlives its manifest", [app("data")], spared);
+    test("keeps its data from a new claim", () => {
+      const { findings } = analyse([app("new"), k.claim("new")], spared);
+      expect(findings).toMatchObject([{ rule: "claim-dropped", message: expect.stringContaining("data stays in it") }]);
+    });
+  });
+  test("a deleted claim is not replaced by a made-up one", async () => {
+    const fixesOf = (context) => {
+      const analysis = analyse([app("data")], context);
+      return analysis.fixes(analysis.findings.find(({ rule }) => rule === "claim-not-found"));
+    };
+    expect(await fixesOf(since(...large))).toEqual([]);
+    expect(await fixesOf(since(app("data")))).toMatchObject([{ id: "create-claim" }]);
+  });
+
   const labelled = (value) => k.withMetadata(k.deployment(value), { name: "web" });
   test("a selector is restored with its pod labels", async () => {
     const context = { committed: [labelled("old")] };
     const analysis = analyse([labelled("new")], context);
     const [fix] = await analysis.fixes();
     expect(analyse(analysis.after(fix), context).verdicts).toEqual([]);
+    expect(fix.caution).toContain("old labels");
+  });
+  describe.each([
+    ["plain", {}],
+    ["built", { "kustomization.yaml": "resources: [web.yaml, service.yaml]" }],
+  ])("with a %s Service", (_, rest) => {
+    const served = (pods, selected) => ({
+      "web.yaml": [labelled(pods)],
+      "service.yaml": [
+        k.object("v1", "Service", "web", { spec: { selector: { app: selected }, ports: [{ port: 80 }] } }),
+      ],
+      ...rest,
+    });
+    const context = { committed: served("old", "old") };
+    offers("", "pods are not taken from it", served("new", "new"), context);
+    offers("restore-value", "pods are given back to it", served("new", "old"), context);
   });
   test("a template is not restored without its mount", async () => {
     const analysis = analyse([k.templated("db", { store: {} })], { committed: [k.templated("db", { data: {} })] });
@@ -183,6 +269,13 @@ describe("as builds change", () => {
     ...flux("flux.yaml", { force: true }),
   });
   quiet("an application that re-creates by force", forced("new"), { committed: forced("old") });
+  const doomed = (size) => ({
+    "app/db.yaml": [
+      k.templated("db", { data: { size } }, { persistentVolumeClaimRetentionPolicy: { whenDeleted: "Delete" } }),
+    ],
+    ...flux("flux.yaml", { force: true }),
+  });
+  gives(REFUSED, "force that takes a StatefulSet's claims along", doomed("2Gi"), { committed: doomed("1Gi") });
 
   offers(
     "restore-value",

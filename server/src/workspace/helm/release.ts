@@ -1,5 +1,6 @@
 import { basename, join, resolve } from "node:path/posix";
 import { distinctBy } from "../collections";
+import type { Skipped } from "../file-reader";
 import type { Workspace } from "../workspace";
 import { readValues } from "./values";
 
@@ -12,19 +13,43 @@ export interface Release {
   readonly valuesFiles: readonly string[];
 }
 
+type Choice = Pick<Release, "chart" | "valuesFiles">;
+
 /** Each chart with its defaults, and each `helm:` entry that has to do with the workspace folders. */
-export function releasesOf({ charts, layout }: Workspace): Release[] {
+export function releasesOf(workspace: Workspace): Release[] {
+  const defaults = workspace.charts.map((chart) => ({ chart, valuesFiles: [] }));
+  return toReleases(workspace, [...defaults, ...entriesOf(workspace)]);
+}
+
+/** The releases that are taken to be live. A chart's defaults are not among them once entries say how it is installed. */
+export function pastReleasesOf(past: Workspace, present: Workspace): Release[] {
+  const configured = new Set([past, present].flatMap(entriesOf).map(({ chart }) => chart));
+  const defaults = past.charts.filter((chart) => !configured.has(chart)).map((chart) => ({ chart, valuesFiles: [] }));
+  const live = toReleases(past, [...defaults, ...entriesOf(past)]);
+  return live.filter(({ chart }) => hasSameDependencies(past, present, chart));
+}
+
+export function uncomparedCharts(past: Workspace, present: Workspace): Skipped[] {
+  return present.charts
+    .filter((chart) => past.charts.includes(chart) && !hasSameDependencies(past, present, chart))
+    .map((chart) => ({
+      file: join(chart, "Chart.yaml"),
+      reason: "not compared with git, since its dependencies changed",
+    }));
+}
+
+function entriesOf({ layout }: Workspace): Choice[] {
   const entries = layout.knownConfigs.flatMap(({ folder, data }) =>
     (data.helm ?? []).map(({ chart, values = [] }) => ({
       chart: resolve(folder, chart),
       valuesFiles: values.map((path) => resolve(folder, path)),
     })),
   );
-  const wanted = [
-    ...charts.map((chart) => ({ chart, valuesFiles: [] })),
-    ...entries.filter(({ chart, valuesFiles }) => [chart, ...valuesFiles].some((path) => layout.rootOf(path))),
-  ];
-  const releases = wanted.map(({ chart, valuesFiles }) => {
+  return entries.filter(({ chart, valuesFiles }) => [chart, ...valuesFiles].some((path) => layout.rootOf(path)));
+}
+
+function toReleases({ layout }: Workspace, choices: readonly Choice[]): Release[] {
+  const releases = choices.map(({ chart, valuesFiles }) => {
     const names = valuesFiles.map((path) => layout.label(path)).join(" and ");
     const label = basename(chart) + (names && ` with ${names}`);
     return { id: ["helm", chart, ...valuesFiles].join(":"), label, chart, valuesFiles };
@@ -33,12 +58,12 @@ export function releasesOf({ charts, layout }: Workspace): Release[] {
 }
 
 /** Packed subcharts are always taken from the disk, so an older revision can be rendered only if it used the same. */
-export function pastReleasesOf(past: Workspace, present: Workspace): Release[] {
-  const dependenciesIn = ({ files }: Workspace, chart: string) =>
+function hasSameDependencies(past: Workspace, present: Workspace, chart: string): boolean {
+  const dependenciesIn = ({ files }: Workspace) =>
     JSON.stringify(
       ["Chart.yaml", "Chart.lock", "requirements.yaml"].map((name) =>
         readValues(files.file(join(chart, name))?.source)?.get("dependencies"),
       ),
     );
-  return releasesOf(past).filter(({ chart }) => dependenciesIn(past, chart) === dependenciesIn(present, chart));
+  return dependenciesIn(past) === dependenciesIn(present);
 }
