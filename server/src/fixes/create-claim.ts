@@ -1,7 +1,9 @@
 import { asWritten } from "../source/value";
-import { Graph } from "../graph/graph";
-import { counterpartOf } from "../graph/history";
-import { claimsMountedBy, isWorkload, type Mount } from "../graph/mounts";
+import type { KubeObject } from "../kubernetes/object";
+import type { Workload } from "../kubernetes/workload";
+import { KEY } from "../workspace/keys";
+import { canSee, Graph } from "../graph/graph";
+import type { Mount } from "../graph/mounts";
 import { holdOf } from "../graph/placement";
 import { podCountOf } from "../graph/pods";
 import { defineFix } from "./fix";
@@ -13,10 +15,9 @@ export const createClaim = defineFix({
     "Adds a claim of 1Gi on the default class after the workload, for you to adjust. It is ReadWriteMany where pods " +
     "on several nodes would mount it. The volume starts empty. Not offered for a claim that the git revision " +
     "still has, which should be put back as it was.",
-  propose(graph: Graph, mount: Mount) {
-    const { workload, claimName, volume } = mount;
+  propose(graph: Graph, { workload, claimName, volume }: Mount) {
     const name = asWritten(claimName);
-    if (name === undefined || wasCommitted(graph, mount)) return undefined;
+    if (name === undefined || wasCommitted(graph, workload, claimName.text)) return undefined;
     const isSpread = (podCountOf(graph, workload)?.max ?? 1) > 1 && !holdOf(graph, workload);
     const mode = isSpread ? "ReadWriteMany" : "ReadWriteOnce";
     const devices = workload.containers.flatMap((container) => container.get("volumeDevices")?.items ?? []);
@@ -31,10 +32,8 @@ export const createClaim = defineFix({
   },
 });
 
-function wasCommitted(graph: Graph, { workload, claimName }: Mount): boolean {
-  const past = graph.baseline && new Graph(graph.baseline);
-  const before = past && counterpartOf(graph, past, workload, { kinds: [workload.kind] });
-  return (
-    !!past && isWorkload(before) && claimsMountedBy(past, before).some(({ claim }) => claim.name === claimName.text)
-  );
+function wasCommitted({ baseline }: Graph, workload: Workload, name: string | undefined): boolean {
+  const isInReach = (claim: KubeObject): claim is KubeObject => canSee(workload, claim);
+  const keys = [KEY.named("PersistentVolumeClaim", name)];
+  return !!baseline && new Graph(baseline).nearest(workload.site.scopes, keys, isInReach).matches.length > 0;
 }

@@ -4,7 +4,7 @@ import type { Difference } from "../kubernetes/differences";
 import type { KubeObject } from "../kubernetes/object";
 import { workloadRejections } from "../kubernetes/validation/workload";
 import type { Graph } from "../graph/graph";
-import { counterpartOf } from "../graph/history";
+import { counterpartOf, stayedInPlace } from "../graph/history";
 import { isWorkload } from "../graph/mounts";
 import { sendsTrafficTo, servicesBeside } from "../graph/services";
 import { remove, set } from "./editing";
@@ -19,9 +19,12 @@ export const restoreValue = defineFix({
   id: "restore-value",
   description:
     "Puts back the value that the git revision has, which undoes your change to that field. Not offered where that " +
-    "would write one build's value into a base that others share, or take the pods away from a Service.",
+    "would write one build's value into a base that others share, or take the pods away from a Service. Nor is it " +
+    "offered for an object that has moved to another file or build, since that may be a new environment's.",
   propose(graph: Graph, past: Graph, object: KubeObject, field: string, differences: readonly Difference[]) {
     const before = counterpartOf(graph, past, object, { kinds: [object.kind] });
+    // What looks like a move may be a new environment, which must not be given another's disk.
+    if (!before || !stayedInPlace(before, object)) return undefined;
     const isUnharmed = (after: Graph, copy: KubeObject) => {
       const [edited, committed] = [
         editedVersionOf(after, copy),
@@ -46,7 +49,7 @@ export const restoreValue = defineFix({
 });
 
 /** A selector that is restored has to find its pods again. */
-function podLabelDifferences(object: KubeObject, before: KubeObject | undefined, field: string): Difference[] {
+function podLabelDifferences(object: KubeObject, before: KubeObject, field: string): Difference[] {
   if (field !== "selector" || !isWorkload(object) || !isWorkload(before)) return [];
   return (before.selector?.requirements ?? []).flatMap(({ key }) => {
     const [old, present] = [before.podLabels?.get(key), object.podLabels?.get(key)];
@@ -65,7 +68,7 @@ function keepsServices(graph: Graph, after: Graph, object: KubeObject): boolean 
 }
 
 /** Fields often change together, and one that is restored alone may not fit the rest. */
-function isWhole(edited: KubeObject | undefined, before: KubeObject | undefined): boolean {
+function isWhole(edited: KubeObject | undefined, before: KubeObject): boolean {
   const faults = (one: KubeObject | undefined) =>
     isWorkload(one) ? [...workloadRejections(one)].length + one.unmountedTemplates.length : 0;
   return faults(edited) <= faults(before);

@@ -19,7 +19,21 @@ const rootOf = ({ site }: KubeObject) => site.scopes.at(-1) ?? "";
 /** The same object in the other revision. Each must lead to the other, or a new copy would inherit the original's past. */
 export function counterpartOf(from: Graph, to: Graph, object: KubeObject, likeness: Likeness): KubeObject | undefined {
   const other = closestIn(from, to, object, likeness);
-  return other && closestIn(to, from, other, likeness) === object ? other : undefined;
+  return other && (stayedInPlace(other, object) || closestIn(to, from, other, likeness) === object) ? other : undefined;
+}
+
+/** In one build, or one plain file. Any other pairing is a judgement. */
+export const stayedInPlace = (a: KubeObject, b: KubeObject): boolean => a.site.scopes[0] === b.site.scopes[0];
+
+/** The object that this and others came from, where none of them is plainly its successor. */
+export function beforeSplitting(
+  graph: Graph,
+  past: Graph,
+  object: KubeObject,
+  likeness: Likeness,
+): KubeObject | undefined {
+  const old = closestIn(graph, past, object, likeness);
+  return old && !closestIn(past, graph, old, likeness) ? old : undefined;
 }
 
 /**
@@ -49,17 +63,16 @@ export function closestIn(from: Graph, to: Graph, object: KubeObject, likeness: 
 
   const elsewhere = namesakes(to, rootOf(object));
   if (elsewhere.length === 0) return undefined;
-  const moved = build
-    ? undefined
-    : whereMoved(
-        object,
-        elsewhere.filter((other) => isAlike(other) && !isTaken(other)),
-      );
-  if (moved) return moved;
-
-  if (unpaired([object], elsewhere).length === 0) return undefined;
-  const newcomers = unpaired(elsewhere, namesakes(from, rootOf(object)));
-  return only(newcomers.filter((other) => isInReach(other) && takesPlaceOf([from, object.site], [to, other.site])));
+  const newcomers =
+    unpaired([object], elsewhere).length > 0 ? unpaired(elsewhere, namesakes(from, rootOf(object))) : [];
+  const heir = only(
+    newcomers.filter((other) => isInReach(other) && takesPlaceOf([from, object.site], [to, other.site])),
+  );
+  if (heir || build) return heir;
+  return whereMoved(
+    object,
+    elsewhere.filter((other) => isAlike(other) && !isTaken(other)),
+  );
 }
 
 /** Of a plain object's namesakes in other files, the one that it most likely is. */
@@ -82,13 +95,12 @@ function takesPlaceOf([from, a]: [Graph, Site], [to, b]: [Graph, Site]): boolean
     return build !== undefined && !build.application && !build.isRelease && a.folder === b.folder;
   }
   if (one.isRelease ?? other.isRelease) return one.isRelease === other.isRelease && one.label === other.label;
-  const hasSameTexts = () => {
-    const texts = ownTexts(from, a);
-    return texts.size > 0 && isDeepStrictEqual(texts, ownTexts(to, b));
-  };
+  const hasSameTexts = () => isDeepStrictEqual(ownTexts(from, a), ownTexts(to, b));
   if (one.application && other.application) {
     const isSameFile = fileOf(one.application.origin) === fileOf(other.application.origin);
-    return one.label === other.label && (isSameFile || a.folder === b.folder || hasSameTexts());
+    // The thin overlays of two environments are alike too, so the folder must hold the whole application.
+    const wasCarried = () => [...one.files.keys()].every((path) => isWithin(path, a.folder)) && hasSameTexts();
+    return one.label === other.label && (isSameFile || a.folder === b.folder || wasCarried());
   }
   return !one.application && !other.application && hasSameTexts();
 }
@@ -114,7 +126,10 @@ export function beforeRenaming(graph: Graph, past: Graph, workload: Workload): K
   const alikeIn = (revision: Graph) =>
     revision.within(KEY.workloads, build.id).filter((other) => sourceOf(other) === sourceOf(workload));
   if (build.isRelease && [past, graph].some((revision) => alikeIn(revision).length > 1)) return undefined;
-  return alikeIn(past).find(({ kind, name }) => graph.within(KEY.named(kind, name), build.id).length === 0);
+  const old = alikeIn(past).find(({ kind, name }) => graph.within(KEY.named(kind, name), build.id).length === 0);
+  // A name that is spelled out may be the very one that was derived from the release's.
+  const isDerived = ({ nameValue }: KubeObject) => nameValue?.origin.isMadeUp === true;
+  return old && isDerived(old) === isDerived(workload) ? old : undefined;
 }
 
 const fileNameOf = ({ value }: KubeObject) => fileOf(value.origin).replace(/^.*(?=\/)/, "");

@@ -7,7 +7,7 @@ import { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import { isWithin } from "../workspace/paths";
 import { canSee, Graph } from "../graph/graph";
-import { beforeRenaming, closestIn, counterpartOf } from "../graph/history";
+import { beforeRenaming, beforeSplitting, closestIn, counterpartOf } from "../graph/history";
 import { claimsMountedBy, isWorkload, mountsOf, templatesBehind, usersOf, type ResolvedMount } from "../graph/mounts";
 import { isSparedFromPruning, reclaimOf } from "../graph/reclaim";
 import { volumesOf } from "../graph/volumes";
@@ -39,7 +39,8 @@ export const claimDropped: Rule = {
     *workload(graph, workload) {
       const past = graph.baseline && new Graph(graph.baseline);
       const likeness = { kinds: WORKLOAD_KINDS, acrossNamespaces: true };
-      const before = past && (counterpartOf(graph, past, workload, likeness) ?? beforeRenaming(graph, past, workload));
+      const same = past && (counterpartOf(graph, past, workload, likeness) ?? beforeRenaming(graph, past, workload));
+      const before = same ?? (past && beforeSplitting(graph, past, workload, likeness));
       if (!past || !isWorkload(before) || workload.site.build?.partial) return;
       const isUnreadable = [workload.podSpec, workload.spec("volumeClaimTemplates")].some((value) => value?.isUnknown);
       if (isUnreadable || mountsOf(graph, workload).some(({ isUnknown }) => isUnknown)) return;
@@ -47,7 +48,8 @@ export const claimDropped: Rule = {
         if (mayRemainInChart(graph, workload, mount)) continue;
         if (isGone(graph, past, workload, mount.claim)) yield reportClaim(graph, past, workload, mount);
       }
-      for (const template of before.claimTemplates) {
+      // After a split, another of the copies may carry the templates on.
+      for (const template of same ? before.claimTemplates : []) {
         if (isTemplateGone(graph, workload, template)) yield reportTemplate(workload, template);
       }
     },

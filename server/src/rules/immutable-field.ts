@@ -36,7 +36,7 @@ export const immutableField: Rule = {
     "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. Built objects are " +
     "compared, and another spelling of the same value is no change. Quiet for an object that Flux or Argo CD is told to " +
     "re-create by force, unless that deletes a claim or a volume. A Job's template is not compared. Nor is an object of a new build, unless that is an old one " +
-    "that has plainly been moved or renamed.",
+    "that has plainly been moved or renamed. A namesake that comes in the change in which another goes can be taken for it.",
   example: { committed: pinned("node-1"), bad: pinned("node-2"), good: pinned("node-1", "2Gi") },
   fixes: [restoreValue],
   hides: "all",

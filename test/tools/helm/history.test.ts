@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { checkJson, claimcheck, commitAll } from "../../support/command";
-import { temporaryFolder, writeFiles } from "../../support/workspace";
+import { templated } from "../../support/objects";
+import { temporaryFolder, writeFiles, yamlOf } from "../../support/workspace";
 import { chart, chartYaml, DEFAULTS, findingsIn, read, releases } from "./charts";
 
 const SINCE = ["--since", "HEAD"];
@@ -84,4 +85,16 @@ test("a new fullnameOverride drops the claim, unless it may spell out the derive
   const named = (name) => chart("app", ["values.yaml", "affinity:", `fullnameOverride: ${name}\naffinity:`]);
   expect(checkJson(changed(named("old"), named("new")), SINCE).findings).toMatchObject([{ rule: "claim-dropped" }]);
   expect(findingsIn(changed(chart("app"), named("shop-app")), SINCE)).toEqual([]);
+});
+
+test("a StatefulSet does not lose its templates to a name that may be the derived one", () => {
+  const set = (name) => ({
+    "app/Chart.yaml": chartYaml("app"),
+    "app/templates/db.yaml": yamlOf(templated("NAME", { data: {} })).replaceAll("NAME", name),
+  });
+  expect(checkJson(changed(set("{{ .Release.Name }}-db"), set("shop-db")), SINCE)).toMatchObject({
+    findings: [],
+    skipped: [],
+  });
+  expect(checkJson(changed(set("old-db"), set("shop-db")), SINCE).findings).toMatchObject([{ rule: "claim-dropped" }]);
 });

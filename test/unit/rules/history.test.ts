@@ -195,6 +195,29 @@ describe("as builds change", () => {
     { committed: { "dev/db.yaml": small, "prod/db.yaml": small } },
   );
 
+  const renamed = [app("new"), k.claim("new")];
+  gives(
+    [DROPPED, DROPPED],
+    "a folder becomes two, and neither keeps the claim",
+    { "prod/a.yaml": renamed, "dev/a.yaml": renamed },
+    { committed: { "k8s/a.yaml": small } },
+  );
+  gives(
+    REFUSED,
+    "files become a build, and a copy of the old ones is no stand-in",
+    { ...base("1Gi"), "examples/claim.yaml": [k.claim("data", { size: "2Gi" })] },
+    { committed: files() },
+  );
+  offers("", "a value is not restored across a move", { "dev/a.yaml": small }, { committed: { "k8s/a.yaml": large } });
+  const cluster = (name) => ({
+    ...base(),
+    ...overlay(name),
+    ...flux(`clusters/${name}.yaml`, { path: `./${name}`, targetNamespace: name }),
+  });
+  quiet("one cluster goes and another comes, with overlays that are alike", cluster("qa"), {
+    committed: cluster("staging"),
+  });
+
   const claimAt = (path, { "app/claim.yaml": claim, ...rest }) => ({ ...rest, [path]: claim });
   gives(DROPPED, "a claim's file is renamed and not listed", claimAt("app/data.yaml", base("2Gi", "db.yaml")), {
     committed: base(),
@@ -227,12 +250,25 @@ describe("as builds change", () => {
       expect(findings).toMatchObject([{ rule: "claim-dropped", message: expect.stringContaining("data stays in it") }]);
     });
   });
+  const pruned = (annotations, ...rest) => ({
+    "app/db.yaml": [app("data"), ...rest.map((one) => k.annotated(one, annotations))],
+    ...flux("flux.yaml"),
+  });
+  test.each([
+    [{ "kustomize.toolkit.fluxcd.io/prune": "disabled" }, false],
+    [{ "argocd.argoproj.io/sync-options": "Prune=false" }, true],
+    [{ "helm.sh/resource-policy": "keep" }, true],
+  ])("under Flux, whether a claim with %j is dropped is %s", (annotations, isDropped) => {
+    const { verdicts } = analyse(pruned(), { committed: pruned(annotations, k.claim("data")) });
+    expect(verdicts.includes(DROPPED)).toBe(isDropped);
+  });
   test("a deleted claim is not replaced by a made-up one", async () => {
     const fixesOf = (context) => {
       const analysis = analyse([app("data")], context);
       return analysis.fixes(analysis.findings.find(({ rule }) => rule === "claim-not-found"));
     };
     expect(await fixesOf(since(...large))).toEqual([]);
+    expect(await fixesOf(since(k.claim("data")))).toEqual([]);
     expect(await fixesOf(since(app("data")))).toMatchObject([{ id: "create-claim" }]);
   });
 
