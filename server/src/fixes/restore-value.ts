@@ -1,6 +1,7 @@
 import type { Edit } from "../source/edit/edit";
 import { asWritten } from "../source/value";
 import type { Difference } from "../kubernetes/differences";
+import type { RefusedChange } from "../kubernetes/immutability";
 import type { KubeObject } from "../kubernetes/object";
 import { workloadRejections } from "../kubernetes/validation/workload";
 import type { Graph } from "../graph/graph";
@@ -21,10 +22,9 @@ export const restoreValue = defineFix({
     "Puts back the value that the git revision has, which undoes your change to that field. Not offered where that " +
     "would write one build's value into a base that others share, or take the pods away from a Service. Nor is it " +
     "offered for an object that has moved to another file or build, since that may be a new environment's.",
-  propose(graph: Graph, past: Graph, object: KubeObject, field: string, differences: readonly Difference[]) {
-    const before = counterpartOf(graph, past, object, { kinds: [object.kind] });
+  propose(graph: Graph, past: Graph, object: KubeObject, before: KubeObject, { field, differences }: RefusedChange) {
     // What looks like a move may be a new environment, which must not be given another's disk.
-    if (!before || !stayedInPlace(before, object)) return undefined;
+    if (!stayedInPlace(before, object)) return undefined;
     const isUnharmed = (after: Graph, copy: KubeObject) => {
       const [edited, committed] = [
         editedVersionOf(after, copy),

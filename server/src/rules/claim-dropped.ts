@@ -37,11 +37,12 @@ export const claimDropped: Rule = {
   comparesWithGit: true,
   check: {
     *workload(graph, workload) {
-      const past = graph.baseline && new Graph(graph.baseline);
+      if (!graph.baseline || workload.site.build?.partial) return;
+      const past = new Graph(graph.baseline);
       const likeness = { kinds: WORKLOAD_KINDS, acrossNamespaces: true };
-      const same = past && (counterpartOf(graph, past, workload, likeness) ?? beforeRenaming(graph, past, workload));
-      const before = same ?? (past && beforeSplitting(graph, past, workload, likeness));
-      if (!past || !isWorkload(before) || workload.site.build?.partial) return;
+      const same = counterpartOf(graph, past, workload, likeness) ?? beforeRenaming(graph, past, workload);
+      const before = same ?? beforeSplitting(graph, past, workload, likeness);
+      if (!isWorkload(before)) return;
       const isUnreadable = [workload.podSpec, workload.spec("volumeClaimTemplates")].some((value) => value?.isUnknown);
       if (isUnreadable || mountsOf(graph, workload).some(({ isUnknown }) => isUnknown)) return;
       for (const mount of claimsMountedBy(past, before)) {

@@ -35,8 +35,9 @@ export const immutableField: Rule = {
   limits:
     "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. Built objects are " +
     "compared, and another spelling of the same value is no change. Quiet for an object that Flux or Argo CD is told to " +
-    "re-create by force, unless that deletes a claim or a volume. A Job's template is not compared. Nor is an object of a new build, unless that is an old one " +
-    "that has plainly been moved or renamed. A namesake that comes in the change in which another goes can be taken for it.",
+    "re-create by force, unless that deletes a claim or a volume. A Job's template is not compared. Nor is an object " +
+    "of a new build, unless that is an old one that has plainly been moved or renamed. " +
+    "A namesake that comes in the change in which another goes can be taken for it.",
   example: { committed: pinned("node-1"), bad: pinned("node-2"), good: pinned("node-1", "2Gi") },
   fixes: [restoreValue],
   hides: "all",
@@ -45,7 +46,9 @@ export const immutableField: Rule = {
     *object(graph, object) {
       const past = graph.baseline && new Graph(graph.baseline);
       const before = past && counterpartOf(graph, past, object, { kinds: [object.kind] });
-      if (!before || (isForced(object) && !takesDataAlong(before))) return;
+      if (!before) return;
+      const forced = isForced(object);
+      if (forced && !takesDataAlong(before)) return;
       const oldFile = fileOf(before.value.origin);
       const hasMoved = !before.site.build && oldFile !== fileOf(object.value.origin);
       const where = hasMoved ? ` in ${graph.workspace.layout.label(oldFile)}` : "";
@@ -60,9 +63,9 @@ export const immutableField: Rule = {
           message:
             `The API server will refuse this change to ${object.title}: ${refusal ?? `${field} is immutable`}. ` +
             `${first.path.filter((step) => typeof step === "string").at(-1) ?? field} was ${show(first.before)}${where}. ` +
-            (isForced(object) ? "It will then be re-created by force, which can destroy its data. " : "") +
+            (forced ? "It will then be re-created by force, which can destroy its data. " : "") +
             (SAFE_ROUTES[object.kind] ?? "Delete it and apply it again, which stops its pods, or give it a new name."),
-          fixes: () => [restoreValue(graph, past, object, field, differences)],
+          fixes: () => [restoreValue(graph, past, object, before, { field, differences })],
         };
       }
     },

@@ -1,4 +1,5 @@
 import { basename, join, resolve } from "node:path/posix";
+import type { SourceText } from "../../source/text";
 import { distinctBy } from "../collections";
 import type { Skipped } from "../file-reader";
 import type { Workspace } from "../workspace";
@@ -59,11 +60,11 @@ function toReleases({ layout }: Workspace, choices: readonly Choice[]): Release[
 
 /** Packed subcharts are always taken from the disk, so an older revision can be rendered only if it used the same. */
 function hasSameDependencies(past: Workspace, present: Workspace, chart: string): boolean {
-  const dependenciesIn = ({ files }: Workspace) =>
-    JSON.stringify(
-      ["Chart.yaml", "Chart.lock", "requirements.yaml"].map((name) =>
-        readValues(files.file(join(chart, name))?.source)?.get("dependencies"),
-      ),
-    );
-  return dependenciesIn(past) === dependenciesIn(present);
+  const dependenciesIn = (source: SourceText | undefined) =>
+    JSON.stringify(readValues(source)?.get("dependencies") ?? null);
+  return ["Chart.yaml", "Chart.lock", "requirements.yaml"].every((name) => {
+    const [before, after] = [past, present].map(({ files }) => files.file(join(chart, name))?.source);
+    // The editor's status asks after every edit, so files that are the same are not parsed.
+    return before?.text === after?.text || dependenciesIn(before) === dependenciesIn(after);
+  });
 }
