@@ -65,3 +65,13 @@ test("a key that two edits need is added once", () => {
   const text = outcomeOf(TEXT, [set(["x", "one"], "a"), set(["x", "two"], "c")]);
   expect(text).toBe("a: 1\nx:\n  one: 0\n  two: 0\nb: 2\nc: 3\n");
 });
+
+test.each([
+  ["above it", TEXT, "a", "b", "a: 1\nx: 0\nc: 3\n"],
+  ["below it", TEXT, "b", "b", "a: 1\nx: 0\nc: 3\n"],
+  ["below it, on a last line with no end", TEXT.trim(), "c", "c", "a: 1\nb: 2\nx: 0"],
+  ["below it, where it was the only one", "top:\n  a: 1\nend: 2\n", "a", "a", "top:\n  x: 0\nend: 2\n", ["top"]],
+])("a key is removed after another was added %s", (_, text, after, removed, expected, at = []) => {
+  const steps = [set([...at, "x"], after), [{ op: "remove" }, [...at, removed]]];
+  expect(outcomeOf(text, steps)).toBe(expected);
+});

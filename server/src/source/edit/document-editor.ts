@@ -1,6 +1,6 @@
 import { isAlias, isScalar, isSeq, type ParsedNode } from "yaml";
 import type { Json, Step } from "../value";
-import { attach, type Comment } from "./comments";
+import { attach, standsAlone, type Comment } from "./comments";
 import { Draft, type Alteration } from "./draft";
 import { CannotEdit, type Placement, type ValueEdit } from "./edit";
 import { renderBlock, renderFlow, renderScalar, styleOf, type Style } from "./render";
@@ -95,8 +95,9 @@ export class DocumentEditor {
   private remove(tree: Tree, path: Path): Planned {
     const slot = slotAt(tree, path);
     const edits = [new Splicer(tree, this.style).remove(slot)];
-    // The last entry takes its collection along.
-    return { path: slot.key ? path : path.slice(0, -1), node: slot.parent, edits, dependsOn: () => true };
+    // The last entry takes its collection along, and so does a `value` that has an `op` beside it.
+    const removesLines = standsAlone(tree, slot) && slot.step !== "value";
+    return { path: slot.key ? path : path.slice(0, -1), node: slot.parent, edits, dependsOn: () => true, removesLines };
   }
 
   private comment(path: Path, comments: readonly Comment[]): void {

@@ -11,6 +11,8 @@ export interface Alteration {
   readonly edits: readonly TextEdit[];
   /** Whether it would have come out otherwise, had this neighbouring entry been added or removed. */
   readonly dependsOn?: (key: Step) => boolean;
+  /** Whether it takes out the same lines whatever is added around them. */
+  readonly removesLines?: boolean;
 }
 
 /**
@@ -50,13 +52,16 @@ export class Draft {
     return alteration;
   }
 
-  private collides({ path, edits, dependsOn }: Alteration): boolean {
-    return this.pending.some(
-      (earlier) =>
-        areNested(earlier.path, path) ||
+  private collides({ path, edits, dependsOn, removesLines }: Alteration): boolean {
+    return this.pending.some((earlier) => {
+      if (areNested(earlier.path, path)) return true;
+      if (removesLines && earlier.edits.every(addsLines))
+        return earlier.edits.some((a) => edits.some((b) => b.start < a.start && a.start < b.end));
+      return (
         (areNeighbours(earlier.path, path) && dependsOn?.(earlier.path.at(-1) ?? "") === true) ||
-        earlier.edits.some((a) => edits.some((b) => a.start <= b.end && b.start <= a.end)),
-    );
+        earlier.edits.some((a) => edits.some((b) => a.start <= b.end && b.start <= a.end))
+      );
+    });
   }
 
   private treeOfBase(): Tree {
@@ -64,5 +69,6 @@ export class Draft {
   }
 }
 
+const addsLines = ({ start, end, text }: TextEdit) => start === end && text.endsWith("\n");
 const areNested = (a: Path, b: Path) => a.every((step, depth) => depth >= b.length || step === b[depth]);
 const areNeighbours = (a: Path, b: Path) => a.length === b.length && areNested(a.slice(0, -1), b);
