@@ -119,12 +119,15 @@ function runsAsBefore(
 ): boolean {
   const converted = editedVersionOf(after, workload, "StatefulSet");
   if (!isWorkload(converted)) return false;
-  const essence = (graph: Graph, one: Workload) => ({
-    ...Object.fromEntries(Array.from(one.podSpec?.entries ?? [], ([key, value]) => [key, value.toJSON()])),
-    volumes: one.volumes.filter(({ name }) => !moved.has(name)).map(({ written }) => written.toJSON()),
-    metadata: [one.value.get("metadata")?.toJSON(), one.spec("template", "metadata")?.toJSON()],
-    count: podCountOf(graph, one)?.max,
-  });
+  const keys = new Set([workload, converted].flatMap(({ podSpec }) => [...(podSpec?.entries.keys() ?? [])]));
+  keys.delete("volumes");
+  const essenceOf = (one: Workload) => [
+    one.value.get("metadata"),
+    one.spec("template", "metadata"),
+    ...Array.from(keys, (key) => one.podSpec?.child(key)),
+    ...one.volumes.filter(({ name }) => !moved.has(name)).map(({ written }) => written),
+  ];
+  const [was, is] = [essenceOf(workload), essenceOf(converted)];
   const { build } = workload.site;
   const others = build ? before.within(KEY.workloads, build.id).filter((other) => other !== workload) : [];
   // One trial may convert several workloads, and then each answers for itself.
@@ -134,7 +137,9 @@ function runsAsBefore(
     !editedVersionOf(after, other) &&
     editedVersionOf(after, other, "StatefulSet") !== undefined;
   return (
-    isDeepStrictEqual(essence(before, workload), essence(after, converted)) &&
+    was.length === is.length &&
+    was.every((value, index) => isSameValue(value, is[index])) &&
+    podCountOf(before, workload)?.max === podCountOf(after, converted)?.max &&
     others.every((other) => isConvertedToo(other) || isSameValue(other.value, editedVersionOf(after, other)?.value))
   );
 }

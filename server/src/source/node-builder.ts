@@ -32,6 +32,8 @@ export class NodeBuilder {
 
   sequence(origin: Origin, items: readonly Value[]): Sequence {
     const { unmask } = this;
-    return new Sequence(origin, unmask && isMask(items[0]?.text) ? () => unmask(origin) : items);
+    if (!unmask || !isMask(items[0]?.text)) return new Sequence(origin, items);
+    const text = origin.document.source.text.slice(origin.start, origin.end);
+    return new Sequence(origin, { text, read: () => unmask(origin) });
   }
 }

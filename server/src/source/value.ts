@@ -115,10 +115,16 @@ export class Scalar extends Value {
   }
 }
 
+/** Items that are parsed only when they are asked for, and follow from their text alone. */
+export interface Deferred {
+  readonly text: string;
+  readonly read: () => readonly Value[];
+}
+
 export class Sequence extends Value {
   constructor(
     origin: Origin,
-    private list: readonly Value[] | (() => readonly Value[]),
+    private list: readonly Value[] | Deferred,
     /** Items that a patch deleted, and where. */
     readonly deleted?: ReadonlyMap<Value, Origin>,
   ) {
@@ -126,7 +132,12 @@ export class Sequence extends Value {
   }
 
   override get items(): readonly Value[] {
-    return typeof this.list === "function" ? (this.list = this.list()) : this.list;
+    return "read" in this.list ? (this.list = this.list.read()) : this.list;
+  }
+
+  /** Whether the two are known to be equal without parsing either. */
+  isDeferredLike({ list }: Sequence): boolean {
+    return "read" in list && "read" in this.list && list.text === this.list.text;
   }
 
   withItems(items: readonly Value[]): Sequence {
@@ -228,6 +239,7 @@ export function isSameValue(a: Value | undefined, b: Value | undefined): boolean
   if (a === b) return true;
   if (!a || a.constructor !== b?.constructor) return false;
   if (a instanceof Scalar) return a.value === b.toJSON();
+  if (a instanceof Sequence && b instanceof Sequence && a.isDeferredLike(b)) return true;
   if (a.entries.size !== b.entries.size || a.items.length !== b.items.length) return false;
   for (const [key, child] of a.entries) if (!isSameValue(child, b.entries.get(key))) return false;
   return a.items.every((item, index) => isSameValue(item, b.items[index]));

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { maskEnvironments } from "../../../server/src/source/deferred";
 import { parseDocument } from "../../../server/src/source/parse";
 import { SourceText } from "../../../server/src/source/text";
+import { isSameValue } from "../../../server/src/source/value";
 import { runs } from "./arbitraries";
 
 const pick = fc.constantFrom;
@@ -40,8 +41,10 @@ const document = fc
     return `containers:\n- name: a\n  env:\n${list}\n${tail}`.replaceAll("\n", eol);
   });
 
+const parse = (text) => parseDocument({ source: new SourceText("/a.yaml", text), start: 0, end: text.length });
+
 function read(text) {
-  const { value, error } = parseDocument({ source: new SourceText("/a.yaml", text), start: 0, end: text.length });
+  const { value, error } = parse(text);
   const outline = ({ origin: { keyStart, start, end }, text: scalar, items, entries }) => [
     keyStart,
     start,
@@ -60,4 +63,9 @@ test("a deferred list has the values, origins and errors of one that is parsed a
   });
   fc.assert(property, runs(1000));
   expect(deferred).toBeGreaterThan(200);
+});
+
+test("two deferred lists are the same if their items are, however those are written", () => {
+  const listOf = (value) => parse(`spec:\n  env:\n  - name: A\n    value: ${value}\n`).value;
+  expect(["b", "'b'", "c"].map((value) => isSameValue(listOf("b"), listOf(value)))).toEqual([true, true, false]);
 });
