@@ -1,12 +1,12 @@
 import { diffLines } from "diff";
-import { addTo } from "../collections";
+import { groupBy } from "../collections";
 import { excerptOf, type DocumentSpan } from "../excerpt";
 import { YamlError } from "../syntax";
 import type { SourceText, Span } from "../text";
 import type { Step } from "../value";
 import { commentsOf, type Comment } from "./comments";
 import { DocumentEditor } from "./document-editor";
-import { applyTextEdits, CannotEdit, type Edit, type TextEdit, type ValueEdit } from "./edit";
+import { applyTextEdits, CannotEdit, type Edit, type Insertion, type TextEdit, type ValueEdit } from "./edit";
 import { editsInFile } from "./embedded";
 import { Trees } from "./tree";
 
@@ -34,28 +34,47 @@ export function toFileEdits(edits: readonly Edit[], trees = new Trees()): FileEd
     const id = `${document.start}:${document.source.path}`;
     byDocument.set(id, { document, edits: [...(byDocument.get(id)?.edits ?? []), edit] });
   }
-  const bySource = new Map<SourceText, TextEdit[]>();
-  const sharedAnchors: string[] = [];
-  // An inline patch goes before the document around it, so that text added at the end of both stays in order.
-  for (const group of [...byDocument.values()].sort((a, b) => b.document.start - a.document.start)) {
-    const { source } = group.document;
-    const editor = editDocument(group.document, group.edits, trees);
-    const changes = editsInFile(group.document, differences(excerptOf(group.document).text, editor.text));
-    for (const change of changes) addTo(bySource, source, change);
-    sharedAnchors.push(...editor.sharedAnchors);
-  }
+  const rewrites = [...byDocument.values()]
+    // An inline patch goes before the document around it, so that text added at the end of both stays in order.
+    .sort((a, b) => b.document.start - a.document.start)
+    .map(({ document, edits }) => ({ document, editor: editDocument(document, edits, trees) }));
   const insertions = edits.filter((edit) => edit.op === "insert-text");
   if (insertions.some(({ target }) => target.document.embedding)) throw new CannotEdit("the file is not YAML");
-  for (const { target, text } of insertions)
-    addTo(bySource, target.document.source, { start: target.start, end: target.start, text });
-  const created = insertions.flatMap(({ target, createsFile }) => (createsFile ? target.document.source : []));
-  const files = Array.from(bySource, ([source, changes]) => ({
-    source,
-    edits: changes.toSorted((a, b) => a.start - b.start),
-    newText: applyTextEdits(source.text, changes),
-    ...(created.includes(source) && { isNew: true }),
-  }));
-  return { files: files.filter((file) => file.edits.length > 0), sharedAnchors };
+  const bySource = groupBy([...rewrites, ...insertions], (part) => ("op" in part ? part.target : part).document.source);
+  return {
+    files: [...bySource].flatMap(([source, parts]) => fileEditOf(source, parts) ?? []),
+    sharedAnchors: rewrites.flatMap(({ editor }) => [...editor.sharedAnchors]),
+  };
+}
+
+interface Rewrite {
+  readonly document: DocumentSpan;
+  readonly editor: DocumentEditor;
+}
+
+function fileEditOf(source: SourceText, parts: readonly (Rewrite | Insertion)[]): FileEdit | undefined {
+  const smallestEdits = () => parts.flatMap(textEditsOf).sort((a, b) => a.start - b.start);
+  const [only] = parts.length === 1 ? parts : [];
+  if (only && "editor" in only && !only.document.embedding) {
+    // Most fixes are only tried, which takes the new text and no diff.
+    const newText = applyTextEdits(source.text, [{ ...only.document, text: only.editor.text }]);
+    if (newText === source.text) return undefined;
+    return {
+      source,
+      newText,
+      get edits() {
+        return smallestEdits();
+      },
+    };
+  }
+  const [edits, isNew] = [smallestEdits(), parts.some((part) => "op" in part && part.createsFile)];
+  if (edits.length === 0) return undefined;
+  return { source, edits, newText: applyTextEdits(source.text, edits), ...(isNew && { isNew }) };
+}
+
+function textEditsOf(part: Rewrite | Insertion): TextEdit[] {
+  if ("op" in part) return [{ start: part.target.start, end: part.target.start, text: part.text }];
+  return editsInFile(part.document, differences(excerptOf(part.document).text, part.editor.text));
 }
 
 /** An export lists hundreds of objects in one document. Editing an item alone saves parsing them all at every step. */

@@ -1,7 +1,7 @@
 import { isMap, isScalar, isSeq, type ParsedNode } from "yaml";
 import { isPlainInPlaceOf, isSafePlain } from "../scalars";
 import type { Json, Primitive } from "../value";
-import { isCollection, slotsOf, type Slot, type Tree } from "./tree";
+import { isCollection, slotsOf, type Collection, type Slot, type Tree } from "./tree";
 
 /** The habits of a document, which new text follows. */
 export interface Style {
@@ -21,11 +21,9 @@ export interface Style {
 export function styleOf(tree: Tree, eol: string): Style {
   const column = (slot: Slot) => tree.lead(tree.startOf(slot)).length;
   const stepInto = (wanted: (slot: Slot) => boolean) => {
-    for (const slot of blockSlots(tree.root)) {
-      const [first] = isCollection(slot.node) && !slot.node.flow && wanted(slot) ? slotsOf(slot.node) : [];
-      if (first) return column(first) - column(slot);
-    }
-    return undefined;
+    const slot = firstBlock(tree.root, wanted);
+    const [first] = slot && isCollection(slot.node) ? slotsOf(slot.node) : [];
+    return slot && first && column(first) - column(slot);
   };
   const indent = stepInto(({ key, node }) => key !== undefined && isMap(node)) ?? 2;
   return {
@@ -39,11 +37,15 @@ export function styleOf(tree: Tree, eol: string): Style {
   };
 }
 
-function* blockSlots(node: ParsedNode | null): Generator<Slot> {
-  for (const slot of isCollection(node) && !node.flow ? slotsOf(node) : []) {
-    yield slot;
-    yield* blockSlots(slot.node);
+const isBlock = (node: ParsedNode | null): node is Collection => isCollection(node) && !node.flow;
+
+/** The first slot, at any depth, that is wanted and holds a collection in block style. */
+function firstBlock(node: ParsedNode | null, wanted: (slot: Slot) => boolean): Slot | undefined {
+  for (const slot of isBlock(node) ? slotsOf(node) : []) {
+    const found = isBlock(slot.node) && wanted(slot) ? slot : firstBlock(slot.node, wanted);
+    if (found) return found;
   }
+  return undefined;
 }
 
 export const isPrimitive = (value: Json): value is Primitive => typeof value !== "object" || value === null;
