@@ -41,7 +41,8 @@ export interface Nearest<T> {
  */
 export class Graph {
   readonly dependencies: Dependency[] = [];
-  readonly answers = new Map<object, Map<object, unknown>>();
+  /** For each subject, a place for the answer to each `query`. */
+  readonly answers = new Map<object, unknown[]>();
 
   readonly #revision: Revision;
 
@@ -181,14 +182,17 @@ export class Graph {
   }
 }
 
+let queries = 0;
+const UNASKED = Symbol();
+
 /** Makes a question about an object cost nothing the second time that it is put to one graph. */
 export function query<S extends object, R>(compute: (graph: Graph, subject: S) => R): (graph: Graph, subject: S) => R {
+  const place = queries++;
   return (graph, subject) => {
-    let answers = graph.answers.get(compute);
-    if (!answers) graph.answers.set(compute, (answers = new Map<object, unknown>()));
-    let answer = answers.get(subject) as R;
-    if (answer === undefined && !answers.has(subject)) answers.set(subject, (answer = compute(graph, subject)));
-    return answer;
+    let answers = graph.answers.get(subject);
+    if (!answers) graph.answers.set(subject, (answers = new Array<unknown>(queries).fill(UNASKED)));
+    if (place >= answers.length || answers[place] === UNASKED) answers[place] = compute(graph, subject);
+    return answers[place] as R;
   };
 }
 

@@ -32,7 +32,8 @@ export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
 export function memoized<T>(compute: (key: string) => T): (key: string) => T {
   const answers = new Map<string, T>();
   return (key) => {
-    if (!answers.has(key)) answers.set(key, compute(key));
-    return answers.get(key) as T;
+    let answer = answers.get(key) as T;
+    if (answer === undefined && !answers.has(key)) answers.set(key, (answer = compute(key)));
+    return answer;
   };
 }

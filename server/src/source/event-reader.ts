@@ -2,7 +2,7 @@ import { CHOMPING_MODE, COLLECTION_STYLE, EVENT_ID, getScalarValue, parseEvents,
 import { YAMLException, type Event, type MappingEvent, type ScalarEvent, type SequenceEvent } from "js-yaml";
 import { LIMITS } from "./limits";
 import type { NodeBuilder } from "./node-builder";
-import { resolvePlain } from "./scalars";
+import { plainKey, resolvePlain } from "./scalars";
 import { Mapping, Scalar, type Value } from "./value";
 
 // js-yaml parses several times as fast as `yaml`, but is stricter than kubectl and places less. So this reads only
@@ -70,7 +70,7 @@ class EventReader {
       const isInLine =
         start === event.start || (previousEnd <= start - column && this.text[start - column - 1] === "\n");
       if (isBlock && !isInLine) throw new NotOrdinary();
-      entries.set(key.style === SCALAR_STYLE.PLAIN ? String(resolvePlain(text)) : text, this.value(start));
+      entries.set(key.style === SCALAR_STYLE.PLAIN ? plainKey(text) : text, this.value(start));
     }
     return new Mapping(this.close(event, keyStart), entries);
   }

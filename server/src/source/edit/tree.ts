@@ -1,6 +1,6 @@
 import { isAlias, isMap, isScalar, isSeq, visit, type ParsedNode, type YAMLMap, type YAMLSeq } from "yaml";
 import { isMasked, maskEnvironments } from "../deferred";
-import { resolvePlain } from "../scalars";
+import { plainKey } from "../scalars";
 import { parseSyntax } from "../syntax";
 import type { Step } from "../value";
 import { CannotEdit } from "./edit";
@@ -24,7 +24,7 @@ export function slotsOf(parent: Collection): Slot[] {
 
 function keyText(key: ParsedNode): string {
   if (!isScalar(key)) return "";
-  return key.type === "PLAIN" ? String(resolvePlain(key.source)) : key.source;
+  return key.type === "PLAIN" ? plainKey(key.source) : key.source;
 }
 
 function rootOf(text: string): ParsedNode {
