@@ -9,7 +9,7 @@ type Node = MapNode<unknown>;
 
 /** Mermaid reads `#35;` as a character, and many other characters as markup. */
 const mermaidText = (text: string) =>
-  printable(text).replace(/[^\p{L}\p{N} .,·/()-]/gu, (character) => `#${character.codePointAt(0) ?? 0};`);
+  printable(text).replace(/[^\p{L}\p{N} .,\u00b7/()-]/gu, (character) => `#${character.codePointAt(0) ?? 0};`);
 
 const SHAPES = { workload: ["[", "]"], claim: ["([", "])"], volume: ["[(", ")]"], class: ["{{", "}}"] } as const;
 

@@ -21,15 +21,15 @@ export function readEvidence(pasted: string): Evidence {
 }
 
 /** A command at a shell's prompt. */
-const START_OF_OUTPUT = /^(?=(?:\S.{0,80}?)?[$%#❯>] (?:kubectl|oc|k|helm|flux|argocd) )/m;
+const START_OF_OUTPUT = /^(?=(?:\S.{0,80}?)?[$%#\u276f>] (?:kubectl|oc|k|helm|flux|argocd) )/m;
 
-const IDLE_PROMPT = /^(?:[[(]?[\w.-]+@.{0,200})?[$%#❯]$/gm;
+const IDLE_PROMPT = /^(?:[[(]?[\w.-]+@.{0,200})?[$%#\u276f]$/gm;
 
 /** Undoes what a terminal, a chat or a ticket does to text. */
 function tidy(pasted: string): string {
   const lines = stripVTControlCharacters(pasted)
-    .replace(/[“”]/g, '"')
-    .replace(/[‘’]/g, "'")
+    .replace(/[\u201c\u201d]/g, '"')
+    .replace(/[\u2018\u2019]/g, "'")
     .replace(/\u00a0/g, " ")
     .split(/\r\n?|\n/)
     .map((line) =>
