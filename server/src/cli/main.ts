@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
 import { checkCommand } from "./check";
+import { tuneForOneRun } from "./engine";
 import { explainCommand } from "./explain";
 import { fetchCommand } from "./fetch";
 import { fixCommand } from "./fix";
@@ -38,7 +39,8 @@ const program = new Command("claimcheck")
   })
   .addHelpText("after", "\nExit codes: 0 nothing at or above --fail-on, 1 findings, 2 could not run.");
 
-for (const command of COMMANDS) program.addCommand(command.copyInheritedSettings(program));
+for (const command of COMMANDS)
+  program.addCommand(command.copyInheritedSettings(program).hook("preAction", tuneForOneRun));
 
 program
   .command("lsp")
