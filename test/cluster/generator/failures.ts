@@ -53,7 +53,8 @@ class Reader {
     for (const { owner, reason } of this.now.failedCreates) yield { causes, objects: [owner], reason };
     yield* this.claims();
     if (stage === "start") yield* this.volumes();
-    for (const pod of this.now.pods) if (pod.reason) yield* this.stuck(pod);
+    for (const pod of this.now.pods.filter(({ reason }) => reason))
+      for (const reason of [pod.reason, ...pod.furtherReasons]) yield* this.stuck({ ...pod, reason });
     yield* this.placements();
   }
 

@@ -1,5 +1,5 @@
 import { diskOf, isAttached } from "./disks";
-import { claimNamesOf, obstacleTo } from "./kubelet";
+import { claimNamesOf, mountObstaclesTo, obstacleTo } from "./kubelet";
 import type { World } from "./mirror";
 import { whyUnbound, whyUnscheduled } from "./state";
 import { progressOfWorkloads } from "./workloads";
@@ -52,6 +52,10 @@ function describePod(world: World, pod) {
     node: pod.spec.nodeName as string | undefined,
     /** Why it does not run. */
     reason: pod.status.phase === "Running" ? undefined : why(),
+    /** Why it would not run even without that. */
+    furtherReasons: (node && pod.status.phase !== "Running" ? mountObstaclesTo(world, pod, node) : [])
+      .slice(1)
+      .flatMap(({ reason }) => reason ?? []),
     claims: claimNamesOf(pod).map((name) => claimId(namespace, name)),
     unattached: claimNamesOf(pod).flatMap((name) => (isMissing(name) ? claimId(namespace, name) : [])),
   };

@@ -32,7 +32,16 @@ export function claimNamesOf(pod): string[] {
 export function obstacleTo(world: World, pod): Obstacle | undefined {
   const node = world.find("nodes", pod.spec.nodeName);
   if (!node) return { reason: `NodeNotFound: there is no node ${pod.spec.nodeName}` };
-  for (const name of claimNamesOf(pod)) {
+  const [unmountable] = mountObstaclesTo(world, pod, node);
+  if (unmountable) return unmountable;
+  const missing = disksOf(world, pod).filter((disk) => !isAttached(disk, node));
+  if (missing.length === 0) return undefined;
+  return { reason: missing.map((disk) => multiAttachError(world, disk, node)).find(Boolean) };
+}
+
+/** A kubelet sets up each volume by itself, so one's failure does not hide another's. */
+export function mountObstaclesTo(world: World, pod, node): Obstacle[] {
+  return claimNamesOf(pod).flatMap((name) => {
     const claim = world.find("persistentvolumeclaims", name, pod.metadata.namespace);
     if (claim?.status.phase !== "Bound") return { reason: `FailedMount: claim "${name}" is not bound` };
     const volume = world.find("persistentvolumes", claim.spec.volumeName);
@@ -45,10 +54,8 @@ export function obstacleTo(world: World, pod): Obstacle | undefined {
     if (volume.spec.accessModes.includes("ReadWriteOncePod") && world.all("pods").find(isRival) !== pod) {
       return { reason: `FailedMount: claim "${name}" is ReadWriteOncePod and is in use by another pod` };
     }
-  }
-  const missing = disksOf(world, pod).filter((disk) => !isAttached(disk, node));
-  if (missing.length === 0) return undefined;
-  return { reason: missing.map((disk) => multiAttachError(world, disk, node)).find(Boolean) };
+    return [];
+  });
 }
 
 function mounts(pod, { metadata }) {
