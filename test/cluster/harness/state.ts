@@ -72,9 +72,9 @@ function waitingPods(world: World): Stuck[] {
 export function whyUnscheduled(world: World, pod): string | undefined {
   const claims = claimNamesOf(pod).map((name) => world.find("persistentvolumeclaims", name, pod.metadata.namespace));
   // The scheduler waits in silence for a volume that it has asked for.
-  const refusal = claims.map((claim) => claim && refusalOf(world, claim)).find(Boolean);
+  const refusal = claims.map((claim) => claim && deadEndOf(world, claim)).find(Boolean);
   const condition = pod.status.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
-  if (!condition || condition.reason !== "Unschedulable") return refusal && `ProvisioningFailed: ${refusal}`;
+  if (!condition || condition.reason !== "Unschedulable") return refusal;
 
   const outdated =
     (/unbound immediate/.test(condition.message) && claims.every((claim) => claim?.status.phase === "Bound")) ||
@@ -104,9 +104,21 @@ function waitingClaims(world: World): Stuck[] {
     .sort(byName);
 }
 
-export function whyUnbound(world: World, claim) {
+/** Why a volume that the scheduler has asked for will never come. */
+function deadEndOf(world: World, claim) {
   const refusal = refusalOf(world, claim);
   if (refusal) return `ProvisioningFailed: ${refusal}`;
+  // The scheduler picks a reserved volume whatever its modes, and the controller looks only among those with the claim's.
+  const { metadata, spec } = claim;
+  const picked = world.all("persistentvolumes").find((volume) => volume.spec.claimRef?.uid === metadata.uid);
+  const lacking =
+    picked && !spec.volumeName && spec.accessModes.find((mode) => !picked.spec.accessModes.includes(mode));
+  return lacking ? `VolumeMismatch: the reserved volume is not ${lacking}` : undefined;
+}
+
+export function whyUnbound(world: World, claim) {
+  const deadEnd = deadEndOf(world, claim);
+  if (deadEnd) return deadEnd;
   // The controller waits for a named volume in silence.
   const { volumeName } = claim.spec;
   if (volumeName && !world.find("persistentvolumes", volumeName))
