@@ -1,7 +1,7 @@
 import { scenario, type Cluster } from "../harness";
 import { idOf, OWNER, podTemplateOf, type Census } from "../harness/census";
 import { ZONE } from "../harness/drivers";
-import { GENERATED } from "../harness/names";
+import { GATHERS, GENERATED } from "../harness/names";
 import { Dice } from "./dice";
 import type { Platform } from "./platform";
 import { HOOK, VERSION_LABEL } from "./workloads";
@@ -34,11 +34,12 @@ export function run({ platform, objects, changes }: Deployment, attempt: number)
   const zoneOfDisk = (claim: string) => {
     const [, set = claim, ordinal = 0] = /-([^-]+)-(\d+)$/.exec(claim) ?? [];
     if (!sets.includes(set)) sets.push(set);
-    // Chance can miss a zone every time, so the careful attempts try each, and the last two part the disks.
+    // Chance can miss a zone every time, so the careful attempts try each, and the later ones part the disks.
     const turn = Math.floor(attempt / 2) + (attempt >= 8 ? sets.indexOf(set) : 0);
     return zones[((isCareful ? turn : dice.fork(set).below(zones.length)) + Number(ordinal)) % zones.length];
   };
-  const ordered = attempt % 2 === 0 ? objects : objects.toReversed();
+  const placed = attempt >= 10 ? objects.map(gathering) : objects;
+  const ordered = attempt % 2 === 0 ? placed : placed.toReversed();
   return scenario({ nodes, defaultClass: false, zoneOfDisk }, (cluster) =>
     live(
       cluster,
@@ -53,6 +54,14 @@ export function run({ platform, objects, changes }: Deployment, attempt: number)
 function classesFor({ classes }: Platform, objects: readonly object[]) {
   const text = JSON.stringify(objects);
   return classes.filter(({ metadata }) => metadata.annotations || text.includes(`"${metadata.name}"`));
+}
+
+/** Pods that are spread out can shut another out of every node but one, which hides what it would do elsewhere. */
+function gathering(original) {
+  const object = structuredClone(original);
+  const { metadata, spec } = podTemplateOf(object) ?? {};
+  if (spec && !spec.volumes?.length) metadata.annotations = { ...metadata.annotations, [GATHERS]: "true" };
+  return object;
 }
 
 function owned(original) {

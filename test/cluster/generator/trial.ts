@@ -6,7 +6,7 @@ import { Relations } from "./relations";
 import { run } from "./run";
 
 /** A warning says what can go wrong, and where pods and disks land is partly chance. */
-const MOST_RUNS = 10;
+const MOST_RUNS = 12;
 
 /** Compares the findings for a seed with what the control plane does. `shelf` is a folder that keeps the runs. */
 export async function trialOf(seed: number, shelf?: string): Promise<Comparison & { runs: number }> {

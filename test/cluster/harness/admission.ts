@@ -6,7 +6,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { collectionPath, type Api } from "./api";
 import { diskOf } from "./disks";
-import { DEFAULT_CLASS, GENERATED, POOL, scenarioOf } from "./names";
+import { DEFAULT_CLASS, GATHERS, GENERATED, POOL, scenarioOf } from "./names";
 import { enqueue } from "./turnstile";
 
 /** Serves and registers a webhook for new pods and claims, whether a test, a script or a controller makes them. */
@@ -42,7 +42,8 @@ export async function serveAdmission(api: Api, key: string) {
 
 async function review(api: Api, { apiVersion, kind, request: { uid, namespace, object } }) {
   if (object.kind === "Pod") {
-    repel(object);
+    if (object.metadata.annotations?.[GATHERS]) gather(object);
+    else repel(object);
     enqueue(object);
   } else if (object.kind === "PersistentVolumeClaim") {
     await classify(api, scenarioOf(namespace), object);
@@ -78,6 +79,13 @@ function repel({ metadata, spec }) {
   const repulsions = ((affinity.podAntiAffinity ??= {}).preferredDuringSchedulingIgnoredDuringExecution ??= []);
   // One more copy for each preference of the pod's own, to outweigh it.
   for (let copy = 0; copy <= attractions.length; copy++) repulsions.push(...terms);
+}
+
+/** A pod prefers the node of its fellows, as if the cluster had little room elsewhere. */
+function gather({ metadata, spec }) {
+  const labelSelector = { matchLabels: { app: metadata.labels.app } };
+  const term = { weight: 100, podAffinityTerm: { topologyKey: "kubernetes.io/hostname", labelSelector } };
+  (((spec.affinity ??= {}).podAffinity ??= {}).preferredDuringSchedulingIgnoredDuringExecution ??= []).push(term, term);
 }
 
 /** Does for one scenario what the DefaultStorageClass plugin does for a cluster. */

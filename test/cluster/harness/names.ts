@@ -16,3 +16,6 @@ export function newScenarioId() {
 export function scenarioOf(name: string | undefined) {
   return /^(s[0-9a-f]{8})-/.exec(name ?? "")?.[1];
 }
+
+/** The annotation of a pod that is drawn to its fellows, where any other is driven from them. */
+export const GATHERS = "claimcheck.test/gathers";
