@@ -53,7 +53,8 @@ interface Rewrite {
 }
 
 function fileEditOf(source: SourceText, parts: readonly (Rewrite | Insertion)[]): FileEdit | undefined {
-  const smallestEdits = () => parts.flatMap(textEditsOf).sort((a, b) => a.start - b.start);
+  let known: TextEdit[] | undefined;
+  const smallestEdits = () => (known ??= parts.flatMap(textEditsOf).sort((a, b) => a.start - b.start));
   const [only] = parts.length === 1 ? parts : [];
   if (only && "editor" in only && !only.document.embedding) {
     // Most fixes are only tried, which takes the new text and no diff.
