@@ -27,6 +27,11 @@ export function compare(
   relations: Relations,
 ): Comparison {
   const failuresByRun = runs.map((run) => failuresIn(run, relations));
+  // A pod's further obstacles can bear a finding out, but only its first can excuse one.
+  const firstObstacles = failuresIn(
+    runs[0].map((stage) => ({ ...stage, pods: stage.pods?.map((pod) => ({ ...pod, furtherReasons: [] })) })),
+    relations,
+  );
   const namingOf = (failure: Failure): Naming => {
     const naming = predictions.filter((prediction) => names(prediction, failure));
     if (naming.some(({ severity }) => severity !== "info")) return "named";
@@ -36,7 +41,7 @@ export function compare(
     // An error holds on any cluster, so it has no second chance.
     const tries = prediction.severity === "error" ? failuresByRun.slice(0, 1) : failuresByRun;
     if (tries.flat().some((failure) => bearsOut(failure, prediction))) return "true";
-    return isUntried(prediction, failuresByRun[0], runs[0], relations) ? "untried" : "false";
+    return isUntried(prediction, firstObstacles, runs[0], relations) ? "untried" : "false";
   };
   return {
     failures: failuresByRun[0].map((failure) => ({ ...failure, verdict: namingOf(failure) })),

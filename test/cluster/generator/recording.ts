@@ -16,6 +16,9 @@ export interface Recording {
   readonly runs: Observation[][];
 }
 
+/** Raise it when runs are made or observed differently, so that no figure mixes old recordings with new. */
+const HARNESS_VERSION = 1;
+
 const build = async (folder: Folder) => (await objectsOf(folder)).map((object) => ({ ...object, folder: folder.path }));
 
 /** The recording that `shelf` keeps of these very files, or else one with no runs. */
@@ -35,6 +38,6 @@ export function keep(scenario: GeneratedScenario, shelf: string, recording: Reco
 }
 
 function pathOf({ seed, first, next }: GeneratedScenario, shelf: string) {
-  const digest = createHash("sha1").update(JSON.stringify([first.files, next?.files]));
+  const digest = createHash("sha1").update(JSON.stringify([HARNESS_VERSION, first.files, next?.files]));
   return join(shelf, `${seed}-${digest.digest("hex").slice(0, 8)}.json`);
 }

@@ -56,7 +56,7 @@ function classesFor({ classes }: Platform, objects: readonly object[]) {
   return classes.filter(({ metadata }) => metadata.annotations || text.includes(`"${metadata.name}"`));
 }
 
-/** Pods that are spread out can shut another out of every node but one, which hides what it would do elsewhere. */
+/** Spread out, pods can shut another out of every node but one. So those that share no claim are packed. */
 function gathering(original) {
   const object = structuredClone(original);
   const { metadata, spec } = podTemplateOf(object) ?? {};
