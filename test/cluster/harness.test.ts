@@ -240,3 +240,21 @@ test.concurrent("destroys the volume of a deleted claim whose policy is Delete",
     expect(cluster.reclaimed).toEqual([Object.keys(volumes)[0]]);
   }),
 );
+
+test.concurrent.for([
+  ["ReadWriteOnce", "Bound"],
+  ["ReadOnlyMany", "Pending"],
+])("once the scheduler has picked a reserved %s volume, a ReadWriteOnce claim is %s", ([mode, phase]) =>
+  scenario({ nodes: 1 }, async (cluster) => {
+    const late = storageClass("late", "kubernetes.io/no-provisioner", { volumeBindingMode: "WaitForFirstConsumer" });
+    const claimRef = { namespace: "default", name: "data" };
+    const disk = volume("disk", { accessModes: [mode], storageClassName: "late", claimRef, hostPath: { path: "/a" } });
+    await cluster.post(yaml(late, disk, claim("data", { storageClassName: "late" }), web()));
+    // The second gives the real controller another period in which to bind it.
+    await cluster.settle();
+    await cluster.settle();
+    const { metadata, status } = await cluster.get("persistentvolumeclaims", "data");
+    expect((await cluster.get("persistentvolumes", "disk")).spec.claimRef.uid).toBe(metadata.uid);
+    expect(status.phase).toBe(phase);
+  }),
+);
