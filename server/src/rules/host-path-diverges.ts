@@ -2,7 +2,7 @@ import { attachesToOneNode } from "../graph/backend";
 import { claimsMountedBy } from "../graph/mounts";
 import { holdOf } from "../graph/placement";
 import { podCountOf } from "../graph/pods";
-import { isHostPath, separationOf, sharersOf } from "../graph/sharing";
+import { isHostPath, runningTogetherness, separationOf, sharersOf } from "../graph/sharing";
 import { colocate } from "../fixes/colocate";
 import { assumedNodes } from "./assumptions";
 import { app, claim, deployment, near, volume } from "./examples";
@@ -29,7 +29,8 @@ export const hostPathDiverges: Rule = {
     "A hostPath volume is a directory on whichever node the pod lands on. Without `nodeAffinity` on the volume, nothing " +
     "keeps its pods together, whatever its access modes say.",
   limits:
-    "Quiet where the pods are held on one node or share an attached disk too, and for a DaemonSet, which means to use each node's own directory. It " +
+    "Quiet where the pods are held on one node or share an attached disk too, and for a DaemonSet, which means to use " +
+    "each node's own directory. Only info where a third workload ties two together through such a disk. It " +
     "cannot see a network filesystem that is mounted at that path on every node: suppress the finding there.",
   restsOnDocumentation:
     "A simulated kubelet has no directories. The suite shows only that the pods land on different nodes.",
@@ -53,7 +54,7 @@ export const hostPathDiverges: Rule = {
     *mountable(graph, claim) {
       if (!isHostPath(graph, claim)) return;
       const sharers = sharersOf(graph, claim).filter(({ workload }) => workload.kind !== "DaemonSet");
-      const separation = separationOf(graph, sharers);
+      const separation = separationOf(graph, sharers, runningTogetherness);
       if (separation) yield reportSeparation(graph, separation, `${claim.title}, ${FAULT}`);
     },
   },

@@ -11,6 +11,7 @@ export function reportSeparation(graph: Graph, { first, second, doubt }: Separat
   const condition = {
     "one-off": " That matters only if they run at the same time.",
     follows: " One follows the other, but nothing brings the leader back to that node when it restarts.",
+    chained: " A third workload ties them through an attached disk, so that happens only if it is stuck or moves.",
     namespace: ONE_NAMESPACE,
     none: "",
   }[doubt ?? "none"];

@@ -227,4 +227,26 @@ describe("host-path-diverges", () => {
   gives("warning host-path-diverges", "two workloads", [single("api"), single("web"), ...bound(directory)]);
   quiet("a DaemonSet", [k.daemonSet("web", { claims: ["data"] }), ...bound(directory)]);
   quiet("a pinned directory", [web(), ...bound({ ...directory, nodeAffinity: k.onNode("a").nodeAffinity })]);
+
+  const logger = single("web", { claims: ["data", "logs"] });
+  const severitiesWith = (...others) =>
+    analyse([logger, ...others, k.claim("logs"), k.claim("more"), ...bound(directory)]).findings.flatMap(
+      ({ rule, severity }) => (rule === "host-path-diverges" ? severity : []),
+    );
+  const [onLogs, follower] = [{ claims: ["logs"] }, single("api", { pod: k.near(k.app("third")) })];
+  test.each([
+    ["the two share a disk as well", [], [single("api", { claims: ["data", "logs"] })]],
+    ["one follows a third that shares a disk with the other", ["info"], [follower, single("third", onLogs)]],
+    [
+      "a third shares a disk with each",
+      ["info"],
+      [single("api", { claims: ["data", "more"] }), single("third", { claims: ["logs", "more"] })],
+    ],
+    [
+      "only a Job shares a disk with each",
+      ["warning"],
+      [single("api", { claims: ["data", "more"] }), k.job("third", { claims: ["logs", "more"] })],
+    ],
+    ["a third is tied to only one", ["warning"], [single("api"), single("third", onLogs)]],
+  ])("where %s, it gives %j", (_, severities, others) => expect(severitiesWith(...others)).toEqual(severities));
 });
