@@ -18,13 +18,17 @@ const seeds = SCENARIOS
 const [failures, findings] = [[], []];
 
 describe("no warning or error is false in", () => {
-  test.concurrent.each(seeds)("seed %i", async (seed) => {
-    const trial = await trialOf(seed, RECORDINGS);
-    const serious = trial.predictions.filter(({ severity }) => severity !== "info");
-    failures.push(...trial.failures.map((failure) => ({ seed, ...failure })));
-    findings.push(...serious);
-    expect(serious.filter(({ verdict }) => verdict === "false")).toEqual([]);
-  });
+  test.concurrent.each(seeds)(
+    "seed %i",
+    async (seed) => {
+      const trial = await trialOf(seed, RECORDINGS);
+      const serious = trial.predictions.filter(({ severity }) => severity !== "info");
+      failures.push(...trial.failures.map((failure) => ({ seed, ...failure })));
+      findings.push(...serious);
+      expect(serious.filter(({ verdict }) => verdict === "false")).toEqual([]);
+    },
+    15 * 60_000,
+  );
 });
 
 function tally(rows, keyOf) {

@@ -1,5 +1,7 @@
-import { attachesToOneNode } from "../graph/backend";
-import { claimsMountedBy } from "../graph/mounts";
+import type { Workload } from "../kubernetes/workload";
+import { attachesToOneNode, backendOf } from "../graph/backend";
+import type { Graph } from "../graph/graph";
+import { claimsMountedBy, mountsOf } from "../graph/mounts";
 import { holdOf } from "../graph/placement";
 import { podCountOf } from "../graph/pods";
 import { isHostPath, runningTogetherness, separationOf, sharersOf } from "../graph/sharing";
@@ -7,7 +9,7 @@ import { colocate } from "../fixes/colocate";
 import { assumedNodes } from "./assumptions";
 import { app, claim, deployment, near, volume } from "./examples";
 import { chainOf, removedPlacement, runs, scaling } from "./notes";
-import type { Rule } from "./rule";
+import type { Report, Rule } from "./rule";
 import { RUN_ONE, singleWriterAdvice } from "./second-server";
 import { reportSeparation } from "./separation";
 
@@ -30,7 +32,7 @@ export const hostPathDiverges: Rule = {
     "keeps its pods together, whatever its access modes say.",
   limits:
     "Quiet where the pods are held on one node or share an attached disk too, and for a DaemonSet, which means to use " +
-    "each node's own directory. Only info where a third workload ties two together through such a disk. It " +
+    "each node's own directory. Only info where a third workload ties two together through such a disk, or where they share an unknown claim. It " +
     "cannot see a network filesystem that is mounted at that path on every node: suppress the finding there.",
   restsOnDocumentation:
     "A simulated kubelet has no directories. The suite shows only that the pods land on different nodes.",
@@ -43,19 +45,32 @@ export const hostPathDiverges: Rule = {
       if (!mount || !count || count.max <= 1 || holdOf(graph, workload)) return;
       // With such a disk too, no pod runs on a second node, which `rwo-multi-replica` says.
       if (claimsMountedBy(graph, workload).some(({ claim }) => attachesToOneNode(graph, claim))) return;
-      yield {
+      yield doubting(graph, workload, workload, {
         at: count.cause,
         message: `${runs(workload, count)}, but ${mount.claim.title} is ${FAULT} ${singleWriterAdvice(graph, workload, RUN_ONE) ?? "Keep them on one node."}`,
         notes: [scaling(count), ...removedPlacement(workload), ...chainOf(graph, mount), assumedNodes(graph, workload)],
         fixes: () => [colocate(graph, workload)],
-      };
+      });
     },
 
     *mountable(graph, claim) {
       if (!isHostPath(graph, claim)) return;
       const sharers = sharersOf(graph, claim).filter(({ workload }) => workload.kind !== "DaemonSet");
       const separation = separationOf(graph, sharers, runningTogetherness);
-      if (separation) yield reportSeparation(graph, separation, `${claim.title}, ${FAULT}`);
+      if (!separation) return;
+      const report = reportSeparation(graph, separation, `${claim.title}, ${FAULT}`);
+      yield doubting(graph, separation.first.workload, separation.second.workload, report);
     },
   },
 };
+
+/** A claim of both whose storage is unknown may well be a disk, and then only the pods on its node run. */
+function doubting(graph: Graph, one: Workload, other: Workload, report: Report): Report {
+  const names = mountsOf(graph, other).map(({ claimName }) => claimName.text);
+  const name = mountsOf(graph, one).find(
+    ({ claim, claimName }) => !(claim && backendOf(graph, claim)) && names.includes(claimName.text),
+  )?.claimName.text;
+  if (name === undefined) return report;
+  const condition = `That happens only if claim "${name}", whose storage is not known, can be used on several nodes.`;
+  return { ...report, severity: "info", message: `${report.message} ${condition}` };
+}

@@ -247,6 +247,16 @@ describe("host-path-diverges", () => {
       ["warning"],
       [single("api", { claims: ["data", "more"] }), k.job("third", { claims: ["logs", "more"] })],
     ],
+    ["only one mounts a claim that is not known", ["warning"], [single("api", { claims: ["data", "unknown"] })]],
     ["a third is tied to only one", ["warning"], [single("api"), single("third", onLogs)]],
   ])("where %s, it gives %j", (_, severities, others) => expect(severitiesWith(...others)).toEqual(severities));
+
+  const onBoth = { claims: ["data", "elsewhere"] };
+  test.each([
+    ["replicas", [web(onBoth)]],
+    ["two workloads", [single("api", onBoth), single("web", onBoth)]],
+  ])("is info for %s that share a claim that is not known", (_, workloads) => {
+    const { verdicts } = analyse([...workloads, ...bound(directory)]);
+    expect(verdicts.filter((verdict) => verdict.endsWith("diverges"))).toEqual(["info host-path-diverges"]);
+  });
 });
