@@ -18,16 +18,17 @@ const relations = new Relations(
   ),
 );
 
-const observed = (stage, reason?) => ({
+const observed = (stage, reason?, ...furtherReasons) => ({
   stage,
   refused: [],
   failedCreates: [],
   claims: [{ id: DATA }],
-  pods: [{ owner: WEB, reason, claims: [DATA], unattached: [DATA] }],
+  pods: [{ owner: WEB, reason, furtherReasons, claims: [DATA], unattached: [DATA] }],
 });
 const RAN = [observed("start")];
 const STUCK = [observed("start", "Multi-Attach error")];
 const UNSCHEDULED = [observed("start", "2 node(s) didn't match pod anti-affinity rules")];
+const TWICE = [observed("start", "Multi-Attach error", 'FailedMount: claim "data" is not bound')];
 const STALLED = [...RAN, observed("rollout", "Multi-Attach error")];
 
 const START = { rule: "rwo-multi-replica", severity: "warning", message: "Pods will be stuck.", object: WEB };
@@ -38,6 +39,14 @@ test.each([
   ["a namesake in another namespace", { ...START, object: RIVAL }, [STUCK], ["missed"], "false"],
   ["another cause, which comes later", { ...START, rule: "not-enough-nodes" }, [STUCK], ["missed"], "false"],
   ["another cause, which comes first", START, [UNSCHEDULED], ["missed"], "untried"],
+  ["a pod's second obstacle", { ...START, rule: "node-name-late-binding" }, [TWICE], ["missed", "named"], "true"],
+  [
+    "a second obstacle, which excuses nothing",
+    { ...START, rule: "not-enough-nodes" },
+    [TWICE],
+    ["missed", "missed"],
+    "false",
+  ],
   ["a rollout that is never reached", ROLLOUT, [STUCK], ["missed"], "untried"],
   ["a rollout that stalls", ROLLOUT, [STALLED], ["named"], "true"],
   ["pods that run until a rollout", START, [STALLED], ["named"], "false"],
