@@ -66,3 +66,9 @@ test.each([
   expect(failures.map(({ verdict }) => verdict)).toEqual(namings);
   expect(predictions[0].verdict).toBe(truth);
 });
+
+test("under Recreate, pods that are stuck after a rollout bear out what is said of running pods", () => {
+  const web = workload("Deployment", "web", podSpec(["data"]), { strategy: { type: "Recreate" } });
+  const recreating = new Relations([claim("data"), web].map((one) => inNamespace("shop", one)));
+  expect(compare([START], [STALLED], recreating).predictions[0].verdict).toBe("true");
+});

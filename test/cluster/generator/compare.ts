@@ -40,7 +40,7 @@ export function compare(
   const truthOf = (prediction: Prediction): Truth => {
     // An error holds on any cluster, so it has no second chance.
     const tries = prediction.severity === "error" ? failuresByRun.slice(0, 1) : failuresByRun;
-    if (tries.flat().some((failure) => bearsOut(failure, prediction))) return "true";
+    if (tries.flat().some((failure) => bearsOut(failure, prediction, relations))) return "true";
     return isUntried(prediction, firstObstacles, runs[0], relations) ? "untried" : "false";
   };
   return {
@@ -75,10 +75,12 @@ export function names(prediction: Prediction, { stage, causes, objects }: Failur
   );
 }
 
-/** What is said of one workload's running pods is not borne out by a failure that takes a rollout. */
-function bearsOut(failure: Failure, prediction: Prediction) {
+/** What is said of one workload's running pods is not borne out by a failure that takes two revisions at once. */
+function bearsOut(failure: Failure, prediction: Prediction, relations: Relations) {
+  const recreates = relations.find(failure.objects[0])?.spec?.strategy?.type === "Recreate";
+  const isOfOneRevision = failure.stage !== "rollout" || recreates;
   const isOfSeveral = new Set(prediction.message.match(TITLES)).size > 1;
-  return names(prediction, failure) && (failure.stage !== "rollout" || isOfRollout(prediction) || isOfSeveral);
+  return names(prediction, failure) && (isOfOneRevision || isOfRollout(prediction) || isOfSeveral);
 }
 
 function isUntried(
