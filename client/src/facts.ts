@@ -8,10 +8,10 @@ const CLASS_NAME = /^[a-z\d]([-a-z\d.]{0,251}[a-z\d])?$/;
 
 /** The one fact about the cluster that takes a name, and so cannot be a quick fix by itself. */
 export function registerFacts(): Disposable {
-  return commands.registerCommand("claimcheck.askDefaultClass", async ({ uri, classes }: DefaultClassParams) => {
+  return commands.registerCommand("claimcheck.askDefaultClass", async ({ classes, ...where }: DefaultClassParams) => {
     const defaultStorageClass = await askForClass(classes);
     if (defaultStorageClass === undefined) return;
-    const params: FactsParams = { uri, facts: { defaultStorageClass } };
+    const params: FactsParams = { ...where, facts: { defaultStorageClass } };
     await commands.executeCommand("claimcheck.recordFacts", params);
   });
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { claim, deployment, RECREATE } from "../../server/src/rules/examples";
+import { inClusters } from "../support/clusters";
 import { checkJson, claimcheck } from "../support/command";
 import { temporaryFolder, yamlOf } from "../support/workspace";
 
@@ -120,4 +121,15 @@ test("a table with two defaults does not show which wins, and that is said", () 
   const root = temporaryFolder({ "get.txt": TABLES.replace("/old          ", "/old (default)") });
   expect(claimcheck(root, ["init", "get.txt"]).stdout).toContain("defaultStorageClass to one of old, files.");
   expect(parse(read(root)).cluster).not.toHaveProperty("defaultStorageClass");
+});
+
+test("among several clusters, it writes only to the one that is named", () => {
+  const root = temporaryFolder({ "get.txt": TABLES, ...inClusters("./app", "dev", "prod") });
+  const init = (...flags) => claimcheck(root, ["init", "get.txt", ...flags]);
+  expect(init()).toMatchObject({ status: 2, stderr: expect.stringContaining("several clusters: dev and prod") });
+  expect(init("--cluster", "deb", "--dry-run").stdout).toContain('No manifest is known to go to cluster "deb"');
+  expect(init("--cluster", "dev").stdout).toContain("clusters.dev.nodes: 2");
+  init("--cluster", "prod");
+  const facts = expect.objectContaining({ nodes: 2 });
+  expect(parse(read(root))).toEqual({ clusters: { dev: facts, prod: facts } });
 });

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { claim, deployment, RECREATE } from "../../server/src/rules/examples";
+import { inClusters } from "../support/clusters";
 import { startIndexed } from "../support/editor";
 import { defaultClass, storageClass as classOf } from "../support/objects";
 import { yamlOf } from "../support/workspace";
@@ -87,4 +88,19 @@ test("unsaved changes are kept, and a broken configuration is left alone", async
   editor.connection.onRequest("workspace/applyEdit", async ({ edit }) => (await editor.apply(edit), { applied: true }));
   await tell(editor, "has one node");
   expect([editor.text(CONFIG), onDisk(editor)]).toEqual(["exclude: [old]\ncluster:\n  nodes: 1\n", "cluster: [\n"]);
+});
+
+test("an answer about one cluster says nothing of another", async () => {
+  const editor = await startIndexed(app("fast", inClusters("./app", "dev", "prod")));
+  await tell(editor, 'cluster "dev" has one node');
+  expect(onDisk(editor)).toBe("clusters:\n  dev:\n    nodes: 1\n");
+  await editor.expectRules("app/web.yaml", "rwo-multi-replica");
+  expect(new Set((await offers(editor)).map(({ command }) => command.arguments[0].cluster))).toEqual(new Set(["prod"]));
+  await tell(editor, 'network filesystem in cluster "prod"');
+  await editor.expectRules("app/web.yaml");
+});
+
+test("an answer that reaches every cluster says so", async () => {
+  const editor = await startIndexed(app("fast", inClusters("./other", "dev", "prod")));
+  expect((await offers(editor)).at(-1).title).toBe("Tell Claimcheck that every cluster has one node");
 });

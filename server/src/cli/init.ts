@@ -1,14 +1,16 @@
-import { join } from "node:path/posix";
+import { dirname, join } from "node:path/posix";
 import { Command } from "commander";
 import { SourceText } from "../source/text";
+import { listed } from "../source/wording";
 import { BACKENDS } from "../kubernetes/provisioners";
 import { reasonOf } from "../files/host";
 import { ancestorsOf, isWithin, repositoryOf } from "../files/paths";
 import { toSkipped } from "../files/skipped";
 import { CONFIG_NAME, readConfig } from "../config/config";
-import { editForFacts, settingsOf } from "../config/facts";
-import type { ClusterFacts } from "../config/schema";
+import { editForFacts, settingsOf, type Statement } from "../config/facts";
+import { sectionOf } from "../config/schema";
 import { survey, type Survey } from "../features/cluster-facts";
+import { Service } from "../service/service";
 import { disk } from "../host/disk";
 import { fromNative } from "../host/paths";
 import { rewriteFiles } from "../host/write";
@@ -18,6 +20,7 @@ import { HERE, printable, shown, UsageError } from "./terminal";
 const KUBECTL = "kubectl get nodes,sc,csidrivers -o yaml";
 
 interface InitOptions {
+  readonly cluster?: string;
   readonly config?: string;
   readonly dryRun?: boolean;
 }
@@ -25,32 +28,46 @@ interface InitOptions {
 export const initCommand = new Command("init")
   .description(`write a cluster's nodes, default class and backends to ${CONFIG_NAME}`)
   .argument("[output]", `a file with the output of \`${KUBECTL}\`, or - for standard input`)
+  .option("--cluster <name>", "the cluster that the output is from, where the repository has several")
   .option("--config <file>", `write to this file instead of the nearest ${CONFIG_NAME}`)
   .option("--dry-run", "print what would be written, and write nothing")
   .action(init);
 
-async function init(file: string | undefined, { config, dryRun }: InitOptions): Promise<void> {
+async function init(file: string | undefined, { cluster, config, dryRun }: InitOptions): Promise<void> {
   if (file === undefined) throw new UsageError(`init reads what kubectl prints. Run: ${KUBECTL} | claimcheck init -`);
   const { facts, undecided, rivalDefaults } = await surveyOf(file);
   const path = config === undefined ? nearestConfig() : fromNative(config);
-  const changes = write(path, facts, dryRun === true);
+  const known = clustersUnder(path);
+  if (cluster === undefined && known.length > 1) {
+    throw new UsageError(
+      `the manifests go to several clusters: ${listed(known)}. Say which one this output is from, with --cluster NAME`,
+    );
+  }
+  const section = sectionOf(cluster).join(".");
+  const changes = write(path, { cluster, facts }, dryRun === true);
   const heading =
     changes.length === 0
       ? `Nothing to add to ${shown(path)}.`
       : `${dryRun ? "Would write" : "Wrote"} to ${shown(path)}:`;
   const notes = [
+    ...(cluster === undefined || known.includes(cluster)
+      ? []
+      : [
+          `No manifest is known to go to cluster "${cluster}", so these settings apply to nothing yet.` +
+            (known.length > 0 ? ` The manifests name ${listed(known)}.` : ""),
+        ]),
     ...(facts.nodes === undefined
       ? []
-      : ["If the cluster adds nodes by itself, set cluster.nodes to the most that it can have."]),
+      : [`If the cluster adds nodes by itself, set ${section}.nodes to the most that it can have.`]),
     ...(rivalDefaults.length === 0
       ? []
       : [
-          `Several classes are marked as default, and the newest wins. Set cluster.defaultStorageClass to one of ${rivalDefaults.join(", ")}.`,
+          `Several classes are marked as default, and the newest wins. Set ${section}.defaultStorageClass to one of ${rivalDefaults.join(", ")}.`,
         ]),
     ...undecided.map(
       ({ name, provisioner }) =>
         `Class "${name}" uses ${provisioner}, which does not show its backend. ` +
-        `Set cluster.storageClasses.${name} to one of ${BACKENDS.join(", ")}.`,
+        `Set ${section}.storageClasses.${name} to one of ${BACKENDS.join(", ")}.`,
     ),
   ];
   console.log([heading, ...changes.map((change) => `  ${change}`), ...notes].map(printable).join("\n"));
@@ -61,7 +78,7 @@ async function surveyOf(file: string): Promise<Survey> {
   const found = survey(new SourceText(name, await readOutput(file)));
   const [broken] = found.unreadable.map(toSkipped);
   if (broken) throw new UsageError(`${name}:${broken.line ?? 1}: ${broken.reason}`);
-  if (settingsOf(found.facts).length + found.undecided.length === 0)
+  if (settingsOf(found).length + found.undecided.length === 0)
     throw new UsageError(`${name} lists no nodes and no classes. Give it the output of: ${KUBECTL}`);
   return found;
 }
@@ -73,18 +90,25 @@ function nearestConfig(): string {
   return paths.find((path) => disk.exists(path)) ?? join(HERE, CONFIG_NAME);
 }
 
+/** The clusters of the manifests that a configuration applies to. Where it lies outside the repository, that is all of them. */
+function clustersUnder(configPath: string): string[] {
+  const top = repositoryOf(HERE, disk) ?? HERE;
+  const root = isWithin(configPath, top) ? dirname(configPath) : top;
+  return new Service(disk, { roots: [root], home: HERE, rules: [] }).finish().revision.clusterNames;
+}
+
 /** Describes each setting that changes. */
-function write(path: string, facts: ClusterFacts, isDryRun: boolean): string[] {
+function write(path: string, statement: Statement, isDryRun: boolean): string[] {
   try {
     const before = disk.readFile(path);
     const source = new SourceText(path, before ?? "");
     const { written } = readConfig(source, []);
     if (written?.get("apiVersion")) throw new Error("it is a manifest, not a configuration");
-    const changes = settingsOf(facts).flatMap(({ path: keys, value }) => {
+    const changes = settingsOf(statement).flatMap(({ path: keys, value }) => {
       const old = written?.get(...keys)?.text;
       return old === String(value) ? [] : `${keys.join(".")}: ${value}${old ? ` (was ${old})` : ""}`;
     });
-    const after = editForFacts(source, facts).newText;
+    const after = editForFacts(source, statement).newText;
     if (changes.length > 0 && !isDryRun) rewriteFiles([{ path, before, after }]);
     return changes;
   } catch (error) {

@@ -6,10 +6,9 @@ import { headSpan } from "../source/origin";
 import { parseDocument, type Unreadable } from "../source/parse";
 import { SourceText } from "../source/text";
 import type { Json, Step, Value } from "../source/value";
-import type { BackendKind } from "../kubernetes/provisioners";
 import { reasonOf, type Host } from "../files/host";
 import { ManifestFile, type Resource } from "../files/manifest-file";
-import { configSchema, type ConfigData, type Severity } from "./schema";
+import { configSchema, sectionOf, type ClusterSettings, type ConfigData, type Severity } from "./schema";
 
 export const CONFIG_NAME = ".claimcheck.yaml";
 
@@ -25,8 +24,8 @@ export class Config {
     /** The same data with its origins. */
     readonly written?: Value,
     readonly mistakes: readonly Unreadable[] = [],
-    /** The live objects in the file that `cluster.snapshot` names. */
-    readonly snapshot: readonly Resource[] = [],
+    /** The live objects in each file that a `snapshot` names, by its path. */
+    readonly snapshots: ReadonlyMap<string, readonly Resource[]> = new Map(),
   ) {
     this.folder = dirname(path);
     // A pattern that names a folder covers what is in it.
@@ -44,20 +43,28 @@ export class Config {
     return level === false ? "off" : level;
   }
 
-  backendOf(className: string): BackendKind | undefined {
-    const backends = this.data.cluster?.storageClasses ?? {};
-    return Object.hasOwn(backends, className) ? backends[className] : undefined;
+  /** Those that have an entry in `clusters`. */
+  get clusterNames(): string[] {
+    return Object.keys(this.data.clusters ?? {});
   }
 
-  get snapshotPath(): string | undefined {
-    const snapshot = this.data.cluster?.snapshot;
+  /** A cluster's entry in `clusters`, over `cluster`. A snapshot of its own also says its nodes and its default class. */
+  settingsOf(cluster: string | undefined): ClusterSettings {
+    const { cluster: common = {}, clusters = {} } = this.data;
+    const own = cluster !== undefined && Object.hasOwn(clusters, cluster) ? clusters[cluster] : undefined;
+    const storageClasses = { ...common.storageClasses, ...own?.storageClasses };
+    return { ...(own?.snapshot === undefined && common), ...own, storageClasses };
+  }
+
+  snapshotPathOf(cluster: string | undefined): string | undefined {
+    const { snapshot } = this.settingsOf(cluster);
     return snapshot === undefined ? undefined : resolve(this.folder, snapshot);
   }
 }
 
 const matcher = (globs: readonly string[] = []) => picomatch([...globs], { dot: true });
 
-/** A configuration with its snapshot. */
+/** A configuration with its snapshots. */
 export function loadConfig(host: Host, path: string, ruleIds: readonly string[]): Config {
   const mistakes: Unreadable[] = [];
   const read = (file: string, mistake: (reason: string) => Unreadable) => {
@@ -73,15 +80,22 @@ export function loadConfig(host: Host, path: string, ruleIds: readonly string[])
   const source = read(path, (reason) => ({ reason, at: { source: new SourceText(path, ""), start: 0, end: 0 } }));
   if (!source) return new Config(path, {}, undefined, mistakes);
   const config = readConfig(source, ruleIds);
-  const [snapshotPath, setting] = [config.snapshotPath, config.written?.get("cluster", "snapshot")];
-  if (snapshotPath === undefined || !setting) return config;
+  const snapshots = new Map<string, readonly Resource[]>();
+  for (const cluster of [undefined, ...config.clusterNames]) {
+    const keys = [...sectionOf(cluster), "snapshot"];
+    const setting = config.written?.get(...keys);
+    const snapshotPath = config.snapshotPathOf(cluster);
+    if (snapshotPath === undefined || !setting || snapshots.has(snapshotPath)) continue;
 
-  const mistake = (reason: string) => ({ reason: `cluster.snapshot: ${reason}`, at: headSpan(setting.origin) });
-  const text = read(snapshotPath, mistake);
-  const { resources = [], unreadable = [] } = text ? new ManifestFile(text) : {};
-  if (text && resources.length + unreadable.length === 0)
-    mistakes.push(mistake("the file holds no Kubernetes objects"));
-  return new Config(path, config.data, config.written, [...config.mistakes, ...mistakes, ...unreadable], resources);
+    const mistake = (reason: string) => ({ reason: `${keys.join(".")}: ${reason}`, at: headSpan(setting.origin) });
+    const text = read(snapshotPath, mistake);
+    const { resources = [], unreadable = [] } = text ? new ManifestFile(text) : {};
+    if (text && resources.length + unreadable.length === 0)
+      mistakes.push(mistake("the file holds no Kubernetes objects"));
+    mistakes.push(...unreadable);
+    snapshots.set(snapshotPath, resources);
+  }
+  return new Config(path, config.data, config.written, [...config.mistakes, ...mistakes], snapshots);
 }
 
 export function readConfig(source: SourceText, ruleIds: readonly string[]): Config {

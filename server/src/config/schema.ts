@@ -39,12 +39,34 @@ const ownImage = section({
   singleWriter: described(v.boolean("expected true or false"), "Whether two pods must never share that directory."),
 });
 
+const count = "expected a whole number from 1";
+
+const clusterFacts = {
+  nodes: described(
+    v.pipe(v.number(count), v.integer(count), v.minValue(1, count)),
+    "How many nodes can run workloads.",
+  ),
+  defaultStorageClass: described(text, "The class that a claim gets when it names none."),
+  storageClasses: described(
+    v.record(text, v.picklist(BACKENDS, oneOf(BACKENDS)), "expected a mapping"),
+    "The backend of each class that the manifests do not define.",
+  ),
+  snapshot: described(text, "A file with the output of: kubectl get nodes,sc,csidrivers,pv,pvc -A -o yaml"),
+};
+
+const oneCluster = section({
+  ...clusterFacts,
+  labels: described(
+    v.record(text, v.string("expected text; put a number, true or false in quotes"), "expected a mapping"),
+    "The labels that the cluster has in Argo CD.",
+  ),
+});
+
 /** The form of `.claimcheck.yaml`. The editor's JSON schema is generated from it. */
 export function configSchema(ruleIds: readonly string[]) {
   const levels = [...SEVERITIES, "off"] as const;
   // Unquoted, `off` is the boolean false.
   const level = v.union([v.picklist(levels), v.literal(false)], oneOf(levels));
-  const count = "expected a whole number from 1";
   return section({
     rules: described(
       section(
@@ -56,19 +78,12 @@ export function configSchema(ruleIds: readonly string[]) {
     exclude: described(globs, "Globs, relative to this file, on top of .gitignore, node_modules and vendor."),
     externalClaims: described(globs, "Globs for the names of claims that are made outside these manifests."),
     cluster: described(
-      section({
-        nodes: described(
-          v.pipe(v.number(count), v.integer(count), v.minValue(1, count)),
-          "How many nodes can run workloads.",
-        ),
-        defaultStorageClass: described(text, "The class that a claim gets when it names none."),
-        storageClasses: described(
-          v.record(text, v.picklist(BACKENDS, oneOf(BACKENDS)), "expected a mapping"),
-          "The backend of each class that the manifests do not define.",
-        ),
-        snapshot: described(text, "A file with the output of: kubectl get nodes,sc,csidrivers,pv,pvc -A -o yaml"),
-      }),
-      "What the manifests do not show about the cluster.",
+      section(clusterFacts),
+      "What the manifests do not show about the cluster, or about all of them.",
+    ),
+    clusters: described(
+      v.record(text, oneCluster, "expected a mapping"),
+      "The keys of `cluster`, for one cluster each, by its name. They win over those of `cluster`.",
     ),
     images: described(
       v.array(ownImage, "expected a list"),
@@ -91,5 +106,11 @@ export function configSchema(ruleIds: readonly string[]) {
 
 export type ConfigData = v.InferOutput<ReturnType<typeof configSchema>>;
 
-/** What the manifests do not show about the cluster. */
-export type ClusterFacts = Omit<NonNullable<ConfigData["cluster"]>, "snapshot">;
+export type ClusterSettings = v.InferOutput<typeof oneCluster>;
+
+/** What the editor and `init` can record of a cluster. */
+export type ClusterFacts = Omit<ClusterSettings, "snapshot" | "labels">;
+
+/** The keys under which a cluster's settings are written. With no name, they hold for every cluster. */
+export const sectionOf = (cluster: string | undefined): string[] =>
+  cluster === undefined ? ["cluster"] : ["clusters", cluster];

@@ -97,9 +97,10 @@ function backendOfDriver(
 }
 
 function configuredBackend(graph: Graph, claim: Claim): Backend | undefined {
-  const [{ name = "" }, config] = [classOf(graph, claim), graph.config(claim)];
-  const kind = config.backendOf(name);
-  const at = config.written?.get("cluster", "storageClasses", name);
+  const { name = "" } = classOf(graph, claim);
+  const cluster = graph.cluster(claim);
+  const kind = cluster.backendOf(name);
+  const at = cluster.written("storageClasses", name);
   return kind && { kind, evidence: `the configuration says that class "${name}" is ${kind}`, at };
 }
 

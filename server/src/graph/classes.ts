@@ -30,7 +30,7 @@ export const classOf = query((graph, claim: Claim): ClassLink => {
     return { name: text, isDefault, isUnknown, definitions: matches };
   };
   if (claim.className) return named(claim.className, false);
-  const configured = graph.config(claim).data.cluster?.defaultStorageClass;
+  const configured = graph.cluster(claim).facts.defaultStorageClass;
   if (configured !== undefined) return named(configured, true);
   const definitions = defaultClasses(graph, claim);
   const isAssumed = definitions.length > 0 && !definitions.some((one) => isDeployedFor(claim, one));

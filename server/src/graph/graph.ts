@@ -128,7 +128,7 @@ export class Graph {
   }
 
   cluster({ site }: Pick<Holder, "site">): Cluster {
-    return this.#revision.clusterAt(site.folder);
+    return this.#revision.clusterAt(site);
   }
 
   config(holder: Pick<Holder, "site">): Config {

@@ -137,7 +137,7 @@ export type Togetherness = "together" | "follows" | "apart";
 export function togetherness(graph: Graph, a: Workload, b: Workload): Togetherness {
   const [holdA, holdB] = [holdOf(graph, a), holdOf(graph, b)];
   if ([holdA, holdB].some((hold) => hold?.by === "unknown")) return "together";
-  if ([a, b].every((one) => graph.config(one).data.cluster?.nodes === 1)) return "together";
+  if ([a, b].every((one) => graph.cluster(one).facts.nodes === 1)) return "together";
 
   const [nodeA, nodeB] = [a, b].map((one) => onlyMatchOf(graph, one) ?? pinnedNodeOf(graph, one));
   if (nodeA && nodeB) return maybeSameNode(nodeA, nodeB) ? "together" : "apart";

@@ -29,7 +29,7 @@ const liveNodes = (graph: Graph, holder: Holder) => graph.cluster(holder).live(K
 
 /** As configured, or else as the snapshot shows. */
 export function nodeCount(graph: Graph, workload: Workload): number | undefined {
-  const configured = graph.config(workload).data.cluster?.nodes;
+  const configured = graph.cluster(workload).facts.nodes;
   return configured ?? (usableNodes(graph, workload, []).length || undefined);
 }
 
@@ -58,7 +58,7 @@ type Taints = "Honor" | "Ignore";
 
 /** The snapshot's nodes within these limits. Nothing where it does not list them all. */
 export function nodesWithin(graph: Graph, workload: Workload, limits: readonly NodeLimit[]): Labels[] | undefined {
-  const isComplete = liveNodes(graph, workload).length >= (graph.config(workload).data.cluster?.nodes ?? 1);
+  const isComplete = liveNodes(graph, workload).length >= (graph.cluster(workload).facts.nodes ?? 1);
   return isComplete ? usableNodes(graph, workload, limits) : undefined;
 }
 
@@ -70,7 +70,7 @@ export function domainCount(
   limits: readonly NodeLimit[],
   taints?: Taints,
 ): number | undefined {
-  const configured = graph.config(workload).data.cluster?.nodes;
+  const configured = graph.cluster(workload).facts.nodes;
   if (configured !== undefined && (isHostKey(key) || configured === 1)) return configured;
   const nodes = usableNodes(graph, workload, limits, taints);
   if (key === HOSTNAME) return nodes.length || undefined;

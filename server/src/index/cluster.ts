@@ -1,3 +1,6 @@
+import type { Value } from "../source/value";
+import type { BackendKind } from "../kubernetes/provisioners";
+import { sectionOf, type ClusterFacts } from "../config/schema";
 import { analysedKind } from "../kubernetes/kinds";
 import type { KubeObject, Site } from "../kubernetes/object";
 import { viewOf } from "../kubernetes/views";
@@ -10,18 +13,23 @@ import type { Layout } from "../config/layout";
 /** What is known of the cluster that the manifests go to: the configured facts, and the snapshot's live objects. */
 export class Cluster {
   private readonly byKey = new Map<string, KubeObject[]>();
+  readonly facts: ClusterFacts;
 
   constructor(
     readonly config: Config,
     layout: Layout,
+    /** Its key in `clusters`. Nothing for the clusters that have no entry there. */
+    private readonly name?: string,
   ) {
+    this.facts = config.settingsOf(name);
     const inWorkspace = ancestorsOf(config.folder).filter((folder) => layout.rootOf(folder) !== undefined);
     const site: Site = {
       folder: config.folder,
+      cluster: name,
       scopes: inWorkspace.length > 0 ? inWorkspace : layout.options.roots,
       isLive: true,
     };
-    for (const { apiVersion, kind, value } of config.snapshot) {
+    for (const { apiVersion, kind, value } of config.snapshots.get(config.snapshotPathOf(name) ?? "") ?? []) {
       const known = analysedKind(apiVersion, kind);
       if (!known) continue;
       const object = viewOf(known, value, site);
@@ -29,7 +37,47 @@ export class Cluster {
     }
   }
 
+  get hasSnapshot(): boolean {
+    return this.byKey.size > 0;
+  }
+
+  /** Where one of `facts` is written. */
+  written(...keys: [keyof ClusterFacts, ...string[]]): Value | undefined {
+    const under = (name: string | undefined) => this.config.written?.get(...sectionOf(name), ...keys);
+    return under(this.name) ?? under(undefined);
+  }
+
+  backendOf(className: string): BackendKind | undefined {
+    const { storageClasses = {} } = this.facts;
+    return Object.hasOwn(storageClasses, className) ? storageClasses[className] : undefined;
+  }
+
+  /** The same cluster, if these were stated too. */
+  supposing(further: ClusterFacts): Cluster {
+    const storageClasses = { ...this.facts.storageClasses, ...further.storageClasses };
+    return Object.assign(Object.create(this) as Cluster, { facts: { ...this.facts, ...further, storageClasses } });
+  }
+
   live(key: string): readonly KubeObject[] {
     return this.byKey.get(key) ?? [];
+  }
+}
+
+/** The clusters that one configuration describes. */
+export class Clusters {
+  private readonly unnamed: Cluster;
+  private readonly named: ReadonlyMap<string | undefined, Cluster>;
+
+  constructor(config: Config, layout: Layout) {
+    this.unnamed = new Cluster(config, layout);
+    this.named = new Map(config.clusterNames.map((name) => [name, new Cluster(config, layout, name)]));
+  }
+
+  get(name: string | undefined): Cluster {
+    return this.named.get(name) ?? this.unnamed;
+  }
+
+  get all(): Cluster[] {
+    return [this.unnamed, ...this.named.values()];
   }
 }

@@ -17,7 +17,7 @@ import { isChartContent, isChartPath } from "../builds/helm/standalone";
 import { emptyPlan, type Plan } from "../builds/plan";
 import { makePlan, refreshPlan, roleOf } from "../builds/planner";
 import { CHART_LIST } from "../builds/reader";
-import { Cluster } from "./cluster";
+import { Clusters, type Cluster } from "./cluster";
 import { isFragment } from "./fragments";
 import { KEY } from "./keys";
 import { isOpenToScripts, WorkspaceIndex } from "./workspace-index";
@@ -60,8 +60,8 @@ export class Revision {
   plan: Plan;
   /** What the graph has worked out about lists of objects, since the last change. */
   answers = new WeakMap<readonly unknown[], Map<string, unknown>>();
-  /** Each configuration that applies to a member, with what it says of the cluster. */
-  private clusters: ReadonlyMap<Config, Cluster>;
+  /** Each configuration that applies to a member, with what it says of the clusters. */
+  private clusters: ReadonlyMap<Config, Clusters>;
   /** The members that have a say in which builds there are. */
   private roles: ReadonlyMap<string, string>;
   /** The folders that hold a Helm chart, apart from those inside another chart. */
@@ -112,12 +112,18 @@ export class Revision {
   }
 
   get snapshotClusters(): Cluster[] {
-    return [...this.clusters.values()].filter(({ config }) => config.snapshot.length > 0);
+    return [...this.clusters.values()].flatMap(({ all }) => all).filter(({ hasSnapshot }) => hasSnapshot);
   }
 
-  clusterAt(folder: string): Cluster {
+  /** The clusters that some manifest is known to go to. */
+  get clusterNames(): string[] {
+    const sites = [...this.plan.builds, ...Array.from(this.members, ([, member]) => member)].map(({ site }) => site);
+    return [...new Set(sites.flatMap((site) => site?.cluster ?? []))].sort(compareText);
+  }
+
+  clusterAt({ folder, cluster }: Site): Cluster {
     const config = this.layout.configAt(folder);
-    return this.clusters.get(config) ?? new Cluster(config, this.layout);
+    return (this.clusters.get(config) ?? new Clusters(config, this.layout)).get(cluster);
   }
 
   isMember(path: string): boolean {
@@ -125,14 +131,14 @@ export class Revision {
   }
 
   isSnapshot(path: string): boolean {
-    return this.configs.some(({ snapshotPath }) => snapshotPath === path);
+    return this.configs.some(({ snapshots }) => snapshots.has(path));
   }
 
   /** Whether a change to this file or folder can alter any result, and so calls for a new revision. */
   isConfiguredBy(path: string): boolean {
     if ([CONFIG_NAME, ".gitignore"].includes(basename(path))) return true;
-    const inUse = this.configs.flatMap(({ path: file, snapshotPath = file }) =>
-      file === "/" ? [] : [file, snapshotPath],
+    const inUse = this.configs.flatMap(({ path: file, snapshots }) =>
+      file === "/" ? [] : [file, ...snapshots.keys()],
     );
     if (inUse.some((file) => file === path || (isWithin(file, path) && !this.host.exists(file)))) return true;
     // A new folder may bring a configuration along.
@@ -191,7 +197,7 @@ export class Revision {
     for (const folder of folders) {
       const config = this.layout.configAt(folder);
       if (!this.clusters.has(config))
-        this.clusters = new Map(this.clusters).set(config, new Cluster(config, this.layout));
+        this.clusters = new Map(this.clusters).set(config, new Clusters(config, this.layout));
     }
   }
 

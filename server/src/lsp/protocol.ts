@@ -2,7 +2,7 @@
 
 import type { Location, TextDocumentPositionParams } from "vscode-languageserver";
 import type { Action } from "../changes/fate";
-import type { ClusterFacts } from "../config/schema";
+import type { Statement } from "../config/facts";
 import type { GroupedMap, MapScope } from "../features/map/model";
 import type { MoveTarget } from "../features/move/request";
 
@@ -26,15 +26,13 @@ export interface CursorParams {
 }
 
 /** The argument of the command `claimcheck.recordFacts`. */
-export interface FactsParams {
+export interface FactsParams extends Statement {
   /** That of a `.claimcheck.yaml`, which need not exist. */
   readonly uri: string;
-  readonly facts: ClusterFacts;
 }
 
 /** The argument of the command `claimcheck.askDefaultClass`. */
-export interface DefaultClassParams {
-  readonly uri: string;
+export interface DefaultClassParams extends Omit<FactsParams, "facts"> {
   /** The classes that the manifests define or name. */
   readonly classes: readonly string[];
 }

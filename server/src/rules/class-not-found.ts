@@ -43,8 +43,8 @@ export const classNotFound: Rule = {
       const { name, definitions, isUnknown } = classOf(graph, claim);
       if (!at) return yield* withoutDefault(graph, claim);
       if (!name || isUnknown || definitions.length > 0 || claim.volumeName) return;
-      const [cluster, config] = [graph.cluster(claim), graph.config(claim)];
-      if (config.backendOf(name) || config.data.cluster?.defaultStorageClass === name) return;
+      const cluster = graph.cluster(claim);
+      if (cluster.backendOf(name) || cluster.facts.defaultStorageClass === name) return;
 
       const live = cluster.live(KEY.all("StorageClass"));
       const defined = [...graph.within(KEY.all("StorageClass"), site.scopes.at(-1) ?? ""), ...live];

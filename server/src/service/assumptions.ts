@@ -3,8 +3,8 @@ import { Operated } from "../kubernetes/operated";
 import { BACKENDS } from "../kubernetes/provisioners";
 import { Claim } from "../kubernetes/storage";
 import { compareText } from "../files/paths";
-import { Config } from "../config/config";
 import type { ClusterFacts } from "../config/schema";
+import type { Cluster } from "../index/cluster";
 import { KEY } from "../index/keys";
 import type { Revision } from "../index/revision";
 import { backendOf } from "../graph/backend";
@@ -12,8 +12,7 @@ import { classOf } from "../graph/classes";
 import { Graph, type Holder } from "../graph/graph";
 import { claimsOf, isWorkload } from "../graph/mounts";
 import { assumedClass } from "../rules/assumptions";
-import type { Finding } from "./finding";
-import { reportsOf } from "./occurrences";
+import { reportsOf, type Occurrence } from "./occurrences";
 
 /** Something about the cluster that nothing shows. */
 export type Assumed =
@@ -33,16 +32,14 @@ class Supposition extends Graph {
     super(revision);
   }
 
-  override config(holder: Pick<Holder, "site">): Config {
-    const { path, data, written } = super.config(holder);
-    const storageClasses = { ...data.cluster?.storageClasses, ...this.facts.storageClasses };
-    return new Config(path, { ...data, cluster: { ...data.cluster, ...this.facts, storageClasses } }, written);
+  override cluster(holder: Pick<Holder, "site">): Cluster {
+    return super.cluster(holder).supposing(this.facts);
   }
 }
 
-/** Those that the finding rests on: for each, there is an answer under which its rule would not report it. */
-export function assumptionsBehind(revision: Revision, { occurrences: [lead] }: Finding): Assumed[] {
-  const { subject, rule, at } = lead;
+/** Those that a finding rests on in one build: for each, there is an answer under which its rule would not report it. */
+export function assumptionsBehind(revision: Revision, occurrence: Occurrence): Assumed[] {
+  const { subject, rule, at } = occurrence;
   const graph = new Graph(revision);
   const isReported = (facts: ClusterFacts) =>
     reportsOf(new Supposition(revision, facts), subject, rule.check).some((one) => one.at.origin === at.origin);
@@ -59,11 +56,11 @@ export function assumptionsBehind(revision: Revision, { occurrences: [lead] }: F
   });
   const citesAssumedClass = claimsAround(graph, subject).some((claim) => {
     const sentence = assumedClass(graph, claim)?.assumption;
-    return sentence !== undefined && lead.notes?.some((note) => note?.assumption === sentence);
+    return sentence !== undefined && occurrence.notes?.some((note) => note?.assumption === sentence);
   });
   if (citesAssumedClass && !names.has(undefined)) assumed.push({ about: "default-class" });
   const areNodesKnown =
-    graph.config(subject).data.cluster?.nodes !== undefined || graph.cluster(subject).live(KEY.all("Node")).length > 0;
+    graph.cluster(subject).facts.nodes !== undefined || graph.cluster(subject).live(KEY.all("Node")).length > 0;
   return areNodesKnown || isReported({ nodes: 1 }) ? assumed : [...assumed, { about: "nodes" }];
 }
 
@@ -76,7 +73,7 @@ function claimsAround(graph: Graph, subject: KubeObject): readonly Claim[] {
 /** Whether its backend is assumed, or taken from the name of its class. */
 function isGuessed(graph: Graph, claim: Claim): boolean {
   const { name, definitions, isUnknown } = classOf(graph, claim);
-  if (isUnknown || name === "" || (name !== undefined && graph.config(claim).backendOf(name))) return false;
+  if (isUnknown || name === "" || (name !== undefined && graph.cluster(claim).backendOf(name))) return false;
   return definitions.length === 0 || backendOf(graph, claim)?.isAssumed === true;
 }
 

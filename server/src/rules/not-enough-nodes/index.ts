@@ -59,7 +59,7 @@ function outnumbering(graph: Graph, workload: Workload): Report | undefined {
     notes: [
       scaling(count),
       cause(cap.at, "This keeps the pods apart"),
-      note(graph.config(workload).written?.get("cluster", "nodes"), "The number of nodes"),
+      note(graph.cluster(workload).written("nodes"), "The number of nodes"),
     ],
   });
 }
