@@ -1,12 +1,12 @@
 import { compareText } from "../files/paths";
-import { Comparison } from "./comparison";
-import { dropsAmong, type Drop } from "./dropped";
-import { ACTIONS, type Fate } from "./fate";
-import { Fates } from "./fates";
-import { unreadDeletions, type Gap } from "./gaps";
-import { Removals } from "./removals";
-import { unseenChangesIn } from "./unseen";
-import { editOf, type Edit } from "./updates";
+import { Comparison } from "./matching/comparison";
+import { dropsAmong, type Drop } from "./mounts/dropped";
+import { ACTIONS, type Fate } from "./claims/fate";
+import { Fates } from "./claims/fates";
+import { unreadDeletions, type Gap } from "./unread/gaps";
+import { Removals } from "./delivery/removals";
+import { unseenChangesIn } from "./unread/unseen";
+import { editOf, type Edit } from "./delivery/updates";
 
 /** What going from one revision to another does. Rules, `plan` and the editor only present it. */
 export class Change extends Comparison {

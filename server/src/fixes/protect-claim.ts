@@ -1,6 +1,6 @@
 import type { KubeObject } from "../kubernetes/object";
 import { deliveryOf, toolOf } from "../builds/deliveries";
-import type { Cause, Fate } from "../changes/fate";
+import type { Cause, Fate } from "../changes/claims/fate";
 import { set } from "./editing";
 import { defineFix } from "./fix";
 import { editedVersionOf } from "./invariants";

@@ -3,8 +3,8 @@ import { fileOf } from "../source/origin";
 import type { Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import type { Change } from "../changes/change";
-import { editsBehind, type EditedValue } from "../changes/edited-values";
-import type { Fate } from "../changes/fate";
+import { editsBehind, type EditedValue } from "../changes/causes/edited-values";
+import type { Fate } from "../changes/claims/fate";
 import { commentedAs, remove, set } from "./editing";
 import { defineFix, type Fix, type Postcondition, type Proposal } from "./fix";
 

@@ -10,7 +10,7 @@ import type { Graph } from "../graph/graph";
 import { isWorkload } from "../graph/mounts";
 import { claimMountsOf, serversOf } from "../graph/servers";
 import type { Change } from "../changes/change";
-import type { Restart } from "../changes/restarts";
+import type { Restart } from "../changes/mounts/restarts";
 import { addVariable } from "./container-edits";
 import { commentedAs, remove, replace } from "./editing";
 import { defineFix } from "./fix";

@@ -7,7 +7,7 @@ import type { Graph } from "../graph/graph";
 import { isWorkload } from "../graph/mounts";
 import { sendsTrafficTo, servicesBeside } from "../graph/services";
 import type { Change } from "../changes/change";
-import type { Pair } from "../changes/pairs";
+import type { Pair } from "../changes/matching/pairs";
 import { defineFix } from "./fix";
 import { copiesOf, editedVersionOf } from "./invariants";
 import { undo } from "./undo";

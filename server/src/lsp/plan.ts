@@ -1,5 +1,5 @@
 import { rangeOf, type SourceText, type Span } from "../source/text";
-import { isFailing } from "../changes/fate";
+import { isFailing } from "../changes/claims/fate";
 import { RULES } from "../rules/registry";
 import { planOf, referenceOf, totalsOf, type NotCompared } from "../features/plan/plan";
 import type { PlanPlace, PlanResult, PlanRow } from "./protocol";

@@ -1,7 +1,7 @@
 // What the server and the extension say to each other beyond the standard protocol.
 
 import type { Location, TextDocumentPositionParams } from "vscode-languageserver";
-import type { Action } from "../changes/fate";
+import type { Action } from "../changes/claims/fate";
 import type { Statement } from "../config/facts";
 import type { GroupedMap, MapScope } from "../features/map/model";
 import type { MoveTarget } from "../features/move/request";

@@ -2,7 +2,7 @@ import { generatedPrefix } from "../kubernetes/binding";
 import { OperatorClaim } from "../kubernetes/operated";
 import { deliveryOf, toolOf } from "../builds/deliveries";
 import { usersOf } from "../graph/mounts";
-import type { Fate } from "../changes/fate";
+import type { Fate } from "../changes/claims/fate";
 import { protectClaim } from "../fixes/protect-claim";
 import { restorationsOfCause, restoreCause } from "../fixes/restore-cause";
 import { claimSpec, statefulSet } from "./examples";

@@ -6,7 +6,7 @@ import { buildOf } from "../builds/build";
 import { canSee } from "../graph/graph";
 import { isWorkload } from "../graph/mounts";
 import type { Change } from "../changes/change";
-import type { Drop } from "../changes/dropped";
+import type { Drop } from "../changes/mounts/dropped";
 import { editsThatDrop, restorationsOfClaim, restoreClaim } from "../fixes/restore-claim";
 import { claim, deployment, RECREATE } from "./examples";
 import { capitalised, cause } from "./notes";

@@ -1,4 +1,4 @@
-import { restartsOf, type Restart } from "../changes/restarts";
+import { restartsOf, type Restart } from "../changes/mounts/restarts";
 import { restoreContainer } from "../fixes/restore-container";
 import { restoreValue } from "../fixes/restore-value";
 import { claim, database, RECREATE } from "./examples";

@@ -1,5 +1,5 @@
 import { versionedName } from "../graph/servers";
-import { restartsOf } from "../changes/restarts";
+import { restartsOf } from "../changes/mounts/restarts";
 import { restoreContainer } from "../fixes/restore-container";
 import { restoreValue } from "../fixes/restore-value";
 import { claim, database, RECREATE } from "./examples";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../source/collections";
 import { countOf } from "../../source/wording";
-import { isFailing } from "../../changes/fate";
+import { isFailing } from "../../changes/claims/fate";
 import type { GroupedMap, MapNode } from "../../features/map/model";
 import { dotted } from "../../features/summary";
 import { printable } from "../terminal";

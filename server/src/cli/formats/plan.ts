@@ -1,6 +1,6 @@
 import { rangeOf } from "../../source/text";
 import { countOf } from "../../source/wording";
-import { isFailing } from "../../changes/fate";
+import { isFailing } from "../../changes/claims/fate";
 import {
   fails,
   referenceOf,

@@ -7,7 +7,7 @@ import { Workload } from "../../kubernetes/workload";
 import { usersOf } from "../../graph/mounts";
 import { operatedUsersOf } from "../../graph/operators";
 import type { Change } from "../../changes/change";
-import type { Fate } from "../../changes/fate";
+import type { Fate } from "../../changes/claims/fate";
 import { dotted } from "../summary";
 import { appOf, describe } from "./describe";
 import type { MapAction, MapNode } from "./model";

@@ -1,4 +1,4 @@
-import type { Action } from "../../changes/fate";
+import type { Action } from "../../changes/claims/fate";
 
 /** The four steps from a pod to its disk. */
 export type Column = "workload" | "claim" | "volume" | "class";

@@ -4,8 +4,8 @@ import { countOf } from "../../source/wording";
 import type { KubeObject, Site } from "../../kubernetes/object";
 import { buildOf } from "../../builds/build";
 import type { Change } from "../../changes/change";
-import { ACTIONS, isFailing, type Action, type Fate } from "../../changes/fate";
-import { claimsHeldBy, HOLDER_KEYS } from "../../changes/held-claims";
+import { ACTIONS, isFailing, type Action, type Fate } from "../../changes/claims/fate";
+import { claimsHeldBy, HOLDER_KEYS } from "../../changes/claims/held-claims";
 import { safeRouteOf } from "./safe-routes";
 
 /** What a change will do to the data, as plain data for any presentation. */

@@ -1,5 +1,5 @@
 import { deliveryOf, toolOf } from "../../builds/deliveries";
-import { isFailing, type Fate } from "../../changes/fate";
+import { isFailing, type Fate } from "../../changes/claims/fate";
 
 const RETAIN = "set its volume's reclaim policy to Retain";
 const COPY = "Undo the edit, or copy the data to a new claim with `claimcheck move --to-class`.";

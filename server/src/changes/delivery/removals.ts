@@ -1,13 +1,13 @@
-import type { Value } from "../source/value";
-import { couldBeEqual, type KubeObject } from "../kubernetes/object";
-import { isWithin } from "../files/paths";
-import type { RenderedBuild } from "../builds/build";
-import { deliveryOf, toolOf } from "../builds/deliveries";
-import { KEY } from "../index/keys";
-import type { Comparison } from "./comparison";
+import type { Value } from "../../source/value";
+import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
+import { isWithin } from "../../files/paths";
+import type { RenderedBuild } from "../../builds/build";
+import { deliveryOf, toolOf } from "../../builds/deliveries";
+import { KEY } from "../../index/keys";
+import type { Comparison } from "../matching/comparison";
 import { definerOf, keepsOwner, nextBuildOf, ownerNameOf, reinstallOf } from "./owners";
 import type { Removal } from "./removal";
-import type { Unit } from "./units";
+import type { Unit } from "../matching/units";
 import { editOf } from "./updates";
 
 /** Which objects of the past are pruned or uninstalled. It follows their owners, since deleting one deletes what it has applied. */

@@ -1,11 +1,11 @@
-import { isSameWriting, type Value } from "../source/value";
-import { couldBeEqual, type KubeObject } from "../kubernetes/object";
-import { buildOf, type RenderedBuild } from "../builds/build";
-import { deliveryOf, toolOf } from "../builds/deliveries";
-import type { Occasion } from "../builds/tool";
-import { KEY } from "../index/keys";
-import type { Comparison } from "./comparison";
-import type { Unit } from "./units";
+import { isSameWriting, type Value } from "../../source/value";
+import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
+import { buildOf, type RenderedBuild } from "../../builds/build";
+import { deliveryOf, toolOf } from "../../builds/deliveries";
+import type { Occasion } from "../../builds/tool";
+import { KEY } from "../../index/keys";
+import type { Comparison } from "../matching/comparison";
+import type { Unit } from "../matching/units";
 
 // The objects that have builds applied, such as a HelmRelease, from one revision to the next.
 

@@ -1,21 +1,21 @@
-import { distinctBy } from "../source/collections";
-import type { KubeObject } from "../kubernetes/object";
-import { OperatorClaim } from "../kubernetes/operated";
-import { Claim } from "../kubernetes/storage";
-import { buildOf } from "../builds/build";
-import { creates } from "../builds/deliveries";
-import { isWorkload, templatesBehind } from "../graph/mounts";
-import { volumesOf } from "../graph/volumes";
-import type { Comparison } from "./comparison";
+import { distinctBy } from "../../source/collections";
+import type { KubeObject } from "../../kubernetes/object";
+import { OperatorClaim } from "../../kubernetes/operated";
+import { Claim } from "../../kubernetes/storage";
+import { buildOf } from "../../builds/build";
+import { creates } from "../../builds/deliveries";
+import { isWorkload, templatesBehind } from "../../graph/mounts";
+import { volumesOf } from "../../graph/volumes";
+import type { Comparison } from "../matching/comparison";
 import { fateAfterRemoval } from "./deletions";
 import { ACTIONS, type Fate, type HeldClaim } from "./fate";
 import { claimsHeldBy, HOLDER_KEYS, isWrittenOut } from "./held-claims";
 import { InPlace } from "./in-place";
-import { occasionOf } from "./owners";
-import type { Placed } from "./pairs";
-import { recreationOf } from "./recreations";
-import type { Removals } from "./removals";
-import type { Edit } from "./updates";
+import { occasionOf } from "../delivery/owners";
+import type { Placed } from "../matching/pairs";
+import { recreationOf } from "../delivery/recreations";
+import type { Removals } from "../delivery/removals";
+import type { Edit } from "../delivery/updates";
 
 const worstFirst = (a: Fate, b: Fate) =>
   ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) || Number(a.isDelayed ?? false) - Number(b.isDelayed ?? false);

@@ -1,11 +1,11 @@
-import { groupBy } from "../source/collections";
-import { fileOf, firstWriterOf, writersOf, type Origin } from "../source/origin";
-import type { Value } from "../source/value";
-import { differencesAt, type Difference } from "../kubernetes/differences";
-import { buildOf } from "../builds/build";
-import type { Revision } from "../index/revision";
-import type { Comparison } from "./comparison";
-import type { Fate } from "./fate";
+import { groupBy } from "../../source/collections";
+import { fileOf, firstWriterOf, writersOf, type Origin } from "../../source/origin";
+import type { Value } from "../../source/value";
+import { differencesAt, type Difference } from "../../kubernetes/differences";
+import { buildOf } from "../../builds/build";
+import type { Revision } from "../../index/revision";
+import type { Comparison } from "../matching/comparison";
+import type { Fate } from "../claims/fate";
 
 /** A value that one document has otherwise than in the git revision, before any build reads it. */
 export interface EditedValue extends Difference {

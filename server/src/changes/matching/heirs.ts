@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { fileOf, firstWriterOf } from "../source/origin";
-import { couldBeEqual, type KubeObject } from "../kubernetes/object";
-import { isOperated, type Operated } from "../kubernetes/operated";
-import type { Workload } from "../kubernetes/workload";
-import { isWithin } from "../files/paths";
-import { isWorkload } from "../graph/mounts";
+import { fileOf, firstWriterOf } from "../../source/origin";
+import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
+import { isOperated, type Operated } from "../../kubernetes/operated";
+import type { Workload } from "../../kubernetes/workload";
+import { isWithin } from "../../files/paths";
+import { isWorkload } from "../../graph/mounts";
 import type { Comparison } from "./comparison";
 import type { Placed } from "./pairs";
 

@@ -1,17 +1,17 @@
-import { distinctBy } from "../source/collections";
-import { ATTRIBUTES_CLASS, refusedChanges, type RefusedChange } from "../kubernetes/immutability";
-import type { KubeObject } from "../kubernetes/object";
-import { parseQuantity } from "../kubernetes/quantity";
-import { Claim } from "../kubernetes/storage";
-import { toolOf } from "../builds/deliveries";
-import type { Update } from "../builds/tool";
-import { KEY } from "../index/keys";
-import { classOf } from "../graph/classes";
-import { canSee, type Graph } from "../graph/graph";
-import { hasNoProvisioner } from "../graph/volumes";
-import type { Comparison } from "./comparison";
+import { distinctBy } from "../../source/collections";
+import { ATTRIBUTES_CLASS, refusedChanges, type RefusedChange } from "../../kubernetes/immutability";
+import type { KubeObject } from "../../kubernetes/object";
+import { parseQuantity } from "../../kubernetes/quantity";
+import { Claim } from "../../kubernetes/storage";
+import { toolOf } from "../../builds/deliveries";
+import type { Update } from "../../builds/tool";
+import { KEY } from "../../index/keys";
+import { classOf } from "../../graph/classes";
+import { canSee, type Graph } from "../../graph/graph";
+import { hasNoProvisioner } from "../../graph/volumes";
+import type { Comparison } from "../matching/comparison";
 import { storageEditsOf, WORDS, type StorageEdit } from "./operators";
-import type { Pair } from "./pairs";
+import type { Pair } from "../matching/pairs";
 
 export interface Refusal extends RefusedChange {
   /** A clause such as `a claim cannot shrink`. */

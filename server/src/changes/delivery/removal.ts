@@ -1,5 +1,5 @@
-import type { Value } from "../source/value";
-import type { KubeObject } from "../kubernetes/object";
+import type { Value } from "../../source/value";
+import type { KubeObject } from "../../kubernetes/object";
 
 /** What delivery does to an object of the past, where that is not simply to update it. */
 export interface Removal {

@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path/posix";
 import { isDeepStrictEqual } from "node:util";
-import { groupBy } from "../source/collections";
-import { fileOf, firstWriterOf } from "../source/origin";
-import { couldBeEqual, type KubeObject } from "../kubernetes/object";
-import { isWithin } from "../files/paths";
+import { groupBy } from "../../source/collections";
+import { fileOf, firstWriterOf } from "../../source/origin";
+import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
+import { isWithin } from "../../files/paths";
 import { mayShareCluster, type Unit, type Units } from "./units";
 
 /** An object, with the unit that applies it. */

@@ -1,14 +1,14 @@
-import { isOperated, type Operated } from "../kubernetes/operated";
-import type { Claim } from "../kubernetes/storage";
-import type { Workload } from "../kubernetes/workload";
-import { KEY } from "../index/keys";
-import { canSee } from "../graph/graph";
-import { isWorkload, mountsOf, usersOf, type Mount } from "../graph/mounts";
-import { operatedUsersOf } from "../graph/operators";
-import { volumesOf } from "../graph/volumes";
-import type { Comparison } from "./comparison";
-import type { Fate } from "./fate";
-import { heirsOf, operatedHeirsOf } from "./heirs";
+import { isOperated, type Operated } from "../../kubernetes/operated";
+import type { Claim } from "../../kubernetes/storage";
+import type { Workload } from "../../kubernetes/workload";
+import { KEY } from "../../index/keys";
+import { canSee } from "../../graph/graph";
+import { isWorkload, mountsOf, usersOf, type Mount } from "../../graph/mounts";
+import { operatedUsersOf } from "../../graph/operators";
+import { volumesOf } from "../../graph/volumes";
+import type { Comparison } from "../matching/comparison";
+import type { Fate } from "../claims/fate";
+import { heirsOf, operatedHeirsOf } from "../matching/heirs";
 
 /** A claim that the manifests no longer have, and a workload that lives on without its data. */
 export interface Drop {

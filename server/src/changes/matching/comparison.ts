@@ -1,9 +1,9 @@
-import type { KubeObject } from "../kubernetes/object";
-import { compareText } from "../files/paths";
-import { KEY } from "../index/keys";
-import type { Revision } from "../index/revision";
-import { Graph } from "../graph/graph";
-import { gapsBetween, type Gap } from "./gaps";
+import type { KubeObject } from "../../kubernetes/object";
+import { compareText } from "../../files/paths";
+import { KEY } from "../../index/keys";
+import type { Revision } from "../../index/revision";
+import { Graph } from "../../graph/graph";
+import { gapsBetween, type Gap } from "../unread/gaps";
 import { pairObjects, type Pair, type Placed } from "./pairs";
 import { pairUnits, type Unit, type Units } from "./units";
 

@@ -1,8 +1,8 @@
-import { fileOf, firstWriterOf, type Origin } from "../source/origin";
-import type { SourceText } from "../source/text";
-import type { KubeObject } from "../kubernetes/object";
-import { buildOf } from "../builds/build";
-import type { Comparison } from "./comparison";
+import { fileOf, firstWriterOf, type Origin } from "../../source/origin";
+import type { SourceText } from "../../source/text";
+import type { KubeObject } from "../../kubernetes/object";
+import { buildOf } from "../../builds/build";
+import type { Comparison } from "../matching/comparison";
 
 /** The line that takes an object out of the manifests: its own, or else the first that changed in what built it. */
 export function lineThatRemoves({ past, present }: Comparison, object: KubeObject): Origin {

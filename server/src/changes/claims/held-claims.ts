@@ -1,12 +1,12 @@
-import { generatedPrefix } from "../kubernetes/binding";
-import type { KubeObject } from "../kubernetes/object";
-import { isOperated, OperatorClaim } from "../kubernetes/operated";
-import { Claim } from "../kubernetes/storage";
-import { KEY } from "../index/keys";
-import type { Graph } from "../graph/graph";
-import { isWorkload } from "../graph/mounts";
-import { podCountOf } from "../graph/pods";
-import { resolve } from "../graph/references";
+import { generatedPrefix } from "../../kubernetes/binding";
+import type { KubeObject } from "../../kubernetes/object";
+import { isOperated, OperatorClaim } from "../../kubernetes/operated";
+import { Claim } from "../../kubernetes/storage";
+import { KEY } from "../../index/keys";
+import type { Graph } from "../../graph/graph";
+import { isWorkload } from "../../graph/mounts";
+import { podCountOf } from "../../graph/pods";
+import { resolve } from "../../graph/references";
 import type { HeldClaim } from "./fate";
 
 const MOST_PODS = 1000;

@@ -1,11 +1,11 @@
-import { distinctBy } from "../source/collections";
-import type { Skipped } from "../files/skipped";
-import { canonicalDigestOf } from "../builds/inputs";
-import { settingsAboveIn } from "../builds/settings-above";
-import { skippedIn } from "../index/coverage";
-import type { Revision } from "../index/revision";
-import type { Removals } from "./removals";
-import { unitOf, type Unit, type Units } from "./units";
+import { distinctBy } from "../../source/collections";
+import type { Skipped } from "../../files/skipped";
+import { canonicalDigestOf } from "../../builds/inputs";
+import { settingsAboveIn } from "../../builds/settings-above";
+import { skippedIn } from "../../index/coverage";
+import type { Revision } from "../../index/revision";
+import type { Removals } from "../delivery/removals";
+import { unitOf, type Unit, type Units } from "../matching/units";
 
 /** Something that cannot be read, and that is not the same in both revisions. */
 export interface Gap extends Skipped {

@@ -1,8 +1,8 @@
-import type { Origin } from "../source/origin";
-import type { Value } from "../source/value";
-import type { KubeObject } from "../kubernetes/object";
-import type { Claim } from "../kubernetes/storage";
-import type { Removal } from "./removal";
+import type { Origin } from "../../source/origin";
+import type { Value } from "../../source/value";
+import type { KubeObject } from "../../kubernetes/object";
+import type { Claim } from "../../kubernetes/storage";
+import type { Removal } from "../delivery/removal";
 
 /** What happens to a claim, the most dangerous first. The names are public. */
 export const ACTIONS = ["destroy", "race", "refuse", "release", "orphan", "grow", "create"] as const;

@@ -1,14 +1,21 @@
 import { dirname } from "node:path/posix";
 import { isDeepStrictEqual } from "node:util";
-import type { Value } from "../source/value";
-import { containersOf, type Container } from "../kubernetes/container";
-import { couldBeEqual } from "../kubernetes/object";
-import type { Workload } from "../kubernetes/workload";
-import { KEY } from "../index/keys";
-import { isWorkload } from "../graph/mounts";
-import { claimMountsOf, serversOf, type ClaimedData, type ClaimMount, type Data, type Server } from "../graph/servers";
-import type { Comparison } from "./comparison";
-import { heirsOf } from "./heirs";
+import type { Value } from "../../source/value";
+import { containersOf, type Container } from "../../kubernetes/container";
+import { couldBeEqual } from "../../kubernetes/object";
+import type { Workload } from "../../kubernetes/workload";
+import { KEY } from "../../index/keys";
+import { isWorkload } from "../../graph/mounts";
+import {
+  claimMountsOf,
+  serversOf,
+  type ClaimedData,
+  type ClaimMount,
+  type Data,
+  type Server,
+} from "../../graph/servers";
+import type { Comparison } from "../matching/comparison";
+import { heirsOf } from "../matching/heirs";
 
 export interface BeforeAndAfter<Before, After = Before> {
   readonly before: Before;

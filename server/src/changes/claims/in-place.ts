@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Value } from "../source/value";
-import { isOperated, OperatorClaim } from "../kubernetes/operated";
-import { toolOf } from "../builds/deliveries";
-import { isWorkload } from "../graph/mounts";
-import { podCountOf } from "../graph/pods";
-import type { Comparison } from "./comparison";
+import type { Value } from "../../source/value";
+import { isOperated, OperatorClaim } from "../../kubernetes/operated";
+import { toolOf } from "../../builds/deliveries";
+import { isWorkload } from "../../graph/mounts";
+import { podCountOf } from "../../graph/pods";
+import type { Comparison } from "../matching/comparison";
 import { delayed, deletionOf } from "./deletions";
 import type { Action, Cause, Fate, HeldClaim } from "./fate";
 import { goesWith, isWrittenOut } from "./held-claims";
-import { outcomeOf } from "./operators";
-import { keepsOwner } from "./owners";
-import { hasSameObjects } from "./units";
-import { SIZE_PATH, type Edit } from "./updates";
+import { outcomeOf } from "../delivery/operators";
+import { keepsOwner } from "../delivery/owners";
+import { hasSameObjects } from "../matching/units";
+import { SIZE_PATH, type Edit } from "../delivery/updates";
 
 /** What the update of a holder that lives on does to one of its claims. `next` is that claim in the present. */
 export class InPlace {

@@ -1,12 +1,12 @@
-import { distinctBy } from "../source/collections";
-import { Claim } from "../kubernetes/storage";
-import { describeCheckout, mayBeSameCheckout, type Checkout } from "../builds/checkout";
-import { definesBuilds } from "../builds/definitions";
-import { toolOf } from "../builds/deliveries";
-import type { Comparison } from "./comparison";
+import { distinctBy } from "../../source/collections";
+import { Claim } from "../../kubernetes/storage";
+import { describeCheckout, mayBeSameCheckout, type Checkout } from "../../builds/checkout";
+import { definesBuilds } from "../../builds/definitions";
+import { toolOf } from "../../builds/deliveries";
+import type { Comparison } from "../matching/comparison";
 import type { Gap } from "./gaps";
-import { claimsHeldBy } from "./held-claims";
-import { hasSameObjects, type Unit } from "./units";
+import { claimsHeldBy } from "../claims/held-claims";
+import { hasSameObjects, type Unit } from "../matching/units";
 
 /** The builds that can be read, but for which the cluster may get something else than what was read. */
 export function unseenChangesIn(comparison: Comparison): Gap[] {

@@ -1,8 +1,8 @@
-import { toolOf } from "../builds/deliveries";
-import type { Comparison } from "./comparison";
+import { toolOf } from "../../builds/deliveries";
+import type { Comparison } from "../matching/comparison";
 import { occasionOf } from "./owners";
 import type { Removal } from "./removal";
-import { hasSameObjects } from "./units";
+import { hasSameObjects } from "../matching/units";
 import type { Edit } from "./updates";
 
 /** The ways in which applying an object deletes it. `edits` is all of the change's. */

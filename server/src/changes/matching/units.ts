@@ -1,12 +1,12 @@
 import { dirname } from "node:path/posix";
-import { isSameValue } from "../source/value";
-import { groupBy } from "../source/collections";
-import { couldBeEqual, type KubeObject, type Site } from "../kubernetes/object";
-import { isWithin } from "../files/paths";
-import type { RenderedBuild } from "../builds/build";
-import { toolOf } from "../builds/deliveries";
-import type { Delivery } from "../builds/recipe";
-import type { Revision } from "../index/revision";
+import { isSameValue } from "../../source/value";
+import { groupBy } from "../../source/collections";
+import { couldBeEqual, type KubeObject, type Site } from "../../kubernetes/object";
+import { isWithin } from "../../files/paths";
+import type { RenderedBuild } from "../../builds/build";
+import { toolOf } from "../../builds/deliveries";
+import type { Delivery } from "../../builds/recipe";
+import type { Revision } from "../../index/revision";
 
 /** What is applied together: a build, or a plain file. */
 export interface Unit {
