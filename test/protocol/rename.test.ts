@@ -379,3 +379,20 @@ test("the warning names a release that spells the claim with its own name", asyn
   expect(caution).toContain('(values.existingClaim in HelmRelease "photos")');
   expect(caution).not.toContain("host");
 });
+
+test.each([
+  ["has its own claim", "[../base, claim.yaml]", "means a claim in prod/claim.yaml, which keeps its name"],
+  ["gets its claim from elsewhere", "[../base]", "means a claim that is not in the manifests"],
+])("a base's reference is not changed under an overlay that %s", async (_, resources, reason) => {
+  const editor = await startIndexed({
+    "base/kustomization.yaml": "resources: [web.yaml]\n",
+    "base/web.yaml": yamlOf(deployment("web", { ...k.RECREATE, claims: ["data"] })),
+    "staging/kustomization.yaml": "namespace: staging\nresources: [../base, claim.yaml]\n",
+    "staging/claim.yaml": yamlOf(claim("data")),
+    "prod/kustomization.yaml": `namespace: prod\nresources: ${resources}\n`,
+    ...(resources.includes("claim") && { "prod/claim.yaml": yamlOf(claim("data")) }),
+  });
+  await expect(editor.ask("rename", "staging/claim.yaml", "name: data", { newName: "fresh" })).rejects.toThrow(
+    new RegExp(`break Deployment "web" in prod.*${reason}`),
+  );
+});

@@ -45,7 +45,7 @@ export const convertToStatefulSet = defineFix({
     if (templates.length < byVolume.size || (isSet && templates.length === 0)) return undefined;
 
     const claims = mounts.filter((mount) => mount.workload === workload).map(({ claim }) => claim.title);
-    const server = claims.length > 0 ? possibleSingleWriterOf(graph, workload)?.server : undefined;
+    const server = claims.length > 0 ? possibleSingleWriterOf(graph, workload) : undefined;
     const apart = server
       ? [`Several replicas are several separate ${server} databases: nothing copies data between them.`]
       : [];
@@ -57,7 +57,7 @@ export const convertToStatefulSet = defineFix({
         ...templates,
         ...mounts.flatMap(({ volume }) => remove(volume.written)),
       ],
-      changes: copies,
+      changes: [workload],
       holds: (after: Graph) =>
         copies.every((copy) => runsAsBefore(graph, after, copy, new Set(byVolume.keys()))) &&
         mounts.every((mount) => keepsOldClaim(graph, after, mount) && hasTemplateFor(after, mount)),

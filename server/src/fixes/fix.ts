@@ -13,7 +13,7 @@ export interface Proposal {
   readonly edits: readonly Edit[];
   /** What the user has to know before the edit is made. An editor asks for confirmation. */
   readonly caution?: string;
-  /** The objects that it means to change. Any other that comes out differently is named in its title. */
+  /** The objects that it means to change. It is not offered if a workload or storage that does not need it changes too. */
   readonly changes: readonly KubeObject[];
   /** It counts only once the git revision has it, so its finding stays for now. */
   readonly mustBeMergedFirst?: boolean;

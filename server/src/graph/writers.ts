@@ -1,4 +1,5 @@
 import { containersOf, isInside } from "../kubernetes/container";
+import { lookalikeOf } from "../kubernetes/lookalikes";
 import type { ServerImage } from "../kubernetes/server-image";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "./graph";
@@ -30,20 +31,22 @@ export function singleWriterOf(graph: Graph, workload: Workload): SingleWriter |
 }
 
 /**
- * The image of a single-writer server whose data may be on a claim that all the pods share. A warning needs certainty,
- * but a doubt is enough to withhold a fix, so this counts a server that a script starts too.
+ * The name of a single-writer server whose data may be on a claim that all the pods share. A warning needs certainty,
+ * but a doubt is enough to withhold a fix, so this counts a server that a script starts too, and an image
+ * that only looks like one.
  */
-export function possibleSingleWriterOf(graph: Graph, workload: Workload): ServerImage | undefined {
+export function possibleSingleWriterOf(graph: Graph, workload: Workload): string | undefined {
   for (const container of containersOf(workload)) {
     const image = imageOf(graph, container);
-    if (!image?.secondServer) continue;
+    const name = image ? image.secondServer && image.server : lookalikeOf(container);
+    if (name === undefined) continue;
     const server = serversOf(graph, workload).find((one) => one.container.written === container.written);
     if (!server && workload.isBatch) continue;
     const data = server?.likelyData;
     if (data?.on === "claim" && !data.isShared) continue;
     const mayHoldData = ({ path = "/" }) => !data || data.doubt !== undefined || isInside(path, data.path);
     const shared = claimMountsOf(graph, container).filter(({ isShared }) => isShared);
-    if (shared.some(({ mount }) => mayHoldData(mount))) return image;
+    if (shared.some(({ mount }) => mayHoldData(mount))) return name;
   }
   return undefined;
 }

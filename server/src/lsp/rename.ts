@@ -13,7 +13,7 @@ import { rename } from "../features/rename";
 import { checkOutcome } from "../features/rename/outcome";
 import { CannotRename } from "../features/rename/refusal";
 import { renamableAt } from "../features/rename/subject";
-import { trialOf } from "../service/trial";
+import { firstNewFault, trialOf } from "../service/trial";
 import { toCursor } from "./cursor";
 import type { Session } from "./session";
 import { toWorkspaceEdit } from "./workspace-edit";
@@ -57,7 +57,12 @@ export function renameSymbol(
     const trial = await trialOf(service, new Map(files.map(({ source, newText }) => [source.path, newText])));
     const edit = toWorkspaceEdit(session, files, caution === undefined ? undefined : { label: caution });
     if (!edit || service.version !== version) throw new CannotRename("The files changed during the rename. Try again.");
-    checkOutcome(graph.revision, renaming, trial.revision, trial.delta);
+    checkOutcome(graph, renaming, trial.revision, trial.delta);
+    const fault = firstNewFault(service, trial);
+    if (fault) {
+      const { build } = fault.subject.site;
+      throw new CannotRename(`The new name would cause a fault${build ? ` in ${build.label}` : ""}: ${fault.message}`);
+    }
     // Even an editor that asks for confirmation may not say why.
     if (caution !== undefined && !showsCautions) {
       void connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Warning, message: caution });

@@ -13,9 +13,10 @@ export function outcomeOf({ server: { image }, secondServer }: SingleWriter): st
 
 /** The way out for a workload that may run a single-writer server, to stand in place of the usual advice. */
 export function singleWriterAdvice(graph: Graph, workload: Workload, wayOut: string): string | undefined {
-  const [writer, image] = [singleWriterOf(graph, workload), possibleSingleWriterOf(graph, workload)];
+  const writer = singleWriterOf(graph, workload);
   if (writer) return `On one node, two servers would open one data directory. ${outcomeOf(writer)} ${wayOut}`;
-  return image && `Two ${image.server} servers must not share a data directory. ${wayOut}`;
+  const server = possibleSingleWriterOf(graph, workload);
+  return server && `Two ${server} servers must not share a data directory. ${wayOut}`;
 }
 
 export const USE_RECREATE = "Use the Recreate strategy.";

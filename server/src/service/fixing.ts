@@ -1,20 +1,18 @@
-import { isSameValue } from "../source/value";
 import type { FileEdit } from "../source/edit/file-edits";
 import { Trees } from "../source/edit/tree";
 import { listed } from "../source/wording";
-import type { Build, KubeObject } from "../kubernetes/object";
-import { StorageObject } from "../kubernetes/storage";
-import { Workload } from "../kubernetes/workload";
+import type { Build } from "../kubernetes/object";
+import type { Workload } from "../kubernetes/workload";
 import { distinctBy } from "../source/collections";
 import { compareText } from "../files/paths";
-import { KEY } from "../index/keys";
 import type { Fix } from "../fixes/fix";
 import { refactoringsOf } from "../fixes/refactorings";
 import { buildsOf, type Finding } from "./finding";
 import type { Occurrence } from "./occurrences";
 import { aimsOf, proposalsOf, textEditsOf, writesMadeUpName } from "./proposals";
 import type { Service } from "./service";
-import { outcomeOf, passes, textsOf, trialOf } from "./trial";
+import { alteredBy, bystandersAmong, mayReach } from "./side-effects";
+import { passes, textsOf, trialOf } from "./trial";
 
 /** A fix whose result has been analysed and found better. */
 export interface CheckedFix {
@@ -55,7 +53,7 @@ export async function fixesFor(service: Service, finding: Finding, options: FixO
         }
       : undefined;
   };
-  const verify = verifier(service, occurrences, buildsOf(occurrences), options);
+  const verify = verifier(service, occurrences, [], options);
   const checked: CheckedFix[] = [];
   for (const fix of proposals(lead).filter(({ id }) => id === (options.only ?? id))) {
     const result = (await verify(fix)) ?? (await verify(widened(fix)));
@@ -71,7 +69,7 @@ export async function refactoringsFor(
   options: FixOptions = {},
 ): Promise<CheckedFix[]> {
   const [first] = copies;
-  const verify = verifier(service, [], copies.length === 1 && first?.site.build ? [first.site.build] : [], options);
+  const verify = verifier(service, [], copies, options);
   const checked: CheckedFix[] = [];
   for (const fix of first ? refactoringsOf(service.graph(), first) : []) {
     const result = await verify(fix);
@@ -80,8 +78,11 @@ export async function refactoringsFor(
   return checked;
 }
 
-function verifier(service: Service, faults: readonly Occurrence[], ownBuilds: readonly Build[], { pause }: FixOptions) {
-  const [{ version }, trees] = [service, new Trees()];
+/** `chosen` are the workloads that the user asked to change, where there is no fault. */
+function verifier(service: Service, faults: readonly Occurrence[], chosen: readonly Workload[], { pause }: FixOptions) {
+  const { version } = service;
+  const trees = new Trees();
+  const ownBuilds = chosen.length === 1 ? chosen.flatMap(({ site }) => site.build ?? []) : buildsOf(faults);
   return async (fix: Fix | undefined): Promise<CheckedFix | undefined> => {
     await pause?.();
     if (service.version !== version) throw new Cancelled();
@@ -90,31 +91,20 @@ function verifier(service: Service, faults: readonly Occurrence[], ownBuilds: re
     const trial = await trialOf(service, textsOf(edits.files));
     if (service.version !== version) throw new Cancelled();
     if (!passes(service, trial, fix, faults)) return undefined;
-    // To give an owner its name back moves its objects to another build, and changes none of them.
-    const isOnlyMoved = (object: KubeObject) =>
-      trial.delta.added.some(
-        (added) =>
-          added.title === object.title &&
-          added.namespace === object.namespace &&
-          isSameValue(added.spec(), object.spec()),
-      );
-    const altered = outcomeOf(trial.delta).altered.flatMap(({ before, after }) =>
-      after || !isOnlyMoved(before) ? before : [],
-    );
+    const altered = alteredBy(trial.delta);
+    const bystanders = bystandersAmong(altered, [...aimsOf(fix, faults), ...chosen]);
+    if (!mayReach(service, fix, faults, bystanders)) return undefined;
     const changedBuilds = [...new Set(altered.flatMap(({ site }) => site.build ?? []))];
     if (changedBuilds.some(({ isStandalone }) => isStandalone) && writesMadeUpName(edits)) return undefined;
     // The build that holds a release's definition changes along with the release.
     const isOwn = (build: Build | undefined) =>
       !build || ownBuilds.includes(build) || ownBuilds.some((own) => parents.get(own.id)?.includes(build.id));
     const { parents } = service.revision.plan;
-    const bystanders = changedBuilds.filter((build) => !isOwn(build));
-    const aims = aimsOf(fix, faults);
-    const isAimedAt = (object: KubeObject) => aims.some((aim) => KEY.copies(aim) === KEY.copies(object));
-    const holdsData = (object: KubeObject) => object instanceof Workload || object instanceof StorageObject;
-    const alongside = altered.filter((object) => holdsData(object) && isOwn(object.site.build) && !isAimedAt(object));
+    const otherBuilds = changedBuilds.filter((build) => !isOwn(build));
+    const alongside = bystanders.filter(({ site }) => isOwn(site.build));
     const others = [
       ...(alongside.length > 0 ? [listed(alongside.map(({ title }) => title).sort(compareText), 4)] : []),
-      ...(bystanders.length > 0 ? [listed(bystanders.map(({ label }) => label).sort(compareText), 4)] : []),
+      ...(otherBuilds.length > 0 ? [listed(otherBuilds.map(({ label }) => label).sort(compareText), 4)] : []),
       ...edits.sharedAnchors.map((anchor) => `every *${anchor}`),
     ];
     const title = others.length > 0 ? `${fix.title}; also changes ${[...new Set(others)].join(" and ")}` : fix.title;

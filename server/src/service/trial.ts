@@ -9,7 +9,7 @@ import { skippedIn } from "../index/coverage";
 import type { Delta, Revision } from "../index/revision";
 import { Graph } from "../graph/graph";
 import type { Fix } from "../fixes/fix";
-import { judge, judgeChange, type Occurrence } from "./occurrences";
+import { judge, judgeChange, type Occurrence, type Verdict } from "./occurrences";
 import type { Service } from "./service";
 
 /** The workspace as it would be after an edit. It is valid until the service's version changes. */
@@ -66,20 +66,16 @@ export function passes(
   if (outcomeOf(delta).altered.some(({ before, after }) => before instanceof StorageObject && !after && isLost(before)))
     return false;
 
-  const removed = new Set(delta.removed);
-  const kept = [...checker.affectedBy(delta)].filter((object) => !removed.has(object));
   const graph = new Graph(revision, comparing && new Graph(comparing.past));
-  const verdicts = [
-    ...[...delta.added, ...kept].map((object) => judge(graph, object, checker.rules)),
-    ...(change ? [judgeChange(change, checker.rules)] : []),
-  ];
-  if (verdicts.some(({ failures }) => failures.length > 0)) return false;
-  const before = [...[...removed, ...kept].map((object) => checker.verdicts.get(object)), undoes?.verdict].flatMap(
-    (one) => one?.occurrences ?? [],
-  );
-  const after = verdicts.flatMap(({ occurrences }) => occurrences);
+  const verdicts = verdictsAround(service, graph, delta);
+  if (undoes && change) {
+    verdicts.before.push(undoes.verdict);
+    verdicts.after.push(judgeChange(change, checker.rules));
+  }
+  if (verdicts.after.some(({ failures }) => failures.length > 0)) return false;
+  const before = verdicts.before.flatMap(({ occurrences }) => occurrences);
+  const after = verdicts.after.flatMap(({ occurrences }) => occurrences);
 
-  const isLoud = ({ severity }: Occurrence) => severity !== "info";
   const [was, is] = [tally(before), tally(after)];
   const [wasLoud, isNowLoud] = [tally(before.filter(isLoud)), tally(after.filter(isLoud))];
   const hidden = faults[0]?.rule.hides ?? [];
@@ -90,6 +86,30 @@ export function passes(
     after.every((occurrence) => isNowLoud(occurrence) <= wasLoud(occurrence) || wasHidden(occurrence)) &&
     fix.holds(graph, change)
   );
+}
+
+const isLoud = ({ severity }: Occurrence) => severity !== "info";
+
+/** What the rules say of each object that an edit reaches, in whichever build. `graph` is the edited revision's. */
+function verdictsAround({ checker }: Service, graph: Graph, delta: Delta): { before: Verdict[]; after: Verdict[] } {
+  const removed = new Set(delta.removed);
+  const kept = [...checker.affectedBy(delta)].filter((object) => !removed.has(object));
+  return {
+    before: [...removed, ...kept].flatMap((object) => checker.verdicts.get(object) ?? []),
+    after: [...delta.added, ...kept].map((object) => judge(graph, object, checker.rules)),
+  };
+}
+
+/** A warning or an error that an edit brings about. Faults are counted by build and rule, since names may change. */
+export function firstNewFault(service: Service, { revision, delta }: Trial): Occurrence | undefined {
+  const { before, after } = verdictsAround(service, new Graph(revision), delta);
+  const grouped = (verdicts: readonly Verdict[]) =>
+    groupBy(
+      verdicts.flatMap(({ occurrences }) => occurrences).filter(isLoud),
+      ({ rule, subject }) => `${rule.id}\n${subject.site.scopes[0] ?? ""}`,
+    );
+  const old = grouped(before);
+  return [...grouped(after)].find(([key, faults]) => faults.length > (old.get(key)?.length ?? 0))?.[1][0];
 }
 
 function skippedCount(revision: Revision, paths: readonly string[]): number {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { checkJson } from "../../support/command";
 import { temporaryFolder } from "../../support/workspace";
 import { applyFix, chart, chartYaml, DEFAULTS, findingsIn, read, releases, TWO_REPLICAS } from "./charts";
@@ -81,7 +82,7 @@ test.each([
   expect(offeredIn(chart("app", TWO_REPLICAS, edit)).map(({ id }) => id)).toEqual(["single-replica"]);
 });
 
-test("the title names another workload that the same value reaches", () => {
+test("a value that reaches another workload is not changed", () => {
   const worker = `apiVersion: apps/v1
 kind: Deployment
 metadata: { name: worker }
@@ -90,9 +91,50 @@ spec:
   selector: { matchLabels: { app: worker } }
   template: { metadata: { labels: { app: worker } }, spec: { containers: [{ name: worker, image: worker }] } }
 `;
-  const titles = offeredIn(chart("app", TWO_REPLICAS, ["templates/worker.yaml", worker])).map(({ title }) => title);
-  expect(titles).toEqual([
-    expect.not.stringContaining("also"),
-    expect.stringMatching(/^Run a single pod.*; also changes Deployment "worker"$/),
-  ]);
+  const offered = offeredIn(chart("app", TWO_REPLICAS, ["templates/worker.yaml", worker]));
+  expect(offered.map(({ id }) => id)).toEqual(["colocate"]);
+});
+
+/** A chart that prints a Deployment for each of its `controllers`, from one template, as app-template does. */
+const controllers = (affinity) => ({
+  "app/Chart.yaml": chartYaml("app"),
+  "app/values.yaml":
+    "defaultPodOptions:\n  affinity: {}\ncontrollers:\n  photos:\n    replicas: 2\n  db:\n    replicas: 1\n",
+  "app/templates/all.yaml": `{{- range $name, $controller := .Values.controllers }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: { name: {{ $name }} }
+spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: photos-{{ $name }} }
+spec:
+  replicas: {{ $controller.replicas }}
+  strategy: { type: Recreate }
+  selector: { matchLabels: { app: {{ $name }} } }
+  template:
+    metadata: { labels: { app: {{ $name }} } }
+    spec: {{ dict "affinity" (${affinity} | default nil)
+      "containers" (list (dict "name" "app" "image" "app"))
+      "volumes" (list (dict "name" "data" "persistentVolumeClaim" (dict "claimName" $name))) | toJson }}
+{{- end }}
+`,
+});
+
+test("of several controllers, only the one that needs it gets the affinity", () => {
+  const files = controllers("($controller.pod).affinity | default $.Values.defaultPodOptions.affinity");
+  const values = parse(changedBy("colocate", files)["app/values.yaml"]);
+  expect(values.defaultPodOptions).toEqual({ affinity: {} });
+  expect(values.controllers).toEqual({
+    photos: { replicas: 2, pod: { affinity: { podAffinity: expect.anything() } } },
+    db: { replicas: 1 },
+  });
+});
+
+test("where a chart takes one affinity for all its workloads, none gets it", () => {
+  const files = controllers("$.Values.affinity");
+  files["app/values.yaml"] = files["app/values.yaml"].replace("defaultPodOptions:\n  ", "");
+  expect(offeredIn(files).map(({ id }) => id)).toEqual(["single-replica"]);
 });

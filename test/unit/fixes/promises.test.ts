@@ -113,3 +113,39 @@ test("a dump of Bound objects is not to be cleaned in the cluster", async () => 
     caution: expect.stringContaining("Never apply it to the live ones"),
   });
 });
+
+describe("a fix changes only what needs it", () => {
+  const base = [k.deployment("web", { replicas: 3, ...k.RECREATE, claims: ["data"] }), k.claim("data")];
+  const withMode = (mode) => ({ patches: [{ patch: JSON.stringify(k.claim("data", { mode })) }] });
+  const replicas = (count) => ({ replicas: [{ name: "web", count }] });
+
+  test.each(["single-replica", "colocate", "convert-to-statefulset"])("%s spares a sound overlay", async (id) => {
+    expect(await fixOf(id, overlays(base, { dev: {}, prod: withMode("ReadWriteMany") }))).toBeUndefined();
+    expect(await fixOf(id, overlays(base, { dev: {}, prod: {} }))).toBeDefined();
+  });
+
+  test("it may reach an overlay that has the fault as a finding of its own, and says so", async () => {
+    const single = [k.deployment("web", { replicas: 1, ...k.RECREATE, claims: ["data"] }), k.claim("data")];
+    const fix = await fixOf("colocate", overlays(single, { a: replicas(2), b: replicas(3), c: replicas(4) }));
+    expect(fix.title).toMatch(/also changes b and c$/);
+  });
+});
+
+describe("an image that is not known", () => {
+  const running = (image, mountPath, env = []) => {
+    const workload = k.deployment("db", { claims: ["data"] });
+    const [container] = workload.spec.template.spec.containers;
+    Object.assign(container, { image, env, volumeMounts: [{ ...container.volumeMounts[0], mountPath }] });
+    return [workload, k.claim("data")];
+  };
+  const ALL = "stop-before-start use-recreate colocate";
+
+  offers("use-recreate", "may be a server by its name", running("bitnami/postgresql-repmgr:16.3.0", "/data"));
+  offers("use-recreate", "or by the part before server", running("mcr.microsoft.com/mssql/server:2022", "/data"));
+  offers("use-recreate", "or by where it mounts the claim", running("acme/orders:1", "/var/lib/mysql"));
+  offers("use-recreate", "or by a variable", running("acme/orders:1", "/data", [{ name: "PGDATA", value: "/data" }]));
+  offers(ALL, "is none if it only serves one", running("acme/postgres-backup:1", "/data"));
+  offers(ALL, "or if the configuration says so", running("acme/postgres-docs:1", "/data"), {
+    config: { images: [{ name: "acme/postgres-docs", dataDirectory: "/data", singleWriter: false }] },
+  });
+});

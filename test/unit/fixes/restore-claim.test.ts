@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { claim, deployment, RECREATE } from "../../../server/src/rules/examples";
 import { analyse } from "../../support/analysis";
+import * as k from "../../support/objects";
 import { yamlOf } from "../../support/workspace";
 
 const web = (name = "data") => yamlOf([deployment("web", { ...RECREATE, claims: [name] })]);
@@ -113,4 +114,32 @@ test("under force, only the value is offered, since no marker stops that", async
   expect((await analysis.fixes()).map((fix) => [fix.id, analysis.after(fix)])).toEqual([
     ["restore-value", app("ReadWriteOnce")],
   ]);
+});
+
+describe("restore-claim leaves nothing of the claim's behind", () => {
+  const bound = yamlOf([claim("data", { volumeName: "disk", storageClassName: "" })]);
+  const disk = `# On the NAS.\n${yamlOf([k.volume("disk", k.NFS)])}`;
+  const spare = yamlOf([claim("spare")]);
+  const joined = (...documents) => documents.join("---\n");
+  const rest = { "web.yaml": web() };
+  const whole = { ...rest, "storage.yaml": joined(disk, bound, spare) };
+
+  test.each([
+    ["a deleted file", whole, rest],
+    ["an emptied file", whole, { ...rest, "storage.yaml": "" }],
+    ["a volume in the same file", { "app.yaml": joined(disk, bound, web()) }, { "app.yaml": web() }],
+    [
+      "a volume in another file",
+      { ...rest, "a.yaml": disk, "b.yaml": bound, "kustomization.yaml": listing("a.yaml", "b.yaml", "web.yaml") },
+      { ...rest, "kustomization.yaml": listing("web.yaml") },
+    ],
+  ])("%s", async (_, committed, edited) => {
+    expect((await fixed(committed, edited, "restore-claim")).files).toEqual(committed);
+  });
+
+  test("and names what comes along, but does not repeat what has moved", async () => {
+    const { fix, files } = await fixed(whole, { ...rest, "spare.yaml": spare }, "restore-claim");
+    expect(fix.title).toBe('Restore claim "data" in storage.yaml, with PersistentVolume "disk"');
+    expect(files["storage.yaml"]).toBe(joined(disk, bound));
+  });
 });

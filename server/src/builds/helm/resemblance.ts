@@ -79,7 +79,19 @@ export class Resemblance {
   /** Where a chart would take a block that the rendered object lacks. */
   pathFor(parent: string, key: string, names: readonly string[]): ValuesPath | undefined {
     const blocks = this.usual(parent, key).filter(({ path, value }) => value.text === undefined && !path.includes("*"));
+    const isForAllPods = blocks.some(({ path }) => path[0] === "defaultPodOptions");
+    const controller = isForAllPods ? this.controllerOf(names[0] ?? "") : undefined;
+    if (controller !== undefined) return ["controllers", controller, "pod", key];
     return likeliest(key === "strategy" ? blocks.filter(({ value }) => value instanceof Mapping) : blocks, names)?.path;
+  }
+
+  /** In app-template, the entry of `controllers` that makes a workload. Its key ends the name, unless it is the main one. */
+  private controllerOf(workload: string): string | undefined {
+    const keys = this.entries.flatMap(
+      ({ path: [first, key, more] }) => (first === "controllers" && !more && key) || [],
+    );
+    const [named] = keys.filter((key) => `-${workload}`.endsWith(`-${key}`)).sort((a, b) => b.length - a.length);
+    return named ?? (keys.length === 1 ? keys[0] : keys.find((key) => key === "main"));
   }
 
   private usual(parent: string, key: string): Entry[] {

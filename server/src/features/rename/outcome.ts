@@ -6,23 +6,31 @@ import { buildOf } from "../../builds/build";
 import { coverageOf } from "../../index/coverage";
 import { compareText } from "../../files/paths";
 import type { Delta, Revision } from "../../index/revision";
+import type { Explorer } from "../../graph/explorer";
 import { descendantsOf } from "../written";
 import { mentions } from "./cautions";
 import type { Renaming } from ".";
+import { checkReferences } from "./references";
 import { CannotRename } from "./refusal";
 
 /**
  * Throws unless the edited workspace differs in the renamed values alone, and those that were equal still are. An anchor,
  * a patch or a replacement can carry a change further, or hold it back.
  */
-export function checkOutcome(before: Revision, renaming: Renaming, after: Revision, changes: Delta): void {
-  const [was, now] = [coverageOf(before).skipped, coverageOf(after).skipped];
+export function checkOutcome(graph: Explorer, renaming: Renaming, after: Revision, changes: Delta): void {
+  const [was, now] = [coverageOf(graph.revision).skipped, coverageOf(after).skipped];
   const countIn = (skipped: typeof was, path: string) => skipped.filter(({ file }) => file === path).length;
   const broken = now.length > was.length && now.find(({ file }) => countIn(now, file) > countIn(was, file));
   if (broken) throw new CannotRename(`The new name would break ${after.layout.label(broken.file)}: ${broken.reason}.`);
 
-  const object = firstChangedFurther(renaming, changes);
-  if (!object) return;
+  const removed = changes.removed.toSorted(byBuildOrFile);
+  const added = changes.added.toSorted(byBuildOrFile);
+  const object = firstChangedFurther(renaming, removed, added);
+  if (!object) {
+    const pairs = removed.map((before, index) => ({ before, after: added[index] ?? before }));
+    checkReferences(graph, renaming, pairs);
+    return;
+  }
   const script = buildOf(object);
   if (script?.isScript) throw new CannotRename(`The new name would change what the commands in ${script.label} do.`);
   const suspects = [...(object.site.build?.files.keys() ?? [])]
@@ -42,10 +50,13 @@ function byBuildOrFile(a: KubeObject, b: KubeObject): number {
   return compareText(homeOf(a), homeOf(b));
 }
 
-function firstChangedFurther({ places }: Renaming, { removed, added }: Delta): KubeObject | undefined {
-  const after = added.toSorted(byBuildOrFile);
+function firstChangedFurther(
+  { places }: Renaming,
+  removed: readonly KubeObject[],
+  after: readonly KubeObject[],
+): KubeObject | undefined {
   const newNames = new Map<string | undefined, string | undefined>();
-  const changed = removed.toSorted(byBuildOrFile).find((object, index) => {
+  const changed = removed.find((object, index) => {
     const successor = after[index];
     const [was, now] = [[...descendantsOf(object.value)], successor ? [...descendantsOf(successor.value)] : []];
     const isStray = ({ origin, text }: Value, at: number) => {
