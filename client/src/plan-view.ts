@@ -26,6 +26,7 @@ const ICONS: Record<PlanRow["kind"], ThemeIcon> = {
   refuse: icon("circle-slash", "list.errorForeground"),
   unusable: icon("error", "list.errorForeground"),
   release: icon("archive", "list.warningForeground"),
+  remove: icon("remove", "list.warningForeground"),
   orphan: icon("debug-disconnect", "list.warningForeground"),
   grow: icon("arrow-up", "charts.green"),
   create: icon("add", "charts.green"),

@@ -274,7 +274,7 @@ describe("a change of an operator's resource", () => {
   });
 
   test("lists a replica that is given up, and warns only where no other has its data", () => {
-    expect(change([postgres({ instances: 2 })], [postgres()])).toMatchObject({ fates: ["destroy x-2"], verdicts: [] });
+    expect(change([postgres({ instances: 2 })], [postgres()])).toMatchObject({ fates: ["remove x-2"], verdicts: [] });
     const pool = (replicas) => {
       const one = ROWS.KafkaNodePool.of("2Gi", "disks");
       return [{ ...one, spec: { ...one.spec, replicas } }];

@@ -102,7 +102,8 @@ export interface ReleaseTarget {
   readonly name: string;
   readonly namespace: string | undefined;
   readonly storageNamespace: string | undefined;
-  readonly chart: string | undefined;
+  /** The chart's name. */
+  readonly chart: Value | undefined;
 }
 
 /** Where an object that defines builds was found. */

@@ -20,6 +20,13 @@ export const PATCH: Update = { mode: "patch" };
 /** The first delivery by an owner, a later one, or the part of that which follows pruning. */
 export type Occasion = "install" | "upgrade" | "after-pruning";
 
+/** What a tool does after a failed delivery. A rollback deletes the objects that the release did not have before. */
+export interface Remedy {
+  readonly action: "uninstall" | "rollback";
+  /** The setting that makes it so. */
+  readonly at: Value;
+}
+
 /** What one delivery does to its objects. A method that may spare an object gives the reason, as a clause. */
 export interface Tool {
   /** As a message names it: `Flux Kustomization "apps"`. */
@@ -32,6 +39,12 @@ export interface Tool {
   readonly upgradesRelease?: boolean;
   /** Whether it prunes although the API server has refused one of its updates. */
   readonly prunesAfterFailure?: boolean;
+  /** What must happen before it applies or prunes anything, as a clause. */
+  readonly pausedUntil?: string;
+  /** Whether an upgrade keeps the values that the manifests no longer give. */
+  readonly reusesValues?: boolean;
+  /** Where it knows its objects by a label, the value of that label. */
+  readonly instance?: string;
   /** Why it holds back where it would prune all that it has. */
   readonly refusesToEmpty?: string;
   /** The setting by which it fails on an object that another owner has applied. */
@@ -52,8 +65,7 @@ export interface Tool {
   omits?(object: KubeObject): boolean;
   /** Whether it sends the live value of a field in place of the manifest's. */
   keepsLive?(object: KubeObject, path: readonly Step[]): boolean;
-  /** The setting by which a failure deletes the whole release. */
-  uninstallsOnFailure?(occasion: Occasion): Value | undefined;
+  remedyFor?(occasion: Occasion): Remedy | undefined;
   /** The setting of `next` that has it delete everything and start again. */
   reinstallFor?(next: Delivery): Value | undefined;
   /** Whether an owner that a set generated stays in the cluster once it is no longer generated. */

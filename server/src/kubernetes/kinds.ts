@@ -54,7 +54,8 @@ const GROUPS = {
   ...OPERATED_GROUPS,
 } as const satisfies Record<string, readonly string[]>;
 
-export type Kind = keyof typeof GROUPS;
+/** Definitions are large, so only a comparison of revisions reads them. */
+export type Kind = keyof typeof GROUPS | "CustomResourceDefinition";
 
 const GROUPS_BY_KIND: ReadonlyMap<string, readonly string[]> = new Map(Object.entries(GROUPS));
 

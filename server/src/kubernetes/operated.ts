@@ -27,10 +27,15 @@ export interface Operator {
   readonly otherClass?: Response;
   /** One ignored edit has it ignore the other edits of storage too. */
   readonly ignoresAll?: boolean;
-  /** It answers an edit by deleting its StatefulSet, so that claims which go with the resource go then too. */
-  readonly recreatesSet?: boolean;
-  /** Its other members have the data of one that it gives up, or get it first. */
-  readonly replicates?: boolean;
+  /**
+   * It answers an edit that its StatefulSet refuses by deleting that, so that claims which go with the resource go then too.
+   * That is any edit of the claim's template, or of one of these fields. Each is given with its default.
+   */
+  readonly recreatesSetFor?: Readonly<Record<string, string>>;
+  /** The setting that has it keep the claims of a member that it gives up, where there is one. */
+  readonly keepsScaledBy?: string;
+  /** It notes on each claim whether to delete it, so a setting that comes with a scale-down comes too late. */
+  readonly marksClaims?: boolean;
   /** It only copies the data of others, and keeps no application running. */
   readonly isMover?: boolean;
 }
@@ -55,6 +60,8 @@ export interface Storage {
   readonly whenDeleted?: Disposal;
   readonly whenScaled?: Disposal;
   readonly whenRemoved?: Disposal;
+  /** The claims of one resource that are copies of one thing have the same data, or get it before one of them goes. */
+  readonly copyOf?: string;
   /** A cache or a passing copy, whose loss is no loss. */
   readonly isScratch?: boolean;
 }

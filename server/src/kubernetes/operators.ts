@@ -39,6 +39,7 @@ const cloudNativePG: Operator = {
         whenDeleted: "deleted",
         whenScaled: "deleted",
         whenRemoved: "refused",
+        copyOf: `instance${suffix}`,
       }));
     return [
       ...storage(cluster.spec("storage"), ""),
@@ -55,7 +56,6 @@ const cloudNativePG: Operator = {
   growth: "applied",
   shrink: "refused",
   otherClass: "new-claims",
-  replicates: true,
 };
 
 const zalando: Operator = {
@@ -104,7 +104,8 @@ const prometheusOperator = (prefix: string): Operator => ({
   growth: "ignored",
   shrink: "ignored",
   otherClass: "new-claims",
-  recreatesSet: true,
+  recreatesSetFor: { podManagementPolicy: "Parallel", serviceName: `${prefix}-operated` },
+  keepsScaledBy: "persistentVolumeClaimRetentionPolicy.whenScaled: Retain",
 });
 
 /** `nodes` has `replicas` and `storage`. */
@@ -139,6 +140,8 @@ const strimzi = {
   shrink: "ignored",
   otherClass: "ignored",
   ignoresAll: true,
+  keepsScaledBy: "deleteClaim: false",
+  marksClaims: true,
 } as const;
 
 const kafkaNodePool: Operator = {
@@ -159,6 +162,11 @@ const kafka: Operator = {
 
 const ELASTICSEARCH_DATA = "elasticsearch-data";
 
+function holdsShards(nodes: Value): boolean {
+  const setting = (key: string) => nodes.get("config", `node.${key}`) ?? nodes.get("config", "node", key);
+  return setting("roles")?.strings.some((role) => role.startsWith("data")) ?? setting("data")?.text !== "false";
+}
+
 const eck: Operator = {
   name: "ECK",
   source: "elastic/cloud-on-k8s: elasticsearch_types.go, volume/defaults.go, volume/validations, pvc_gc.go",
@@ -171,6 +179,11 @@ const eck: Operator = {
           whenDeleted: deletedIf(textOf(cluster.spec(), "volumeClaimDeletePolicy") !== "DeleteOnScaledownOnly"),
           whenScaled: "deleted",
           whenRemoved: "deleted",
+          // It moves the shards off a node before it gives the node up, to any set that can hold them.
+          copyOf:
+            template === ELASTICSEARCH_DATA && holdsShards(nodes)
+              ? "shards"
+              : `${template} of ${textOf(nodes, "name")}`,
         }) as const;
       const [templates, volumes] = [nodes.get("volumeClaimTemplates"), nodes.get("podTemplate", "spec", "volumes")];
       const hasOwnVolume = itemsOf(volumes).some((volume) => textOf(volume, "name") === ELASTICSEARCH_DATA);
@@ -185,7 +198,6 @@ const eck: Operator = {
   growth: "applied",
   shrink: "refused",
   otherClass: "refused",
-  replicates: true,
 };
 
 const rabbitMQ: Operator = {
@@ -225,13 +237,14 @@ const mariaDB: Operator = {
   source: "mariadb-operator/mariadb-operator: api/v1alpha1/mariadb_types.go, builder/statefulset_builder.go",
   makes(database) {
     if (database.spec("storage", "ephemeral")?.isTrue) return [];
+    const galera = database.spec("galera");
     const storage = (template: string) => ({
       name: `${template}-${database.displayName}-${N}`,
+      copyOf: galera?.get("enabled")?.isTrue ? template : undefined,
       count: database.spec("replicas"),
       modes: RWO,
       ...retention(database.spec("storage", "pvcRetentionPolicy")),
     });
-    const galera = database.spec("galera");
     const hasConfigClaim = galera?.get("enabled")?.isTrue && !galera.get("config", "reuseStorageVolume")?.isTrue;
     return [
       ...from(database.spec("storage"), (at) => ({
@@ -249,6 +262,7 @@ const mariaDB: Operator = {
   },
   names: (database) => claimsIn(database.spec("volumes")),
   restoresFrom: (database) => database.spec("bootstrapFrom"),
+  keepsScaledBy: "storage.pvcRetentionPolicy.whenScaled: Retain",
   growth: "applied",
   shrink: "refused",
   otherClass: "refused",

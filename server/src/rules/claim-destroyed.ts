@@ -42,8 +42,7 @@ export const claimDestroyed: Rule = {
         const { action, cause: why, successor, trigger, claim, reason } = fate;
         // A hook is reported whether or not anything has changed.
         if (!successor || why === "recreated" || !["destroy", "race", "release"].includes(action)) continue;
-        const isSpareCopy = why === "scaled-down" && claim instanceof OperatorClaim && claim.owner.operator.replicates;
-        if (isSpareCopy || why === "template-gone") continue;
+        if (why === "template-gone") continue;
         yield {
           subject: successor,
           at: trigger ?? successor.heading,

@@ -76,7 +76,7 @@ function reportsOf(change: Change, edit: Edit): ChangeReport[] {
   const oldFile = fileOf(before.value.origin);
   const where =
     !before.site.build && oldFile !== fileOf(object.value.origin) ? ` in ${change.after.label(oldFile)}` : "";
-  return edit.refusals.map(({ field, differences, why }) => {
+  return edit.refusals.map(({ field, differences, why, isInvalid }) => {
     const [first] = differences;
     return {
       subject: object,
@@ -86,7 +86,7 @@ function reportsOf(change: Change, edit: Edit): ChangeReport[] {
         `The API server will refuse this change to ${object.title}: ${why}. ` +
         `${first.path.filter((step) => typeof step === "string").at(-1) ?? field} was ${show(first.before)}${where}. ` +
         (edit.isForced ? "It will then be re-created by force, which can destroy its data. " : "") +
-        (isOperated(object) ? OPERATOR_ROUTE : safeRouteOf(object, field)),
+        (isInvalid ? "Correct it." : isOperated(object) ? OPERATOR_ROUTE : safeRouteOf(object, field)),
       fixes: () => [restoreValue(change, edit, { field, differences })],
     };
   });

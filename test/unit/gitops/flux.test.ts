@@ -68,7 +68,7 @@ test("commonMetadata stays out of selectors", () => {
 });
 
 describe("postBuild", () => {
-  const VARIABLES = `substitute: { COUNT: "3", EMPTY: "" }`;
+  const VARIABLES = `substitute: { COUNT: "3", EMPTY: "", APP: "Red-a.b/red-c" }`;
   const substituted = (text, postBuild = VARIABLES, web = WEB) => {
     const texts = { "base/web.yaml": web.replace("replicas: 1", () => `replicas: ${text}`) };
     return valueAt(flux(`path: base\npostBuild: { ${postBuild} }`, texts).output, "Deployment", "spec", "replicas");
@@ -84,6 +84,22 @@ describe("postBuild", () => {
     ["${UNSET:=${COUNT}}", 3],
     ["${COUNT}Gi", "3Gi"],
     ["$${COUNT}", "${COUNT}"],
+    ["${UNSET:+2}", 2],
+    ["${APP,,}", "red-a.b/red-c"],
+    ["${APP,}", "red-a.b/red-c"],
+    ["${APP^^}", "RED-A.B/RED-C"],
+    ["${#APP}", 13],
+    ["${APP:4}", "a.b/red-c"],
+    ["${APP:0:${COUNT}}", "Red"],
+    ["${APP#*-}", "a.b/red-c"],
+    ["${APP##*-}", "c"],
+    ["${APP%-*}", "Red-a.b/red"],
+    ["${APP%%-*}", "Red"],
+    ["${APP/ed/}", "R-a.b/red-c"],
+    ["${APP//ed/x}", "Rx-a.b/rx-c"],
+    ["${APP/#ed/x}", "Red-a.b/red-c"],
+    ["${APP/%c/x}", "Red-a.b/red-x"],
+    ["${APP//\\//-}", "Red-a.b-red-c"],
   ])("%s becomes %j", (text, expected) => {
     expect(substituted(text).toJSON()).toBe(expected);
   });
@@ -95,7 +111,8 @@ describe("postBuild", () => {
 
   test.each([
     ["a variable without a value", "${UNSET}", VARIABLES],
-    ["a string function", "${COUNT/3/4}", VARIABLES],
+    ["a function of a variable without a value", "${UNSET/3/4}", VARIABLES],
+    ["a function that Flux cannot parse", "${COUNT/3}", VARIABLES],
     ["a default that the cluster may override", "${UNSET:=2}", `${VARIABLES}, substituteFrom: [{ name: vars }]`],
     ["a default where nothing is substituted", "${UNSET:=2}", ""],
   ])("%s is unknown", (_, text, postBuild) => {

@@ -1,9 +1,10 @@
 import { parseEmbedded } from "../../source/documents";
-import { Mapping, mapValues, Scalar, Unknown, type Value } from "../../source/value";
+import { Mapping, mapValues, Scalar, Sequence, Unknown, type Value } from "../../source/value";
 import { mergeValues } from "../helm/values";
-import { causedBy, field, itemsAt, mappingOf, replacing, Unevaluable } from "../kustomize/values";
+import { causedBy, field, isNull, itemsAt, mappingOf, replacing, Unevaluable } from "../kustomize/values";
 import type { Define, Recipe } from "../recipe";
 import { recipesOf } from "./application";
+import { finalizersOf } from "./delivery";
 import { flattened, generate, type Fill, type Parameters } from "./generators";
 import { execute, UnknownResult } from "./go-template";
 
@@ -39,10 +40,14 @@ export const defineApplicationSet: Define = (set, context) => {
 
 function applicationOf(set: Value, template: Value, patch: Value | undefined): Value {
   const patched = mergeValues(template, patch) ?? template;
-  const metadata = mergeValues(
+  // The patch comes after the default finalizer, and adds to the list. Only a null clears it.
+  const added = patch?.get("metadata")?.child("finalizers");
+  const finalizers = isNull(added) ? [] : [...finalizersOf(set, template), ...(added?.items ?? [])];
+  const metadata = [
     mappingOf(set.origin, { namespace: set.get("metadata", "namespace") }),
     patched.get("metadata"),
-  );
+    mappingOf(set.origin, { finalizers: new Sequence(causedBy(set.origin), finalizers) }),
+  ].reduce(mergeValues);
   const kind = new Scalar(causedBy(set.origin), "Application");
   return mappingOf(set.origin, { kind, metadata, spec: patched.get("spec") });
 }

@@ -8,7 +8,7 @@ import { refOf, type Checkout } from "../checkout";
 import type { ChartSource } from "../helm/find-chart";
 import { mergeValues, readValues } from "../helm/values";
 import type { ValuesSource } from "../helm/values-sources";
-import { isRemote } from "../kustomize/locate";
+import { isRemote, kustomizationAmong } from "../kustomize/locate";
 import { field, itemsAt, textAt, Unevaluable } from "../kustomize/values";
 import type { Context, Define, Recipe, Renderer } from "../recipe";
 import { isTemplated, isThisRepository, locateInRepository, nameOf, whyNotHere, type Located } from "../repository";
@@ -131,6 +131,21 @@ function withOverrides(source: Value, name: string, folder: string, { reader }: 
   }, source);
 }
 
+/** Argo CD drops settings that hold nothing. */
+const isSet = (value: Value | undefined): boolean =>
+  value !== undefined &&
+  (value.isUnknown ||
+    !["", "false"].includes(value.text ?? "") ||
+    value.items.length > 0 ||
+    [...value.entries.values()].some(isSet));
+
+/** A tool's settings choose that tool. Without any, a kustomization outranks Chart.yaml. `names` is the folder's. */
+function isChart(source: Value, names: readonly string[]): boolean {
+  if (!names.includes("Chart.yaml") || source.entries.has("plugin")) return false;
+  if (isSet(field(source, "helm"))) return true;
+  return !isSet(field(source, "kustomize")) && !isSet(field(source, "directory")) && !kustomizationAmong(names);
+}
+
 function rendererOf(
   application: Value,
   source: Value,
@@ -139,11 +154,8 @@ function rendererOf(
   context: Context,
 ): Renderer {
   const destination = application.get("spec", "destination", "namespace");
-  const isChart =
-    located &&
-    !["kustomize", "plugin"].some((key) => source.entries.has(key)) &&
-    context.reader.list(located.path)?.includes("Chart.yaml");
-  if (located && !isChart) return { type: "argo", source, namespace: destination };
+  if (located && !isChart(source, context.reader.list(located.path) ?? []))
+    return { type: "argo", source, namespace: destination };
   const helm = field(source, "helm");
   const name = field(helm, "releaseName") ?? application.get("metadata", "name");
   if (!name?.text || isTemplated(name) || helm?.isUnknown) {

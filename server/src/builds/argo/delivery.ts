@@ -1,6 +1,7 @@
-import type { Value } from "../../source/value";
+import { Scalar, type Value } from "../../source/value";
 import type { KubeObject } from "../../kubernetes/object";
 import { RESOURCE_POLICY, wordsOf } from "../helm/delivery";
+import { causedBy } from "../kustomize/values";
 import { PATCH, type Tool } from "../tool";
 
 const OPTIONS = "argocd.argoproj.io/sync-options";
@@ -37,6 +38,7 @@ const isApart = (object: KubeObject) =>
     (key) => (object.annotation(key)?.text ?? "crd-install") !== "crd-install",
   );
 const isSkipped = (object: KubeObject) => object.annotation("argocd.argoproj.io/hook")?.text === "Skip";
+const isHook = (object: KubeObject) => isApart(object) && !isSkipped(object);
 const isSynced = (object: KubeObject) => !isApart(object) || hookOf(object) !== undefined;
 
 function prunes(application: Value | undefined): boolean {
@@ -46,11 +48,22 @@ function prunes(application: Value | undefined): boolean {
 }
 
 /** A set adds the finalizer to its Applications, unless it is told not to or the template lists any. */
-function cascades(application: Value | undefined, set: Value | undefined): boolean {
-  const finalizers = application?.get("metadata", "finalizers")?.strings ?? [];
-  if (finalizers.length > 0 || !set) return finalizers.some((one) => one.startsWith(FINALIZER));
-  return set.get("spec", "syncPolicy", "preserveResourcesOnDeletion")?.isTrue !== true;
+export function finalizersOf(set: Value, template: Value | undefined): readonly Value[] {
+  const listed = template?.get("metadata", "finalizers")?.items ?? [];
+  const preserves = set.get("spec", "syncPolicy", "preserveResourcesOnDeletion")?.isTrue;
+  return listed.length > 0 || preserves ? listed : [new Scalar(causedBy(set.origin), FINALIZER)];
 }
+
+/** A set that cannot be expanded stands for its own Applications. */
+function cascades(application: Value | undefined, set: Value | undefined): boolean {
+  const finalizers =
+    set && application === set
+      ? finalizersOf(set, set.get("spec", "template"))
+      : (application?.get("metadata", "finalizers")?.items ?? []);
+  return finalizers.some((one) => one.isUnknown || one.text?.startsWith(FINALIZER));
+}
+
+const UNTRACKED = "Argo CD does not delete a CustomResourceDefinition";
 
 export function argoTool(application: Value | undefined, set: Value | undefined): Tool {
   const title = `Application "${application?.get("metadata", "name")?.text ?? ""}"`;
@@ -63,13 +76,15 @@ export function argoTool(application: Value | undefined, set: Value | undefined)
     yields: true,
     marker: { key: OPTIONS, value: "Prune=false,Delete=false" },
     prunesAfterFailure: true,
+    instance: application?.get("metadata", "name")?.text,
     refusesToEmpty: allowsEmpty ? undefined : `${title} has other objects again, or is synced by hand`,
     refusesToAdopt: defaultsOf(application).find(({ text }) => text === "FailOnSharedResource=true"),
     destination: (destination?.get("name") ?? destination?.get("server"))?.text?.replace(OWN_CLUSTER, "") ?? "",
     outlivesGenerator: policy === "create-only" || policy === "create-update",
 
     sparesFromPruning(object, next) {
-      if (isApart(object) && !isSkipped(object)) return "Argo CD does not prune a hook";
+      if (object.kind === "CustomResourceDefinition") return UNTRACKED;
+      if (isHook(object)) return "Argo CD does not prune a hook";
       // The old settings may act on the new commit before they are themselves updated.
       const reasons = [application, next?.tool === "argo" ? next.owner : application].map(
         (one) => sparingBy("Prune", object, one) ?? (prunes(one) ? undefined : `${title} prunes only in a manual sync`),
@@ -78,15 +93,18 @@ export function argoTool(application: Value | undefined, set: Value | undefined)
     },
 
     creates: isSynced,
+    omits: isHook,
 
     sparesWithOwner(object) {
+      if (object.kind === "CustomResourceDefinition") return UNTRACKED;
       if (!cascades(application, set)) return `${title} has no finalizer, unless \`argocd app delete\` adds it`;
       if (object.annotation(RESOURCE_POLICY)?.text === "keep") return `it has ${RESOURCE_POLICY}: keep`;
       return sparingBy("Delete", object, application);
     },
 
     update(before, after) {
-      if (application && !isSynced(after)) return { mode: "skip" };
+      if (application && !isSynced(after))
+        return { mode: "skip", at: after.annotation("argocd.argoproj.io/hook") ?? after.annotation("helm.sh/hook") };
       const hook = application && hookOf(after);
       const policies = ["argocd.argoproj.io", "helm.sh"].flatMap((prefix) =>
         wordsOf(after.annotation(`${prefix}/hook-delete-policy`)),

@@ -4,6 +4,7 @@ import { parseEmbedded } from "../../source/documents";
 import { labelsOf, readSelector, selects } from "../../kubernetes/selector";
 import { Mapping, Scalar, Sequence, type Value } from "../../source/value";
 import { walk } from "../../files/walk";
+import { goMatcher } from "../go-match";
 import { mergeValues } from "../helm/values";
 import { causedBy, field, itemsAt, mappingOf, textAt, Unevaluable } from "../kustomize/values";
 import type { Context } from "../recipe";
@@ -60,6 +61,16 @@ function unfiltered(type: string, settings: Value, fill: Fill, context: Context)
   }
 }
 
+/** `*` crosses folders. */
+const fileMatcher = (pattern: string): ((path: string) => boolean) =>
+  picomatch(pattern, { bash: true, dot: true, nonegate: true });
+
+/** Argo CD does not list hidden folders. */
+function folderMatcher(pattern: string): (path: string) => boolean {
+  const matches = goMatcher(pattern);
+  return (path) => matches(path) && !/(^|\/)\./.test(path);
+}
+
 function fromGit(settings: Value, context: Context): Parameters[] {
   if (isThisRepository(field(settings, "repoURL"), context) === false) {
     throw new Unevaluable(
@@ -70,9 +81,7 @@ function fromGit(settings: Value, context: Context): Parameters[] {
   }
   const wantsFiles = field(settings, "files") !== undefined;
   const entries = itemsAt(settings, wantsFiles ? "files" : "directories");
-  // In a pattern for files, `*` crosses folders.
-  const matcherOf = (entry: Value) =>
-    picomatch(textAt(entry, "path") || ".", { bash: wantsFiles, dot: wantsFiles, nonegate: true });
+  const matcherOf = (entry: Value) => (wantsFiles ? fileMatcher : folderMatcher)(textAt(entry, "path") || ".");
   const excluded = entries.filter((entry) => field(entry, "exclude")?.isTrue).map(matcherOf);
   const found = new Map<string, Parameters[]>();
   for (const entry of entries.filter((one) => !field(one, "exclude")?.isTrue)) {

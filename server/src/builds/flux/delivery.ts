@@ -2,8 +2,8 @@ import type { Value } from "../../source/value";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { buildOf } from "../build";
 import { helmTool } from "../helm/delivery";
-import type { Delivery, ReleaseTarget } from "../recipe";
-import { PATCH, type Tool } from "../tool";
+import type { ReleaseTarget } from "../recipe";
+import { PATCH, type Remedy, type Tool } from "../tool";
 
 const PREFIX = "kustomize.toolkit.fluxcd.io/";
 
@@ -30,11 +30,6 @@ export function fluxSparing(object: KubeObject): string | undefined {
 const titleOf = (owner: Value | undefined) =>
   `${owner?.get("kind")?.text === "HelmRelease" ? "HelmRelease" : "Flux Kustomization"} "${owner?.get("metadata", "name")?.text ?? ""}"`;
 
-const ownersOf = (owner: Value | undefined, next: Delivery | undefined) => [
-  owner,
-  next && "owner" in next ? next.owner : owner,
-];
-
 const isOn = (owner: Value | undefined, key: string) => owner?.get("spec", key)?.isTrue === true;
 const settingOf = (owner: Value | undefined, key: string) => (isOn(owner, key) ? owner?.get("spec", key) : undefined);
 const destinationOf = (owner: Value | undefined) => {
@@ -43,23 +38,22 @@ const destinationOf = (owner: Value | undefined) => {
 };
 const mayPrune = (owner: Value | undefined) => owner?.get("spec", "prune")?.text !== "false";
 
-function suspension(owners: readonly (Value | undefined)[]): string | undefined {
-  if (!owners.every((owner) => isOn(owner, "suspend"))) return undefined;
-  return `${titleOf(owners[0])} is suspended, although resuming it will delete the claim`;
-}
+/** A suspended owner keeps its list of objects, and prunes by it when it is resumed. */
+const resumptionOf = (owner: Value | undefined) =>
+  isOn(owner, "suspend") ? `${titleOf(owner)} is resumed` : undefined;
 
 export const fluxTool = (owner: Value | undefined): Tool => ({
   title: titleOf(owner),
   verb: "prunes",
   yields: true,
   destination: destinationOf(owner),
+  pausedUntil: resumptionOf(owner),
   marker: { key: `${PREFIX}prune`, value: "disabled" },
 
   // The old settings may act on the new commit before they are themselves updated.
   sparesFromPruning(object, next) {
-    const owners = ownersOf(owner, next);
-    if (!owners.some(mayPrune)) return `${titleOf(owner)} does not prune`;
-    return fluxSparing(object) ?? suspension(owners);
+    const owners = [owner, next && "owner" in next ? next.owner : owner];
+    return owners.some(mayPrune) ? fluxSparing(object) : `${titleOf(owner)} does not prune`;
   },
 
   sparesWithOwner(object) {
@@ -82,15 +76,16 @@ export const fluxTool = (owner: Value | undefined): Tool => ({
   creates: (object) => !leftAloneBy(object),
 });
 
-/** The setting by which a failed install or upgrade is remedied with an uninstall. */
-function uninstallingIn(action: Value | undefined, isInstall: boolean): Value | undefined {
+function remedyIn(action: Value | undefined, isInstall: boolean): Remedy | undefined {
   const remediation = action?.get("remediation");
   const remediates =
     (remediation?.get("retries")?.integer ?? 0) !== 0 || remediation?.get("remediateLastFailure")?.isTrue;
-  if (!remediates || action?.get("strategy", "name")?.text === "RetryOnFailure") return undefined;
-  const strategy = remediation?.get("strategy");
-  if (isInstall) return remediation;
-  return strategy?.text === "uninstall" ? strategy : undefined;
+  if (!remediation || !remediates || action?.get("strategy", "name")?.text === "RetryOnFailure") return undefined;
+  const strategy = remediation.get("strategy");
+  return {
+    action: isInstall || strategy?.text === "uninstall" ? "uninstall" : "rollback",
+    at: strategy ?? remediation,
+  };
 }
 
 /** Server-side apply ignores `force`, and is the default. An upgrade follows the install unless it is told otherwise. */
@@ -101,9 +96,9 @@ function replacingIn(spec: Value | undefined): Value | undefined {
   return isClientSide && force?.isTrue ? force : undefined;
 }
 
-/** A chart of the repository is taken to be named after its folder. */
+/** A chart that cannot be read is taken to be named after its folder. */
 const chartNameOf = (owner: Value, { chart }: ReleaseTarget) =>
-  chart ?? owner.get("spec", "chart", "spec", "chart")?.string?.split("/").findLast(Boolean);
+  chart?.string ?? owner.get("spec", "chart", "spec", "chart")?.string?.split("/").findLast(Boolean);
 
 export function helmReleaseTool(owner: Value, target: ReleaseTarget): Tool {
   const actions = ["install", "upgrade"].map((key) => owner.get("spec", key));
@@ -111,23 +106,26 @@ export function helmReleaseTool(owner: Value, target: ReleaseTarget): Tool {
   return {
     ...helmTool,
     title: titleOf(owner),
-    sparesFromPruning: (object, next) => helmTool.sparesFromPruning(object, next) ?? suspension(ownersOf(owner, next)),
+    pausedUntil: resumptionOf(owner),
+    reusesValues: upgrade?.get("preserveValues")?.isTrue,
     sparesWithOwner: (object) =>
       isOn(owner, "suspend") ? `${titleOf(owner)} is suspended` : helmTool.sparesWithOwner(object),
     destination: destinationOf(owner),
     refusesToAdopt: actions.map((action) => action?.get("disableTakeOwnership")).find((setting) => setting?.isTrue),
-    uninstallsOnFailure: (occasion) =>
-      occasion === "install" ? uninstallingIn(install, true) : uninstallingIn(upgrade, false),
+    remedyFor: (occasion) => (occasion === "install" ? remedyIn(install, true) : remedyIn(upgrade, false)),
 
     update(before, after) {
-      const at = helmTool.omits?.(after) ? undefined : replacingIn(owner.get("spec"));
+      const isHook = helmTool.omits?.(after);
+      const skipping = upgrade?.get("disableHooks");
+      if (isHook && skipping?.isTrue) return { mode: "skip", at: skipping };
+      const at = isHook ? undefined : replacingIn(owner.get("spec"));
       return at ? { mode: "replace", at } : helmTool.update(before, after);
     },
 
     reinstallFor(next) {
       if (next.tool !== "flux-release") return undefined;
       const spec = next.owner.get("spec");
-      const differs = (key: keyof ReleaseTarget) => !couldBeEqual(target[key], next.target[key]);
+      const differs = (key: Exclude<keyof ReleaseTarget, "chart">) => !couldBeEqual(target[key], next.target[key]);
       const isInPlace = spec?.get("upgrade", "chartNameChangeStrategy")?.text === "InPlaceUpdate";
       const settings = [
         differs("name") && (spec?.get("releaseName") ?? spec?.get("targetNamespace") ?? true),
@@ -135,7 +133,7 @@ export function helmReleaseTool(owner: Value, target: ReleaseTarget): Tool {
         differs("storageNamespace") && (spec?.get("storageNamespace") ?? true),
         !couldBeEqual(chartNameOf(owner, target), chartNameOf(next.owner, next.target)) &&
           !isInPlace &&
-          (spec?.get("chart", "spec", "chart") ?? spec?.get("chartRef", "name") ?? true),
+          (next.target.chart ?? spec?.get("chart", "spec", "chart") ?? true),
       ];
       const setting = settings.find((one) => one !== false);
       return setting === true ? next.owner.get("metadata", "name") : setting;

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path/posix";
+import { parseEmbedded } from "../../source/documents";
 import { firstWriterOf } from "../../source/origin";
 import { Scalar, Sequence, Unknown, type Value } from "../../source/value";
 import type { SkipCause } from "../../files/skipped";
 import { dataOf } from "../catalog";
 import type { ChartRequest, ChartSource } from "../helm/find-chart";
+import { readValues } from "../helm/values";
 import type { ValuesSource } from "../helm/values-sources";
 import { causedBy, field, itemsAt, mappingOf, textAt, Unevaluable } from "../kustomize/values";
 import type { Context, Define, HelmRenderer, Recipe, Renderer } from "../recipe";
@@ -43,7 +45,7 @@ export const defineHelmRelease: Define = (object, context) => {
     renderer = { type: "unread", at: object.withOrigin(error.at), cause: error.skipCause, reason };
   }
   const storageNamespace = (field(spec, "storageNamespace") ?? namespaceOf(object))?.text;
-  const target = { name, namespace: namespace?.text, storageNamespace, chart: chartNameOf(renderer) };
+  const target = { name, namespace: namespace?.text, storageNamespace, chart: chartNameOf(renderer, context) };
   const delivery = { tool: "flux-release", owner: object, target } as const;
   const id = idOf(object, cluster, folder);
   return [{ id, label, folder, cluster, namespace: namespace?.string, beside: build, checkouts, renderer, delivery }];
@@ -58,9 +60,12 @@ function releaseNameOf(object: Value): string {
   return `${name.slice(0, 40)}-${createHash("sha256").update(name).digest("hex").slice(0, 12)}`;
 }
 
-function chartNameOf(renderer: Renderer): string | undefined {
+/** Flux goes by the name in Chart.yaml, whatever the folder is called. */
+function chartNameOf(renderer: Renderer, { reader }: Context): Value | undefined {
   if (renderer.type !== "helm") return undefined;
-  return "request" in renderer.chart ? renderer.chart.request.name : undefined;
+  const { chart, at } = renderer;
+  if ("request" in chart) return at && new Scalar(at.origin, chart.request.name);
+  return readValues(reader.file(join(chart.folder, "Chart.yaml"))?.source)?.get("name");
 }
 
 interface NamedChart extends Pick<HelmRenderer, "at">, Pick<Recipe, "checkouts"> {
@@ -130,25 +135,39 @@ function valuesOf(release: Value, context: Context): ValuesSource[] {
     const value = data?.entries.get(textAt(reference, "valuesKey") || "values.yaml");
     const isKnown = value?.text !== undefined && !value.text.startsWith("ENC[");
     if (data && !value && field(reference, "optional")?.isTrue) return [];
-    if (path) return settingOf(path, isKnown ? value : new Unknown(causedBy(reference.origin)), reference, inline);
+    if (path) return settingOf(path, isKnown ? value : new Unknown(causedBy(reference.origin)), reference);
     if (isKnown) return { type: "text", value };
     if (kind === "Secret" || field(reference, "optional")?.isTrue) return { type: "secret", name };
     throw unread(release, "unknown-values", `its values in ${name} are not in this repository`);
   });
-  // Flux merges the inline values over the others, but sets each `targetPath` in the result.
-  const isSetting = ({ type }: ValuesSource) => type === "set";
-  return [
-    ...referred.filter((one) => !isSetting(one)),
-    ...(inline ? [{ type: "inline", value: inline } as const] : []),
-    ...referred.filter(isSetting),
-  ];
+  return inFluxOrder(referred, inline);
 }
 
-/** Where the inline values have the path too, which of the two wins depends on details of Flux's merging. */
-function settingOf(path: string, value: Value, reference: Value, inline: Value | undefined): ValuesSource {
-  const written = inline?.get(...path.split("."));
-  if (written && written.text !== value.text)
-    return { type: "set", path, value: new Unknown(causedBy(reference.origin)) };
+/**
+ * The references apply in order, and the inline values last. But Flux may write a `targetPath` into a mapping of the inline
+ * values, so that it applies last too. Whether it does depends on Flux's version, so a clash there is unknown.
+ */
+function inFluxOrder(referred: readonly ValuesSource[], inline: Value | undefined): ValuesSource[] {
+  const early: ValuesSource[] = [];
+  const late: ValuesSource[] = [];
+  for (const [index, source] of referred.entries()) {
+    if (source.type !== "set" || !inline?.entries.has(source.path.split(/[.[]/, 1).join())) {
+      early.push(source);
+      continue;
+    }
+    const later = referred.slice(index).flatMap((one) => (one.type === "text" ? parseEmbedded(one.value) : []));
+    const rivals = [inline, ...later.map(({ value }) => value)].flatMap(
+      (one) => one?.get(...source.path.split(".")) ?? [],
+    );
+    const isContested = rivals.some(({ text }) => text !== source.value.text);
+    late.push(
+      isContested ? { type: "set", path: source.path, value: new Unknown(causedBy(source.value.origin)) } : source,
+    );
+  }
+  return [...early, ...(inline ? [{ type: "inline", value: inline } as const] : []), ...late];
+}
+
+function settingOf(path: string, value: Value, reference: Value): ValuesSource {
   const unquoted = /^(["'])(.*)\1$/s.exec(value.text ?? "")?.[2];
   if (unquoted === undefined)
     return { type: "set", path, value, isString: value.text !== undefined && field(reference, "literal")?.isTrue };
@@ -157,10 +176,9 @@ function settingOf(path: string, value: Value, reference: Value, inline: Value |
 
 function postRenderersOf(spec: Value): Value[] {
   const metadata = field(spec, "commonMetadata");
-  const labels = field(metadata, "labels");
-  const common =
-    labels &&
-    mappingOf(labels.origin, { labels: new Sequence(labels.origin, [mappingOf(labels.origin, { pairs: labels })]) });
+  const pairs = field(metadata, "labels");
+  const labels = pairs && new Sequence(pairs.origin, [mappingOf(pairs.origin, { pairs })]);
+  const common = metadata && mappingOf(metadata.origin, { labels, commonAnnotations: field(metadata, "annotations") });
   return [
     ...itemsAt(spec, "postRenderers").flatMap((one) => field(one, "kustomize") ?? []),
     ...(common ? [common] : []),

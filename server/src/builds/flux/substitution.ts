@@ -5,11 +5,12 @@ import { withValue } from "../kustomize/object";
 import { EVERYTHING, type Stage } from "../kustomize/stage";
 import { field, mapItems, replacing, textAt } from "../kustomize/values";
 import type { Variables } from "../recipe";
+import { applyFunction, defaultIn } from "./string-functions";
 
 const SWITCH = "kustomize.toolkit.fluxcd.io/substitute";
 
-/** `$$`, or a variable whose default may hold one more. */
-const REFERENCE = /\$\$(?=\{)|\$\{([A-Za-z_]\w*)(?:(:?[=-])((?:[^{}]|\{[^{}]*\})*))?\}/g;
+/** `$$`, or a variable with its function, whose arguments may hold one more. `${#NAME}` is its length. */
+const REFERENCE = /\$\$(?=\{)|\$\{(#?)([A-Za-z_]\w*)((?:[:=,^/#%](?:[^{}]|\{[^{}]*\})*)?)\}/g;
 const WHOLE_REFERENCE = new RegExp(`^(?:${REFERENCE.source})$`);
 
 /** Flux's `postBuild`. A variable whose value is not in the repository stays as written, and so unknown. */
@@ -51,20 +52,23 @@ class Substitution {
     const origin = { ...scalar.origin, indirect: true };
     const value =
       isPrintedPlain(scalar.value) && !text.includes("${") ? reread(text, origin) : new Scalar(origin, text);
-    const entry = this.variables.get(WHOLE_REFERENCE.exec(scalar.value)?.[1] ?? "");
+    const entry = this.variables.get(WHOLE_REFERENCE.exec(scalar.value)?.[2] ?? "");
     if (entry?.text !== text || !(value instanceof Scalar)) return value;
     return replacing(value.withOrigin(entry.origin), scalar);
   }
 
   private expand(text: string): string {
     if (!text.includes("${")) return text;
-    return text.replace(REFERENCE, (written: string, name?: string, operator?: string, fallback?: string) => {
+    return text.replace(REFERENCE, (written: string, asksLength: string, name: string | undefined, call: string) => {
       if (name === undefined) return "$";
       const entry = this.variables.get(name);
       if (entry ? !(entry instanceof Scalar) : !this.isComplete) return written;
       const value = entry && (entry.text ?? "").replaceAll("\n", "");
-      if (operator && !value) return this.expand(fallback ?? "");
-      return value ?? written;
+      const fallback = defaultIn(call);
+      if (fallback !== undefined) return value === undefined || value === "" ? this.expand(fallback) : value;
+      const filled = this.expand(call);
+      if (value === undefined || (call && entry?.isUnknown) || filled.includes("${")) return written;
+      return asksLength ? String(value.length) : (applyFunction(filled, value) ?? written);
     });
   }
 }

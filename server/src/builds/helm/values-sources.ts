@@ -24,7 +24,7 @@ export class BadValues extends Error {}
 /** The layers that the sources give, and all of them merged. */
 export function readSources(
   sources: readonly ValuesSource[],
-  { layout }: Reader,
+  { layout }: Pick<Reader, "layout">,
   documentsAt: (path: string) => readonly Parsed[] | undefined,
 ): { layers: Value[]; merged: Value | undefined } {
   const layers: Value[] = [];

@@ -39,11 +39,13 @@ export function fateAfterRemoval(
   removal: Removal,
   successor: KubeObject | undefined,
   isWanted: boolean,
+  /** The removal is the claim's own, and not its holder's. */
+  isOwn = false,
 ): Fate | undefined {
   const { holder, claim, name } = held;
   const { outcome, cause, at: trigger, first = holder } = removal;
   const common = { ...held, cause, at: trigger?.origin ?? lineThatRemoves(comparison, first), trigger, successor };
-  const isDirect = holder === claim || cause === "namespace-deleted";
+  const isDirect = isOwn || holder === claim || cause === "namespace-deleted";
   if (outcome === "kept" || !(isDirect || goesWith(held, "whenDeleted"))) {
     if (isWanted || (holder !== claim && isWrittenOut(comparison.after, holder, name))) return undefined;
     const reason = outcome === "kept" ? removal.reason : `${holder.title} is deleted, and leaves its claims behind.`;

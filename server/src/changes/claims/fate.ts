@@ -5,7 +5,7 @@ import type { Claim } from "../../kubernetes/storage";
 import type { Removal } from "../delivery/removal";
 
 /** What happens to a claim, the most dangerous first. The names are public. */
-export const ACTIONS = ["destroy", "race", "refuse", "release", "orphan", "grow", "create"] as const;
+export const ACTIONS = ["destroy", "race", "refuse", "release", "remove", "orphan", "grow", "create"] as const;
 export type Action = (typeof ACTIONS)[number];
 
 export const isFailing = (action: Action): boolean => ACTIONS.indexOf(action) <= ACTIONS.indexOf("refuse");

@@ -7,6 +7,7 @@ import { creates } from "../../builds/deliveries";
 import { isWorkload, templatesBehind } from "../../graph/mounts";
 import { volumesOf } from "../../graph/volumes";
 import type { Comparison } from "../matching/comparison";
+import { fatesByAutoscalers } from "./autoscalers";
 import { fateAfterRemoval } from "./deletions";
 import { ACTIONS, type Fate, type HeldClaim } from "./fate";
 import { claimsHeldBy, HOLDER_KEYS, isWrittenOut } from "./held-claims";
@@ -14,6 +15,8 @@ import { InPlace } from "./in-place";
 import { occasionOf } from "../delivery/owners";
 import type { Placed } from "../matching/pairs";
 import { recreationOf } from "../delivery/recreations";
+import type { Removal } from "../delivery/removal";
+import { keepsFormerValues } from "../delivery/reused-values";
 import type { Removals } from "../delivery/removals";
 import type { Edit } from "../delivery/updates";
 
@@ -34,11 +37,16 @@ export class Fates {
 
   all(): Fate[] {
     const { before, units, come } = this.comparison;
-    const doomed = new Set(this.removals.namespaces.map(({ name }) => name));
-    const isTenant = (one: KubeObject) => doomed.has(one.namespace) && !buildOf(one)?.isSample;
-    const tenants = doomed.size === 0 ? [] : HOLDER_KEYS.flatMap((key) => before.everywhere(key)).filter(isTenant);
-    const olds = new Set([...units.before.flatMap(({ objects }) => objects), ...tenants]);
-    const fates = [...[...olds].flatMap((holder) => this.ofOld(holder)), ...come.flatMap((one) => this.ofNew(one))];
+    const isReached = (one: KubeObject) => !buildOf(one)?.isSample && this.removals.of(one) !== undefined;
+    const distant = this.removals.reachesFar
+      ? HOLDER_KEYS.flatMap((key) => before.everywhere(key)).filter(isReached)
+      : [];
+    const olds = new Set([...units.before.flatMap(({ objects }) => objects), ...distant]);
+    const fates = [
+      ...[...olds].flatMap((holder) => this.ofOld(holder)),
+      ...come.flatMap((one) => this.ofNew(one)),
+      ...fatesByAutoscalers(this.comparison),
+    ];
     return distinctBy(fates, ({ action, name, holder }) =>
       [action, name, holder.namespace, holder.site.build?.id ?? holder.site.folder].join(),
     );
@@ -48,6 +56,8 @@ export class Fates {
     // Half of a broken document is no claim yet.
     const claims = object.nameValue?.text !== undefined ? claimsHeldBy(this.comparison.after, object) : [];
     if (claims.length === 0 || !creates(object, occasionOf(this.comparison, unit))) return [];
+    const former = this.comparison.units.partners.get(unit);
+    if (former && keepsFormerValues(this.comparison, former)) return [];
     return claims.filter((held) => !this.wasHeld(held)).flatMap((held) => this.created(held));
   }
 
@@ -62,17 +72,20 @@ export class Fates {
     const edit = this.#edits.get(holder);
     const recreation = edit && recreationOf(comparison, edit, this.edits);
     const events = [removals.of(holder), removals.withNamespace(holder), recreation].flatMap((one) => one ?? []);
+    const isFinal = events.some((removal) => removal.isFinal);
     const update = recreation ? undefined : edit;
 
     const fates = olds.flatMap((held, index) => {
       const next = edit?.how === "renamed" ? nexts[index] : nexts.find(({ name }) => name === held.name);
       const [fate] = [
         update && new InPlace(comparison, update, held, next).fate,
-        ...events.map((removal) => fateAfterRemoval(comparison, held, removal, successor, next !== undefined)),
+        ...events.map((removal) => this.afterRemoval(held, removal, successor, next !== undefined)),
       ]
         .flatMap((one) => one ?? [])
         .sort(worstFirst);
-      return fate ? [fate, ...(next && this.isMadeAgain(fate, next) ? this.created(next, fate.trigger) : [])] : [];
+      return fate
+        ? [fate, ...(next && !isFinal && this.isMadeAgain(fate, next) ? this.created(next, fate.trigger) : [])]
+        : [];
     });
     if (edit?.how === "renamed" || update?.update.mode === "skip") return fates;
     // More pods come once a refusal is undone, and a new template never does.
@@ -81,6 +94,19 @@ export class Fates {
       (next) => !olds.some(({ name }) => name === next.name) && !this.wasHeld(next) && !isRefused(next),
     );
     return [...fates, ...added.flatMap((next) => this.created(next))];
+  }
+
+  private afterRemoval(
+    held: HeldClaim,
+    removal: Removal,
+    successor: KubeObject | undefined,
+    isWanted: boolean,
+  ): Fate | undefined {
+    const { holder, claim } = held;
+    const fate = fateAfterRemoval(this.comparison, held, removal, successor, isWanted);
+    const own =
+      fate?.action === "orphan" && isWorkload(holder) ? this.removals.ofLeftClaim(holder, claim, removal) : undefined;
+    return own ? fateAfterRemoval(this.comparison, held, own, successor, isWanted, true) : fate;
   }
 
   private isMadeAgain({ action, cause }: Fate, { holder }: HeldClaim): boolean {

@@ -2,6 +2,7 @@ import { generatedPrefix } from "../../kubernetes/binding";
 import type { KubeObject } from "../../kubernetes/object";
 import { isOperated, OperatorClaim } from "../../kubernetes/operated";
 import { Claim } from "../../kubernetes/storage";
+import type { Workload } from "../../kubernetes/workload";
 import { KEY } from "../../index/keys";
 import type { Graph } from "../../graph/graph";
 import { isWorkload } from "../../graph/mounts";
@@ -24,8 +25,13 @@ export function claimsHeldBy(graph: Graph, holder: KubeObject): HeldClaim[] {
       .filter(({ name }) => !isWrittenOut(graph, holder, name));
   }
   if (!isWorkload(holder) || holder.claimTemplates.length === 0) return [];
-  const start = holder.spec("ordinals", "start")?.integer ?? 0;
-  const length = Math.min(podCountOf(graph, holder)?.initial ?? 1, MOST_PODS);
+  return claimsOfPods(graph, holder, 0, podCountOf(graph, holder)?.initial ?? 1);
+}
+
+/** The claims of a StatefulSet's pods, from one place in their order up to another. */
+export function claimsOfPods(graph: Graph, holder: Workload, from: number, to: number): HeldClaim[] {
+  const start = (holder.spec("ordinals", "start")?.integer ?? 0) + from;
+  const length = Math.min(to - from, MOST_PODS);
   return holder.claimTemplates
     .flatMap((claim) => {
       const prefix = generatedPrefix(claim) ?? `${claim.displayName}-${holder.displayName}`;

@@ -1,5 +1,5 @@
 import type { Step, Value } from "../../source/value";
-import type { Difference } from "../../kubernetes/differences";
+import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { isOperated, type Operated, type OperatorClaim, type Response } from "../../kubernetes/operated";
 import { classOf } from "../../graph/classes";
 import type { Comparison } from "../matching/comparison";
@@ -74,7 +74,7 @@ function pathTo(root: Value, target: Value | undefined): Step[] | undefined {
 
 /** `delete` leaves it to the reclaim policy whether the disk is destroyed. */
 export interface Outcome {
-  readonly action: "delete" | "refuse" | "orphan" | "grow";
+  readonly action: "delete" | "remove" | "refuse" | "orphan" | "grow";
   readonly cause: Cause;
   readonly reason: string;
   readonly trigger: Value;
@@ -102,10 +102,11 @@ export function outcomeOf(
   if (edits.some(({ response }) => response === "refused")) return undefined;
   if (!isWanted) return leftBehind(claim, resource);
 
-  const [first] = own;
-  if (first && operator.recreatesSet && claim.storage.whenDeleted === "deleted") {
-    const reason = `For ${WORDS[first.what]}, ${operator.name} deletes the StatefulSet of ${title}, which takes its claims along under whenDeleted: Delete.`;
-    return { action: "delete", cause: "forced", reason, trigger: triggerOf(first) };
+  const immutable = claim.storage.whenDeleted === "deleted" ? immutableEditOf(claim, resource) : undefined;
+  if (immutable) {
+    const field = immutable.path.findLast((step) => typeof step === "string") ?? "";
+    const reason = `For a change of ${field}, ${operator.name} deletes the StatefulSet of ${title}, which takes its claims along under whenDeleted: Delete.`;
+    return { action: "delete", cause: "forced", reason, trigger: immutable.after ?? heading };
   }
   const grown = answered("applied");
   return (
@@ -118,16 +119,40 @@ export function outcomeOf(
   );
 }
 
+/** The first edit for which the operator deletes its StatefulSet, and makes another. */
+function immutableEditOf(claim: OperatorClaim, resource: Operated): Difference | undefined {
+  const defaults = resource.operator.recreatesSetFor;
+  const next = namesakeIn(resource, claim);
+  if (!defaults || !next) return undefined;
+  const ofFields = Object.entries(defaults).flatMap(([field, absent]) => {
+    const [before, after] = [claim.owner, resource].map((one) => one.spec(field));
+    return (before?.text ?? absent) === (after?.text ?? absent) ? [] : { path: [field], before, after };
+  });
+  const ofMetadata = ["labels", "annotations"].flatMap((key) =>
+    differencesAt([key], claim.storage.at.get("metadata", key), next.storage.at.get("metadata", key)),
+  );
+  return [...differencesAt(["spec"], claim.spec(), next.spec()), ...ofMetadata, ...ofFields][0];
+}
+
 function leftBehind(claim: OperatorClaim, resource: Operated): Outcome | undefined {
   const next = namesakeIn(resource, claim);
   const isUnreadable = next ? next.count === undefined : hasUnreadablePart(resource.spec());
   if (isUnreadable) return undefined;
-  const isDeleted = (next ? next.storage.whenScaled : claim.storage.whenRemoved) === "deleted";
+  const { storage } = next && !resource.operator.marksClaims ? next : claim;
+  const isDeleted = (next ? storage.whenScaled : storage.whenRemoved) === "deleted";
+  const trigger = next?.storage.count ?? resource.heading;
+  const { copyOf } = claim.storage;
+  const hasCopy =
+    copyOf !== undefined && resource.claims.some((one) => one.storage.copyOf === copyOf && (one.count ?? 0) > 0);
+  if (isDeleted && hasCopy) {
+    const reason = `${resource.title} gives up this member. The claim is deleted, and other members have its data.`;
+    return { action: "remove", cause: "scaled-down", reason, trigger };
+  }
   return {
     action: isDeleted ? "delete" : "orphan",
     cause: next ? "scaled-down" : "template-gone",
     reason: `${resource.title} ${next ? "is scaled down" : "no longer asks for it"}, and ${resource.operator.name} ${isDeleted ? "deletes" : "keeps"} the claim.`,
-    trigger: next?.storage.count ?? resource.heading,
+    trigger,
   };
 }
 

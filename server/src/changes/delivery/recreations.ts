@@ -1,11 +1,11 @@
 import { toolOf } from "../../builds/deliveries";
 import type { Comparison } from "../matching/comparison";
-import { occasionOf } from "./owners";
+import { isSameOwner, occasionOf } from "./owners";
 import type { Removal } from "./removal";
 import { hasSameObjects } from "../matching/units";
 import type { Edit } from "./updates";
 
-/** The ways in which applying an object deletes it. `edits` is all of the change's. */
+/** The ways in which applying an object deletes it. `edits` holds at least those of its unit. */
 export function recreationOf(comparison: Comparison, edit: Edit, edits: readonly Edit[]): Removal | undefined {
   const {
     before,
@@ -25,8 +25,9 @@ export function recreationOf(comparison: Comparison, edit: Edit, edits: readonly
   });
 
   if (isForced && refusal) {
-    const reason = `The API server refuses the change, since ${refusal.why}, so force deletes ${before.object.title} and creates it again.`;
-    return deleted("forced", reason, refusal.differences[0].after);
+    const isFinal = edit.refusals.some(({ isInvalid }) => isInvalid);
+    const reason = `The API server refuses the change, since ${refusal.why}, so force deletes ${before.object.title} and ${isFinal ? "cannot create" : "creates"} it again.`;
+    return { ...deleted("forced", reason, refusal.differences[0].after), isFinal };
   }
   const findFailure = () => edits.find((one) => one.after.unit === after.unit && one.refusals.length > 0);
   if (update.mode === "recreate" && (atInstall || !hasSameObjects(before.unit, after.unit))) {
@@ -38,9 +39,18 @@ export function recreationOf(comparison: Comparison, edit: Edit, edits: readonly
         obstacle && !obstacle.isForced ? `the refused change to ${obstacle.after.object.title} is undone` : undefined,
     };
   }
-  const remedy = tool.uninstallsOnFailure?.(occasion);
+  const remedy = tool.remedyFor?.(occasion);
   const failure = remedy && findFailure();
-  if (!failure || tool.sparesWithOwner((atInstall ? after : before).object)) return undefined;
-  const reason = `The API server refuses the change to ${failure.after.object.title}, and ${tool.title} uninstalls after a failed ${occasion}.`;
-  return deleted("uninstalled", reason, failure.refusals[0]?.differences[0].after ?? remedy);
+  if (!failure) return undefined;
+  const refused = `The API server refuses the change to ${failure.after.object.title}`;
+  const at = failure.refusals[0]?.differences[0].after ?? remedy.at;
+  // Both remedies start from the failed revision, which Helm has stored and applied as far as it could.
+  if (remedy.action === "uninstall") {
+    if (tool.sparesWithOwner(after.object)) return undefined;
+    return deleted("uninstalled", `${refused}, and ${tool.title} uninstalls after a failed ${occasion}.`, at);
+  }
+  const isAdopted = !isSameOwner(before.unit.build, after.unit.build);
+  if (!isAdopted || tool.sparesFromPruning(after.object, undefined)) return undefined;
+  const reason = `${refused}, so ${tool.title} rolls back, and deletes what this upgrade took over.`;
+  return { ...deleted("rolled-back", reason, at), isFinal: true };
 }

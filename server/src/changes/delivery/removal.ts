@@ -12,15 +12,19 @@ export interface Removal {
     | "owner-changed"
     | "reinstalled"
     | "namespace-deleted"
+    | "definition-deleted"
     | "forced"
     | "recreated"
-    | "uninstalled";
+    | "uninstalled"
+    | "rolled-back";
   /** Whole sentences. */
   readonly reason: string;
   /** What sets it off, where the present has that. */
   readonly at?: Value;
   /** The object whose leaving the manifests starts it all. */
   readonly first?: KubeObject;
+  /** The object cannot be created again, although the manifests may still have it. */
+  readonly isFinal?: boolean;
   /** What must happen before the deletion does, as a clause. */
   readonly waitsUntil?: string;
 }

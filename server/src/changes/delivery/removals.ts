@@ -1,24 +1,36 @@
 import type { Value } from "../../source/value";
+import type { Kind } from "../../kubernetes/kinds";
+import type { Claim } from "../../kubernetes/storage";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { isWithin } from "../../files/paths";
-import type { RenderedBuild } from "../../builds/build";
+import { buildOf, type RenderedBuild } from "../../builds/build";
 import { deliveryOf, toolOf } from "../../builds/deliveries";
 import { KEY } from "../../index/keys";
 import type { Comparison } from "../matching/comparison";
 import { definerOf, keepsOwner, nextBuildOf, ownerNameOf, reinstallOf } from "./owners";
 import type { Removal } from "./removal";
 import type { Unit } from "../matching/units";
-import { editOf } from "./updates";
+import type { Pair } from "../matching/pairs";
+import { Definitions } from "./definitions";
+import { recreationOf } from "./recreations";
+import { keepsFormerValues } from "./reused-values";
+import { instanceLabelsOf, trackingLabelsIn } from "./tracking";
+import { editOf, type Edit } from "./updates";
 
 /** Which objects of the past are pruned or uninstalled. It follows their owners, since deleting one deletes what it has applied. */
 export class Removals {
   readonly #known = new Map<KubeObject, Removal | undefined>();
   readonly #obstacles = new Map<Unit, string | undefined>();
   readonly #units: ReadonlyMap<string | undefined, Unit>;
+  readonly #edits = new Map<Unit, Edit[]>();
+  readonly #definitions: Definitions;
   #namespaces: KubeObject[] | undefined;
+  #unchanged: ReadonlySet<RenderedBuild> | undefined;
+  #trackingLabels: readonly string[] | undefined;
 
   constructor(private readonly comparison: Comparison) {
     this.#units = new Map(comparison.units.before.map((unit) => [unit.id, unit]));
+    this.#definitions = new Definitions(comparison);
   }
 
   of(object: KubeObject): Removal | undefined {
@@ -26,9 +38,30 @@ export class Removals {
       // A Kustomization may apply itself.
       this.#known.set(object, undefined);
       const own = this.byDelivery(object);
-      this.#known.set(object, own?.outcome === "deleted" ? own : (this.withNamespace(object) ?? own));
+      const other = () => this.withNamespace(object) ?? this.withDefinition(object) ?? this.byRecreation(object);
+      this.#known.set(object, own?.outcome === "deleted" ? own : (other() ?? own));
     }
     return this.#known.get(object);
+  }
+
+  /** Whether an object is deleted that may take along those of units which have not changed. */
+  get reachesFar(): boolean {
+    const changed = this.comparison.units.before.flatMap(({ objects }) => objects.filter(takesOthersAlong));
+    return [...changed, ...this.#definitions.before].some((one) => (this.of(one)?.outcome ?? "kept") !== "kept");
+  }
+
+  /** What deletes the claims that a deleted StatefulSet leaves behind. */
+  ofLeftClaim(set: KubeObject, template: Claim, removal: Removal): Removal | undefined {
+    const { comparison } = this;
+    if (removal.outcome === "kept" || comparison.successorOf(set)) return undefined;
+    const label = instanceLabelsOf(set, template).find((key) =>
+      (this.#trackingLabels ??= trackingLabelsIn(comparison.past)).includes(key),
+    );
+    const tool = toolOf(deliveryOf(set));
+    const why = removal.cause === "left" ? tool.sparesFromPruning(template, undefined) : tool.sparesWithOwner(template);
+    if (label === undefined || why !== undefined) return undefined;
+    const reason = `${set.title} is deleted, and its claims have the label ${label}: ${tool.instance ?? ""}. Under label tracking, the default before Argo CD 3.0, ${tool.title} then deletes them too.`;
+    return { ...removal, reason };
   }
 
   /** The namespaces that are deleted, or may be. */
@@ -53,7 +86,8 @@ export class Removals {
         after.everywhere(key).some(isInCluster);
       if (!removal || removal.outcome === "kept" || isAnothers) continue;
       const reason = `Namespace "${name}" is deleted with all that is in it, whatever their markers. ${removal.reason}`;
-      return { ...removal, cause: "namespace-deleted", reason };
+      const isFinal = !this.comparison.successorOf(namespace) || removal.isFinal;
+      return { ...removal, cause: "namespace-deleted", reason, isFinal };
     }
     return undefined;
   }
@@ -65,12 +99,55 @@ export class Removals {
     return this.withNamespace({ namespace: build.recipe.namespace, site: build.site });
   }
 
+  private withDefinition(object: KubeObject): Removal | undefined {
+    for (const definition of this.#definitions.of(object)) {
+      const removal = this.of(definition);
+      if (!removal || removal.outcome === "kept") continue;
+      const isFinal = !this.successorOf(definition);
+      // Where no cluster is known, an environment that has its own copy goes by that.
+      if (isFinal && !buildOf(definition)?.owner && this.#definitions.hasCopyBeside(object, definition)) continue;
+      const reason = `${definition.title} is deleted with all its resources, whatever their markers. ${removal.reason}`;
+      return { ...removal, cause: "definition-deleted", reason, isFinal };
+    }
+    return undefined;
+  }
+
+  /** Only for what takes others along. A claim's own holder is re-created as a part of its edit. */
+  private byRecreation(object: KubeObject): Removal | undefined {
+    const { comparison } = this;
+    const pair = takesOthersAlong(object) ? this.pairOf(object) : undefined;
+    if (!pair) return undefined;
+    const { unit } = pair.after;
+    const edits =
+      this.#edits.get(unit) ??
+      comparison.pairs.filter(({ after }) => after.unit === unit).map((one) => editOf(comparison, one));
+    this.#edits.set(unit, edits);
+    return recreationOf(comparison, editOf(comparison, pair), edits);
+  }
+
+  /** A build that has not changed is deleted only along with its owner. */
+  private inUnchangedBuild(object: KubeObject): Removal | undefined {
+    const build = buildOf(object);
+    this.#unchanged ??= new Set(this.comparison.present.plan.builds);
+    const ofBuild = build && this.#unchanged.has(build) ? this.withOwner(build) : undefined;
+    const removal = ofBuild && this.alongWithBuild(object, ofBuild);
+    return removal?.outcome === "kept" ? undefined : removal;
+  }
+
+  private pairOf(object: KubeObject): Pair | undefined {
+    return this.#definitions.pairOf(object) ?? this.comparison.pairOf(object);
+  }
+
+  private successorOf(object: KubeObject): KubeObject | undefined {
+    return this.pairOf(object)?.after.object ?? this.comparison.successorOf(object);
+  }
+
   private byDelivery(object: KubeObject): Removal | undefined {
     const unit = this.#units.get(object.site.scopes[0]);
-    if (!unit) return undefined;
+    if (!unit) return this.inUnchangedBuild(object);
     const ofBuild = unit.build && (this.withOwner(unit.build) ?? this.byReinstall(unit.build));
     const removal = ofBuild ? this.alongWithBuild(object, ofBuild) : this.byPruning(object, unit);
-    const successor = this.comparison.successorOf(object);
+    const successor = this.successorOf(object);
     if (!successor || !removal) return removal;
     if (removal.outcome === "kept") return undefined;
     const at = removal.at ?? ownerNameOf(successor);
@@ -84,10 +161,11 @@ export class Removals {
 
   private byPruning(object: KubeObject, unit: Unit): Removal | undefined {
     const { comparison } = this;
-    const [tool, successor] = [toolOf(unit.delivery), comparison.successorOf(object)];
+    const [tool, successor] = [toolOf(unit.delivery), this.successorOf(object)];
     const isOwned = successor !== undefined && keepsOwner(object, successor);
     if (successor ? isOwned && !tool.omits?.(successor) : comparison.mayHide(unit) || this.isStillWritten(object))
       return undefined;
+    if (keepsFormerValues(comparison, unit)) return undefined;
     const next = unit.build && nextBuildOf(comparison, unit.build);
     const why = tool.sparesFromPruning(object, next?.recipe.delivery);
     if (why !== undefined) return kept("left", why);
@@ -104,7 +182,7 @@ export class Removals {
     if (isOwned)
       return deleted(
         "made-a-hook",
-        `A hook is no part of a release, so ${pruning}.`,
+        `A hook no longer counts as one of the manifests, so ${pruning}.`,
         tool.update(object, successor).at,
       );
     return deleted(
@@ -134,8 +212,11 @@ export class Removals {
       coverage === "unread" &&
       owner?.get("kind")?.text === set.kind &&
       owner.get("metadata", "name")?.text === set.name;
-    const isKept =
-      toolOf(build.recipe.delivery).outlivesGenerator || this.comparison.present.plan.builds.some(isUnread);
+    // The old policy may act on the new commit before it is itself updated.
+    const outlives = [set, this.comparison.successorOf(set) ?? set].every(
+      ({ value }) => toolOf({ tool: "argo", owner: value, set: value }).outlivesGenerator,
+    );
+    const isKept = outlives || this.comparison.present.plan.builds.some(isUnread);
     return {
       outcome: isKept ? "kept" : "deleted",
       cause: "left",
@@ -152,7 +233,7 @@ export class Removals {
 
   /** An owner lets go once another of its own tool has applied the object, and so rewritten the marks of ownership. */
   private mayBeTakenOver(object: KubeObject): boolean {
-    const pair = this.comparison.pairOf(object);
+    const pair = this.pairOf(object);
     if (!pair || !toolOf(pair.before.unit.delivery).yields) return false;
     const [{ delivery }, { update, refusals }] = [pair.after.unit, editOf(this.comparison, pair)];
     const isApplied = update.mode !== "skip" && refusals.length === 0 && !toolOf(delivery).refusesToAdopt;
@@ -171,7 +252,7 @@ export class Removals {
     const isAlongside = (other: Unit) =>
       other === partner ||
       (isPlain && !other.build && (isWithin(other.site.folder, folder) || isWithin(folder, other.site.folder)));
-    const stops = !tool.prunesAfterFailure && !tool.uninstallsOnFailure?.("upgrade");
+    const stops = !tool.prunesAfterFailure && tool.remedyFor?.("upgrade")?.action !== "uninstall";
     const refused = (stops ? comparison.pairs : []).find((pair) => {
       // A unit with no partner has moved, and what was applied with it still is.
       const isTogether =
@@ -180,7 +261,9 @@ export class Removals {
       return edit?.refusals.length && !edit.isForced && this.of(pair.before.object)?.cause !== "owner-changed";
     });
     const ofEmptiness = partner?.build?.output.resources.length === 0 ? tool.refusesToEmpty : undefined;
-    const obstacle = refused ? `the refused change to ${refused.after.object.title} is undone` : ofEmptiness;
+    const obstacle = refused
+      ? `the refused change to ${refused.after.object.title} is undone`
+      : (tool.pausedUntil ?? ofEmptiness);
     this.#obstacles.set(unit, obstacle);
     return obstacle;
   }
@@ -194,6 +277,16 @@ export class Removals {
     );
   }
 }
+
+const CONTAINERS: readonly Kind[] = [
+  "Namespace",
+  "CustomResourceDefinition",
+  "Kustomization",
+  "HelmRelease",
+  "Application",
+  "ApplicationSet",
+];
+const takesOthersAlong = ({ kind }: KubeObject) => CONTAINERS.includes(kind);
 
 const kept = (cause: Removal["cause"], why: string, first?: KubeObject): Removal => ({
   outcome: "kept",

@@ -3,6 +3,7 @@ import { ATTRIBUTES_CLASS, refusedChanges, type RefusedChange } from "../../kube
 import type { KubeObject } from "../../kubernetes/object";
 import { parseQuantity } from "../../kubernetes/quantity";
 import { Claim } from "../../kubernetes/storage";
+import { invalidMetadataIn } from "../../kubernetes/validation/metadata";
 import { toolOf } from "../../builds/deliveries";
 import type { Update } from "../../builds/tool";
 import { KEY } from "../../index/keys";
@@ -11,6 +12,7 @@ import { canSee, type Graph } from "../../graph/graph";
 import { hasNoProvisioner } from "../../graph/volumes";
 import type { Comparison } from "../matching/comparison";
 import { storageEditsOf, WORDS, type StorageEdit } from "./operators";
+import { keepsFormerValues } from "./reused-values";
 import type { Pair } from "../matching/pairs";
 
 export interface Refusal extends RefusedChange {
@@ -18,6 +20,8 @@ export interface Refusal extends RefusedChange {
   readonly why: string;
   /** The API server answers Forbidden and not Invalid, so no tool goes on to delete the object by force. */
   readonly isForbidden?: boolean;
+  /** The value is wrong in itself, so the object cannot be created with it either. */
+  readonly isInvalid?: boolean;
 }
 
 /** What comes of sending an object of the present over its counterpart. */
@@ -35,8 +39,12 @@ export const SIZE_PATH = ["spec", "resources", "requests", "storage"];
 export function editOf(comparison: Comparison, pair: Pair): Edit {
   const [before, after, tool] = [pair.before.object, pair.after.object, toolOf(pair.after.unit.delivery)];
   const update = tool.update(before, after);
-  const isSent = update.mode !== "skip" && update.mode !== "recreate" && before !== after;
-  const all = isSent ? fieldRefusals(comparison, before, after) : [];
+  const isSent =
+    update.mode !== "skip" &&
+    update.mode !== "recreate" &&
+    before !== after &&
+    !keepsFormerValues(comparison, pair.before.unit);
+  const all = isSent ? [...fieldRefusals(comparison, before, after), ...metadataRefusals(before, after)] : [];
   const ofClaim =
     isSent && before instanceof Claim && after instanceof Claim ? claimRefusals(comparison, before, after) : [];
   const storageEdits = (isSent ? storageEditsOf(comparison, pair) : []).filter(
@@ -72,6 +80,14 @@ function fieldRefusals({ after: graph }: Comparison, before: KubeObject, after: 
     return { ...change, why: `${change.field} can be changed, but not removed` };
   });
 }
+
+const metadataRefusals = (before: KubeObject, after: KubeObject): Refusal[] =>
+  invalidMetadataIn(before.value, after.value).map(({ why, ...difference }) => ({
+    field: difference.path.join("."),
+    why,
+    isInvalid: true,
+    differences: [difference],
+  }));
 
 function liveClaimOf(graph: Graph, claim: Claim): KubeObject | undefined {
   const namesakes = graph.cluster(claim).live(KEY.named(claim.kind, claim.name));

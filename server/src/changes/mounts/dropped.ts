@@ -56,7 +56,7 @@ export function dropsAmong(comparison: Comparison, fates: readonly Fate[]): Drop
 /** The claim is one that an operator made. A resource that restores from elsewhere does not start empty. */
 function dropsOfOperator(comparison: Comparison, fate: Fate, resource: Operated): Drop[] {
   const { operator } = resource;
-  if (operator.isMover || (fate.successor && operator.replicates)) return [];
+  if (operator.isMover) return [];
   return operatedHeirsOf(comparison, resource).flatMap((heir): Drop | [] => {
     const isStillUsed =
       heir.claims.some((claim) => claim.makes(fate.name)) || heir.claimNames.some(({ text }) => text === fate.name);

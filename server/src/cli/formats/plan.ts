@@ -26,7 +26,7 @@ interface Outcome {
 
 export const PLAN_FORMATS = { text, json, markdown };
 
-const SIGNS = { destroy: "-", race: "?", refuse: "!", release: "-", orphan: "~", grow: "~", create: "+" };
+const SIGNS = { destroy: "-", race: "?", refuse: "!", release: "-", remove: "-", orphan: "~", grow: "~", create: "+" };
 
 const placeOf = ({ span, isPast }: PlannedClaim) =>
   `${shown(span.source.path)}:${rangeOf(span).start.line + 1}${isPast ? " (before the change)" : ""}`;

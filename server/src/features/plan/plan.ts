@@ -127,6 +127,7 @@ const TOTALS: Record<Action, string> = {
   race: "at risk",
   refuse: "refused",
   release: "to release",
+  remove: "to remove",
   orphan: "to orphan",
   grow: "to grow",
   create: "to create",

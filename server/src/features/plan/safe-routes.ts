@@ -1,3 +1,4 @@
+import { isOperated } from "../../kubernetes/operated";
 import { deliveryOf, toolOf } from "../../builds/deliveries";
 import { isFailing, type Fate } from "../../changes/claims/fate";
 
@@ -22,8 +23,14 @@ export function safeRouteOf({ action, cause, holder, claim, successor }: Fate): 
       return successor ? `First ${protect}.` : `To keep the data, put the claim back, or first ${protect}.`;
     case "namespace-deleted":
       return `Keep the Namespace, or first ${RETAIN}.`;
-    case "scaled-down":
-      return "First merge whenScaled: Retain, in a change of its own.";
+    case "definition-deleted":
+      return `Keep the CustomResourceDefinition, or first ${RETAIN}.`;
+    case "scaled-down": {
+      const setting = isOperated(holder) ? holder.operator.keepsScaledBy : "whenScaled: Retain";
+      return setting ? `First merge ${setting}, in a change of its own.` : `Keep one member, or first ${RETAIN}.`;
+    }
+    case "rolled-back":
+      return "Merge the refused edit in a change of its own, or give the claim helm.sh/resource-policy: keep in the chart.";
     case "made-a-hook":
       return "Leave it an ordinary claim.";
     case "recreated":
