@@ -4,7 +4,7 @@ import { claim, deployment } from "../../server/src/rules/examples";
 import { startIndexed } from "../support/editor";
 import { ADOPTED, BASE, LINKED, OVERLAID, REPOINTED } from "../support/manifests";
 import * as k from "../support/objects";
-import { temporaryFolder, yamlOf } from "../support/workspace";
+import { temporaryFolder, writeFiles, yamlOf } from "../support/workspace";
 
 /** Renames to "fresh", and gives each line that changed. */
 async function rename(files, name, needle) {
@@ -268,6 +268,7 @@ test("the warning names the files that mention the name and were not analysed", 
 
 test("a base outside the workspace is not edited", async () => {
   const root = temporaryFolder(OVERLAID);
+  writeFiles(root, { ".git/HEAD": "" });
   const workspaceFolders = [{ uri: pathToFileURL(`${root}/prod`).href, name: "prod" }];
   const editor = await startIndexed({}, { workspaceFolders }, root);
   await expect(editor.ask("rename", "prod/resizer.yaml", "claimName", { newName: "fresh" })).rejects.toThrow(

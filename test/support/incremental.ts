@@ -41,7 +41,7 @@ export async function incrementalEqualsFresh(sequences, parameters, { initial = 
     const files = { ...initial };
     let committed;
     const disk = Object.fromEntries(
-      ["readFile", "readFolder", "exists"].map((call) => [call, (path) => hostOf(files)[call](path)]),
+      ["readFile", "readFolder", "exists", "realPath"].map((call) => [call, (path) => hostOf(files)[call](path)]),
     );
     const start = () => {
       const service = new Service(disk, { roots: [ROOT], home: ROOT, helm });

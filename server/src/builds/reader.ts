@@ -90,6 +90,11 @@ export class Reader implements FileReader {
     return this.world.files.file(path);
   }
 
+  refusal(path: string): string | undefined {
+    this.reads.add(path);
+    return this.world.files.refusal(path);
+  }
+
   list(folder: string): readonly string[] | undefined {
     this.reads.add(listingOf(folder));
     return this.world.files.list(folder);

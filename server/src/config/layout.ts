@@ -14,6 +14,8 @@ export interface LayoutOptions {
   readonly configPath?: string;
   /** The folder that `claimcheck fetch` fills. */
   readonly cache?: string;
+  /** Reads git's own settings, which lie beyond the boundary of all other reads. */
+  readonly gitFiles?: Pick<Host, "readFile">;
   readonly ruleIds: readonly string[];
 }
 
@@ -94,10 +96,11 @@ export class Layout {
   private readonly repositoryAround = memoized((root) => repositoryOf(root, this.host) ?? root);
 
   private readonly remotesAt = memoized((git) => {
+    const { gitFiles = this.host } = this.options;
     try {
       // In a linked worktree, .git is a file that points into the main one's.
-      const linked = /^gitdir: (.+?)(?:\/worktrees\/[^/]+)?\s*$/.exec(this.host.readFile(git) ?? "")?.[1];
-      const settings = this.host.readFile(resolve(dirname(git), linked ?? git, "config")) ?? "";
+      const linked = /^gitdir: (.+?)(?:\/worktrees\/[^/]+)?\s*$/.exec(gitFiles.readFile(git) ?? "")?.[1];
+      const settings = gitFiles.readFile(resolve(dirname(git), linked ?? git, "config")) ?? "";
       return Array.from(settings.matchAll(/^\[remote [^[]*?\burl *= *(\S+)/gm), ([, url = ""]) => url);
     } catch {
       return [];

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Unreadable } from "../source/parse";
 import { SourceText } from "../source/text";
 import { listingOf, type FileReader } from "./file-reader";
-import { reasonOf, type Host } from "./host";
+import { reasonOf, Refused, type Host } from "./host";
 import { LayeredMap } from "./layered-map";
 import { ManifestFile } from "./manifest-file";
 import { ancestorsOf, compareText, isKustomizationPath } from "./paths";
@@ -12,6 +12,7 @@ interface Entry {
   readonly file?: ManifestFile;
   /** Why a file that exists could not be read. */
   readonly failure?: string;
+  readonly isRefused?: boolean;
   /** Stands in for a half-typed kustomization, whose bases and patches would otherwise be judged bare. */
   readonly lastGood?: ManifestFile;
 }
@@ -52,6 +53,11 @@ export class FileStore implements FileReader {
 
   failure(path: string): string | undefined {
     return this.entry(path).failure;
+  }
+
+  refusal(path: string): string | undefined {
+    const { failure, isRefused } = this.entry(path);
+    return isRefused ? failure : undefined;
   }
 
   unreadable(path: string): readonly Unreadable[] {
@@ -104,7 +110,7 @@ export class FileStore implements FileReader {
 
   /** Whether a read of a file or a listing gives the same here as in `other`. */
   agreesWith(other: FileStore, read: string): boolean {
-    if (!read.endsWith("/")) return this.file(read) === other.file(read);
+    if (!read.endsWith("/")) return this.file(read) === other.file(read) && this.refusal(read) === other.refusal(read);
     return isDeepStrictEqual(this.listing(read.slice(0, -1)), other.listing(read.slice(0, -1)));
   }
 
@@ -145,7 +151,7 @@ export class FileStore implements FileReader {
     try {
       text = this.host.readFile(path);
     } catch (error) {
-      return { failure: reasonOf(error) };
+      return { failure: reasonOf(error), isRefused: error instanceof Refused };
     }
     if (text === undefined) return {};
     if (text === before?.file?.source.text) return before;

@@ -11,7 +11,12 @@ export interface Host {
   /** Nothing if there is no such folder. Throws if there is one that cannot be read. */
   readFolder(path: string): readonly FolderEntry[] | undefined;
   exists(path: string): boolean;
+  /** Where a path leads, once every symbolic link on it is followed. It need not exist. */
+  realPath(path: string): string;
 }
+
+/** The path leads to where a repository may not send the analysis. */
+export class Refused extends Error {}
 
 /** A host whose `texts`, such as unsaved buffers, win over the files beneath. */
 export function overlay(base: Host, texts: ReadonlyMap<string, string>): Host {
@@ -19,6 +24,7 @@ export function overlay(base: Host, texts: ReadonlyMap<string, string>): Host {
     readFile: (path) => texts.get(path) ?? base.readFile(path),
     readFolder: (path) => base.readFolder(path),
     exists: (path) => texts.has(path) || base.exists(path),
+    realPath: (path) => base.realPath(path),
   };
 }
 

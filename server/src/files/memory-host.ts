@@ -18,5 +18,6 @@ export function memoryHost(files: ReadonlyMap<string, () => string>): Host {
       return children && Array.from(children, (child) => ({ name: basename(child), isFolder: folders.has(child) }));
     },
     exists: (path) => files.has(path) || folders.has(path),
+    realPath: (path) => path,
   };
 }

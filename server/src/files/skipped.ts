@@ -9,6 +9,7 @@ export const SKIP_CAUSES = {
   "unknown-values": "values come from outside the repository",
   "missing-file": "a build lists a file that is missing",
   "unreadable-file": "the file cannot be read",
+  "outside-repository": "a path leads outside the repository",
   "invalid-manifest": "the text is not a manifest that a cluster accepts",
   "not-evaluated": "a step of the build cannot be worked out",
   "remote-resource": "the resource is remote",

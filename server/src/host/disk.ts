@@ -1,8 +1,9 @@
-import { closeSync, constants, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path/posix";
 import { getSystemErrorMap } from "node:util";
 import { reasonOf, type Host } from "../files/host";
 import { isOnDisk } from "../files/paths";
-import { toNative } from "./paths";
+import { fromNative, toNative } from "./paths";
 import { checkSize, decodeFile } from "./text";
 
 export const disk: Host = {
@@ -17,7 +18,20 @@ export const disk: Host = {
     ),
 
   exists: (path) => isOnDisk(path) && existsSync(toNative(path)),
+
+  realPath,
 };
+
+function realPath(path: string): string {
+  try {
+    return fromNative(realpathSync.native(toNative(path)));
+  } catch (error) {
+    // A path that cannot be followed to its end cannot be opened either, unless the end is too long to spell.
+    if ((error as NodeJS.ErrnoException).code === "ENAMETOOLONG" && disk.exists(path))
+      throw new Error(systemReason(error), { cause: error });
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+}
 
 function readText(native: string): string | undefined {
   // Opening a pipe would otherwise wait forever.

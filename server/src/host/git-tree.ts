@@ -67,5 +67,10 @@ export function checkedOut({ repositories, entries, ignored }: Tree, disk: Host)
       const path = follow(written);
       return entries.has(path) || folders.has(path) || (isLeftAlone(path) && disk.exists(path));
     },
+
+    realPath(written) {
+      const path = follow(written);
+      return !entries.has(path) && isLeftAlone(path) ? disk.realPath(path) : path;
+    },
   };
 }

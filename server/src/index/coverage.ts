@@ -61,7 +61,8 @@ export function coverageOf(revision: Revision, { isReported = () => true, more =
 export function skippedIn({ files, members }: Revision, path: string): Skipped[] {
   if (!files.has(path)) return [];
   const failure = files.failure(path);
-  if (failure !== undefined) return [{ cause: "unreadable-file", file: path, reason: failure }];
+  const cause = files.refusal(path) === undefined ? "unreadable-file" : "outside-repository";
+  if (failure !== undefined) return [{ cause, file: path, reason: failure }];
   const fragments = (members.get(path)?.fragments ?? []).map(({ title, heading }) =>
     skippedAt(heading.origin, "unused", `${title} is incomplete, like a patch, but no kustomization uses it`),
   );

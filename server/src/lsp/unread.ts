@@ -25,7 +25,9 @@ export function unreadIn(revision: Revision): Unread[] {
 
 function shownOf({ recipe, coverage, output }: RenderedBuild): readonly Skipped[] {
   const isRelease = recipe.renderer.type === "helm" || recipe.delivery.tool === "flux-release";
-  return output.skipped.filter(({ cause }) => cause === "missing-file" || (isRelease && coverage === "unread"));
+  return output.skipped.filter(
+    ({ cause }) => cause === "missing-file" || cause === "outside-repository" || (isRelease && coverage === "unread"),
+  );
 }
 
 function placed({ cause, reason, file, line = 1 }: Skipped, { files }: Revision): Unread | [] {

@@ -17,5 +17,6 @@ export function withNewFiles(base: Host, paths: ReadonlySet<string>): Host {
       return added.length === 0 ? written : distinctBy([...(written ?? []), ...added], ({ name }) => name);
     },
     exists: (path) => base.exists(path) || entriesIn(path).length > 0,
+    realPath: (path) => base.realPath(path),
   };
 }

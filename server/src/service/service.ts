@@ -1,6 +1,7 @@
 import type { Unreadable } from "../source/parse";
 import type { KubeObject } from "../kubernetes/object";
 import { overlay, type Host } from "../files/host";
+import { Boundary } from "../config/boundary";
 import type { LayoutOptions } from "../config/layout";
 import { UNTRUSTED_HELM, type Helm } from "../builds/helm/helm";
 import { coverageOf, type Coverage } from "../index/coverage";
@@ -21,7 +22,7 @@ import { withNewFiles } from "./new-files";
 import type { Failure, Verdict } from "./occurrences";
 import { Renders } from "./renders";
 
-export interface ServiceOptions extends Omit<LayoutOptions, "ruleIds"> {
+export interface ServiceOptions extends Omit<LayoutOptions, "ruleIds" | "gitFiles"> {
   /** Files to analyse whatever their names, and whatever .gitignore says. */
   readonly named?: ReadonlySet<string>;
   readonly rules?: readonly Rule[];
@@ -51,6 +52,7 @@ export class Service {
   onRendered: (() => void) | undefined;
 
   private readonly membership: Membership;
+  private readonly boundary: Boundary;
   private readonly touched = new Set<string>();
   private readonly newFiles = new Set<string>();
   private readonly cache = new FindingCache();
@@ -60,9 +62,12 @@ export class Service {
   constructor(disk: Host, options: ServiceOptions) {
     const { named, rules = RULES, helm = UNTRUSTED_HELM, ...layout } = options;
     this.membership = new Membership(named);
+    const layoutOptions = { ...layout, ruleIds: RULE_IDS, gitFiles: disk };
+    this.boundary = new Boundary(disk, this.membership.named);
+    this.boundary.reset(layoutOptions);
     this.revision = Revision.create(
-      withNewFiles(overlay(disk, this.membership.buffers), this.newFiles),
-      { ...layout, ruleIds: RULE_IDS },
+      withNewFiles(overlay(this.boundary.confine(disk), this.membership.buffers), this.newFiles),
+      layoutOptions,
       helm,
     );
     this.checker = new Checker(rules);
@@ -87,6 +92,9 @@ export class Service {
   setBuffer(path: string, text: string | undefined): void {
     if (text === undefined) this.membership.buffers.delete(path);
     else this.membership.buffers.set(path, text);
+    // What was refused there is read again.
+    const allowed = text === undefined ? undefined : this.boundary.allowAround(this.revision.layout.folderOf(path));
+    if (allowed !== undefined) this.touch(this.revision.files.pathsIn([allowed]));
     this.touch([path, ...this.membership.siblingsOfLoneFile(this.revision, path)]);
   }
 
@@ -118,7 +126,7 @@ export class Service {
 
   /** The files of the git revision to compare with, or nothing to stop comparing. */
   setRevision(files: Host | undefined): void {
-    this.pastFiles = files;
+    this.pastFiles = files && this.boundary.confine(files);
     this.tasks.past = this.readPast();
   }
 
@@ -256,6 +264,8 @@ export class Service {
   /** A change of configuration can alter any result, but leaves the parsed files good. */
   private startOver(options: LayoutOptions): void {
     const { host, helm } = this.revision;
+    this.boundary.reset(options);
+    for (const path of this.membership.buffers.keys()) this.boundary.allowAround(this.revision.layout.folderOf(path));
     this.revision = Revision.create(host, options, helm, this.revision);
     this.checker = new Checker(this.checker.rules);
     this.comparing = undefined;

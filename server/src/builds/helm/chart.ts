@@ -26,6 +26,8 @@ export interface Chart {
   /** What else helm may read. */
   readonly otherFiles: readonly SourceText[];
   readonly subcharts: readonly Chart[];
+  /** Its own files that lead beyond the repository's boundary. Without them, it would print something else. */
+  readonly refused: readonly string[];
 }
 
 /** Links can make a loop of folders. */
@@ -37,12 +39,26 @@ export const isPacked = (path: string): boolean => path.endsWith(".tgz");
 export function readChart(files: FileReader, folder: string, isOwn: boolean, levels = MOST_LEVELS): Chart | undefined {
   const archive = isPacked(folder) ? files.file(folder)?.source : undefined;
   if (archive) [files, isOwn] = [filesIn(archive), false];
-  const sourceAt = (name: string) => files.file(join(folder, name))?.source;
+  const refused: string[] = [];
+  const read = (path: string) => {
+    if (files.refusal(path) !== undefined) refused.push(path);
+    return files.file(path)?.source;
+  };
+  const sourceAt = (name: string) => read(join(folder, name));
   const [manifest, values, requirements] = ["Chart.yaml", "values.yaml", "requirements.yaml"].map(sourceAt);
   if (!manifest || levels === 0) return undefined;
   const metadata = readValues(manifest);
   const rules = ignore({ allowRelativePaths: true }).add(sourceAt(".helmignore")?.text ?? "");
-  const below = (path: string) => sourcesBelow(files, path, (one) => rules.ignores(relative(folder, one)), MOST_LEVELS);
+  const sourcesBelow = (path: string, depth: number): SourceText[] => {
+    if (depth === MOST_LEVELS || rules.ignores(relative(folder, path))) return [];
+    const source = read(path);
+    if (source) return isPacked(path) ? [] : [source];
+    return pathsIn(files, path).flatMap((inner) => sourcesBelow(inner, depth + 1));
+  };
+  const below = (path: string) => sourcesBelow(path, 0);
+  const vendored = pathsIn(files, join(folder, "charts"));
+  const ways = [join(folder, "templates"), join(folder, "charts"), ...vendored];
+  for (const path of [...ways, ...vendored.map((subchart) => join(subchart, "Chart.yaml"))]) read(path);
   const templates = pathsIn(files, join(folder, "templates")).flatMap(below);
   const readsFiles = templates.some(({ text }) => text.includes(".Files"));
   const others = readsFiles ? pathsIn(files, folder).filter((path) => !STANDARD_NAMES.has(basename(path))) : [];
@@ -63,9 +79,8 @@ export function readChart(files: FileReader, folder: string, isOwn: boolean, lev
       : [],
     templates,
     otherFiles: [...(requirements ? [requirements] : []), ...others.flatMap(below)],
-    subcharts: pathsIn(files, join(folder, "charts")).flatMap(
-      (path) => readChart(files, path, isOwn, levels - 1) ?? [],
-    ),
+    subcharts: vendored.flatMap((path) => readChart(files, path, isOwn, levels - 1) ?? []),
+    refused,
   };
 }
 
@@ -107,15 +122,3 @@ export function subchartOf(chart: Chart, alias: string): Chart | undefined {
 }
 
 const pathsIn = (files: FileReader, folder: string) => files.list(folder)?.map((name) => join(folder, name)) ?? [];
-
-function sourcesBelow(
-  files: FileReader,
-  path: string,
-  isIgnored: (path: string) => boolean,
-  levels: number,
-): SourceText[] {
-  if (levels === 0 || isIgnored(path)) return [];
-  const source = files.file(path)?.source;
-  if (source) return isPacked(path) ? [] : [source];
-  return pathsIn(files, path).flatMap((inner) => sourcesBelow(files, inner, isIgnored, levels - 1));
-}

@@ -33,6 +33,8 @@ export function renderRelease(label: string, renderer: HelmRenderer, reader: Rea
       charts: uses,
     };
   };
+  const refusal = refusalOf(chart, missingFolder, renderer, reader);
+  if (refusal !== undefined) return unread("outside-repository", refusal);
   if (missingFolder !== undefined) {
     return unread("missing-file", `there is no Chart.yaml in ${reader.layout.label(missingFolder)}`);
   }
@@ -47,6 +49,22 @@ export function renderRelease(label: string, renderer: HelmRenderer, reader: Rea
     if (error instanceof BadValues) return unread("unknown-values", error.message);
     throw error;
   }
+}
+
+/** Names the first of a release's files that leads beyond the repository's boundary. */
+function refusalOf(
+  chart: Chart | undefined,
+  missingFolder: string | undefined,
+  { values }: HelmRenderer,
+  reader: Reader,
+): string | undefined {
+  const paths = [
+    ...(missingFolder === undefined ? [] : [missingFolder, join(missingFolder, "Chart.yaml")]),
+    ...(chart ? familyOf(chart).flatMap(({ refused }) => refused) : []),
+    ...values.flatMap((source) => (chart && source.type === "file" ? resolve(chart.folder, source.path) : [])),
+  ];
+  const path = paths.find((one) => reader.refusal(one) !== undefined);
+  return path && `${reader.layout.label(path)}: ${reader.refusal(path) ?? ""}`;
 }
 
 function renderChart(

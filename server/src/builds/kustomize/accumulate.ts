@@ -8,7 +8,7 @@ import { isInline } from "./documents";
 import { generate } from "./generators";
 import { inflateCharts } from "./helm-charts";
 import { outline, outlineOf } from "./kustomization";
-import { absent, Level } from "./level";
+import { Level } from "./level";
 import { locate } from "./locate";
 import { isComponent, kustomizationOf, type Kustomization } from "./settings";
 import { Slot } from "./slot";
@@ -127,7 +127,7 @@ class Visit {
       const included = this.included(entry);
       if (!included) {
         const file = this.level.find(entry);
-        if (!file) throw absent(entry);
+        if (!file) throw this.level.absent(entry);
         this.stage.partial ||= file.unreadable.length > 0;
         return file.resources.map((resource) => Slot.of(resource));
       }
@@ -195,7 +195,7 @@ class Visit {
     // Until the component is found, it may be one that adds objects.
     stage.partial = true;
     const component = this.included(entry);
-    if (!component) throw absent(entry);
+    if (!component) throw this.level.absent(entry);
     if (!isComponent(component) && !component.fault) {
       throw new Unevaluable(`"${entry.text ?? ""}" is not a component`, entry.origin);
     }

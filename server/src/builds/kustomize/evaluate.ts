@@ -10,6 +10,8 @@ import { field } from "./values";
 export function evaluateKustomization(path: string, files: Reader): BuildOutput {
   const file = files.file(path);
   if (file) return build(kustomizationOf(file), files).toOutput();
+  const refusal = files.refusal(path);
+  if (refusal !== undefined) return unreadOutput({ cause: "outside-repository", file: path, reason: refusal });
   return unreadOutput({
     cause: "unreadable-file",
     file: path,

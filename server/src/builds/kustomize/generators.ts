@@ -3,7 +3,7 @@ import { wholeText } from "../../source/documents";
 import type { Origin } from "../../source/origin";
 import { Mapping, Scalar, Unknown, type Value } from "../../source/value";
 import { lazyResource, type ManifestFile } from "../../files/manifest-file";
-import { absent, type Level } from "./level";
+import type { Level } from "./level";
 import { hasBeen, idOf, withValue } from "./object";
 import { Slot } from "./slot";
 import { causedBy, field, itemsAt, mappingOf, replacing, textAt } from "./values";
@@ -17,7 +17,8 @@ export function generate(level: Level, kind: string, entry: Value, sharedOptions
     const file = level.find(path);
     const folder = dirname(resolve(level.folder, path.text ?? ""));
     // A file that is there but is not text, such as an image, is no fault.
-    if (!file && !level.files.list(folder)?.includes(basename(path.text ?? ""))) level.stage.skip(absent(path));
+    const isThere = () => level.files.list(folder)?.includes(basename(path.text ?? ""));
+    if (!file && (level.refused(path) ?? !isThere())) level.stage.skip(level.absent(path));
     return file;
   };
   // Read now, while reads are recorded. A Secret's inputs are never read.

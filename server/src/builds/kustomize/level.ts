@@ -28,15 +28,28 @@ export class Level {
   read(entry: Value): Value[] {
     const file = this.find(entry);
     if (file) return documentsOf(file, entry);
-    throw absent(entry);
+    throw this.absent(entry);
   }
 
   readFileOrInline(entry: Value): Value[] {
     return isInline(entry) ? documentsOf(entry, entry) : this.read(entry);
   }
+
+  /** The fault of an entry that leads beyond the repository's boundary, if it does. */
+  refused({ text, origin }: Value): Unevaluable | undefined {
+    const refusal = text && !isRemote(text) ? this.files.refusal(resolve(this.folder, text)) : undefined;
+    return refusal === undefined
+      ? undefined
+      : new Unevaluable(`"${text ?? ""}": ${refusal}`, origin, "outside-repository");
+  }
+
+  /** Why an entry gives no file. */
+  absent(entry: Value): Unevaluable {
+    return this.refused(entry) ?? missing(entry);
+  }
 }
 
-export function absent({ text, origin }: Value): Unevaluable {
+function missing({ text, origin }: Value): Unevaluable {
   if (!text) return new Unevaluable("a path is expected here", origin);
   if (isRemote(text)) return new Unevaluable(`"${text}" is remote and is not fetched`, origin, "remote-resource");
   // A script may fill the name in before the build.
