@@ -60,7 +60,7 @@ describe("what cannot be read is skipped with its cause and line, and its neighb
     ["an open quote", `${pod}spec: "x\n`, /quote/],
     ["a template", `${pod}{{- if .Values.on }}\nspec: {}\n{{- end }}\n`, /template/],
     ["a merge conflict", `${pod}<<<<<<< ours\nspec: {}\n=======\nspec: 1\n>>>>>>> theirs\n`, /conflict/],
-    ["a missing anchor", `${pod}spec: *gone\n`, /\*gone has no anchor/],
+    ["a missing anchor", `${pod}spec: *gone\n`, /an alias has no anchor/],
     ["bare carriage returns", `${pod.replaceAll("\n", "\r")}\n`.padStart(200, "\n"), /carriage return/],
     ["a no-break space", `${pod}spec:\u00a0{}\nstatus: {}\n`, /no-break space/],
     ["a kind in lower case", "\n\n\n\napiVersion: apps/v1\nkind: deployment\n", /should be Deployment/],

@@ -1,5 +1,7 @@
+import { inspect } from "node:util";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
+import { withoutCredentials } from "../source/credentials";
 import { checkCommand } from "./check";
 import { tuneForOneRun } from "./engine";
 import { explainCommand } from "./explain";
@@ -61,5 +63,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 program.parseAsync().catch((error: unknown) => {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.couldNotRun;
   if (error instanceof UsageError) for (const line of error.lines) complain(line);
-  else if (!(error instanceof CommanderError)) console.error("claimcheck: internal error:", error);
+  else if (!(error instanceof CommanderError))
+    console.error("claimcheck: internal error:", withoutCredentials(inspect(error)));
 });

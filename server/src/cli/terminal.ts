@@ -1,6 +1,7 @@
 import { relative } from "node:path/posix";
 import { isatty } from "node:tty";
 import { createColors } from "picocolors";
+import { withoutCredentials } from "../source/credentials";
 import { isOnDisk } from "../files/paths";
 import { fromNative } from "../host/paths";
 
@@ -30,18 +31,22 @@ export const colours = createColors(!NO_COLOR && wantsColour);
 const COMMAND_START = /^\s*(?=::)/;
 const COMMAND_BRACKET = /(?<=##(?:vso)?)\[/gi;
 
-/** Text from a manifest must not move the cursor, start a line, reverse the direction of writing or command a runner. */
+/**
+ * Text from a manifest must not show a URL's credentials, move the cursor, start a line, reverse the direction of writing
+ * or command a runner.
+ */
 export function printable(text: string): string {
-  return text
+  return withoutCredentials(text)
     .replace(/\t/g, " ")
     .replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD")
     .replace(COMMAND_START, "$&\\")
     .replace(COMMAND_BRACKET, "\\[");
 }
 
-/** Only the spelling of a string differs from `JSON.stringify`, and not its value. */
+/** Strings lose their URLs' credentials. Apart from that, only their spelling differs from `JSON.stringify`. */
 export function printableJson(value: unknown): string {
-  return JSON.stringify(value, undefined, 2).replace(COMMAND_BRACKET, "\\u005b");
+  const redact = (_key: string, part: unknown) => (typeof part === "string" ? withoutCredentials(part) : part);
+  return JSON.stringify(value, redact, 2).replace(COMMAND_BRACKET, "\\u005b");
 }
 
 export function complain(line: string): void {

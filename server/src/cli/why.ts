@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { rangeOf } from "../source/text";
+import { quotableLine } from "../files/secrets";
 import { RULE_IDS } from "../rules/registry";
 import { fixesFor, type CheckedFix } from "../service/fixing";
 import { headingOf, summaryOf, UNKNOWN, type Cause } from "../why/cause";
@@ -72,7 +73,7 @@ function text(answers: readonly Answer[]): string {
 
 function describe(answer: Answer): string {
   const { id, evidence, message, span, fixes, candidates, command, steps, statefulSet } = answer;
-  const line = span && span.source.line(rangeOf(span).start.line).trim().slice(0, 120);
+  const line = span && quotableLine(span.source, rangeOf(span).start.line).trim().slice(0, 120);
   const details = [
     evidence && colours.dim(`> ${printable(evidence)}`),
     span && `${colours.bold(printable(describeLocation(span)))}: ${printable(line ?? "")}`,

@@ -1,3 +1,5 @@
+import { withoutCredentials } from "../source/credentials";
+
 /** A line break would end a Markdown span, and other control characters cannot be seen. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, "\uFFFD");
@@ -7,12 +9,12 @@ export function markdownCode(text: string): string {
   const longestRun = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
   const fence = "`".repeat(longestRun + 1);
   const padding = longestRun > 0 || text === "" ? " " : "";
-  return fence + padding + printable(text) + padding + fence;
+  return fence + padding + printable(withoutCredentials(text)) + padding + fence;
 }
 
 /** For the middle of a line. Bare addresses are broken up too, since many renderers link them. */
 export function markdownText(text: string): string {
-  return printable(text).replace(/[\\`*_[\]<>&~$@|]|:(?=\/\/)|(?<=www)\./gi, "\\$&");
+  return printable(withoutCredentials(text)).replace(/[\\`*_[\]<>&~$@|]|:(?=\/\/)|(?<=www)\./gi, "\\$&");
 }
 
 export function markdownLink(text: string, address: string | undefined): string {

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { countOf } from "../source/wording";
 import { reasonOf } from "../files/host";
-import { addressOf, withoutCredentials } from "../features/fetch/address";
+import { addressOf } from "../features/fetch/address";
 import { wantedCharts, type WantedChart } from "../features/fetch/wanted";
 import type { Service } from "../service/service";
 import { keepChart } from "./chart-cache";
@@ -65,7 +65,7 @@ async function fetchChart(chart: WantedChart, puller: HelmPull): Promise<Fetched
   } catch (error) {
     if (error instanceof HelmMissing) throw error;
     const kept = chart.state === "moving" ? ". The copy in the cache stays" : "";
-    return { chart, failure: withoutCredentials(reasonOf(error)) + kept };
+    return { chart, failure: reasonOf(error) + kept };
   }
 }
 

@@ -3,6 +3,7 @@ import {
   TextDocumentSyncKind,
   type CancellationToken,
   type InitializeParams,
+  type MessageReader,
 } from "vscode-languageserver/node";
 import { version } from "../../../package.json";
 import { Service } from "../service/service";
@@ -33,10 +34,13 @@ import { watchSettings } from "./settings";
 import { rootsOf, watchWorkspace } from "./watching";
 import { explainEvidence } from "./why";
 import type { WhyParams } from "./why-protocol";
+import { RedactingWriter } from "./writer";
 
 /** Runs the language server over standard input and output. */
 export function serve(): void {
-  const connection = createConnection(process.stdin, process.stdout);
+  // The library takes a stream beside a writer, though its types do not, and only with one does it exit when the editor has gone.
+  const input = process.stdin as unknown as MessageReader;
+  const connection = createConnection(input, new RedactingWriter(process.stdout));
 
   connection.onInitialize((params) => {
     const {

@@ -1,3 +1,4 @@
+import { withoutCredentials } from "../source/credentials";
 import { fileOf } from "../source/origin";
 import type { Step, Value } from "../source/value";
 import { ATTRIBUTES_CLASS } from "../kubernetes/immutability";
@@ -158,6 +159,6 @@ function nearestWritten(object: KubeObject, path: readonly Step[]): Value {
 }
 
 function show(value: Value | undefined): string {
-  const text = value ? JSON.stringify(value) : "not set";
+  const text = value ? withoutCredentials(JSON.stringify(value)) : "not set";
   return text.length > 120 ? `${text.slice(0, 119)}…` : text;
 }

@@ -1,7 +1,7 @@
-import { Composer, Lexer, Parser, type CST, type ParsedNode } from "yaml";
+import { Composer, Lexer, Parser, type CST, type ParsedNode, type YAMLError } from "yaml";
 import { LIMITS } from "./limits";
 
-/** Why some text is not a document. */
+/** Why some text is not a document. It never quotes that text, which may be a password that lacks its quotes. */
 export class YamlError extends Error {
   constructor(
     message: string,
@@ -18,8 +18,14 @@ const OPTIONS = { schema: "failsafe", uniqueKeys: false, merge: false, prettyErr
 export function parseSyntax(text: string, keepSourceTokens = false): ParsedNode | null {
   const [document] = new Composer({ ...OPTIONS, keepSourceTokens }).compose(tokensOf(text), true, text.length);
   const error = document?.errors.find((candidate) => !isToleratedByKubectl(candidate.message));
-  if (error) throw new YamlError(error.message, error.pos[0]);
+  if (error) throw new YamlError(withoutQuotation(error), error.pos[0]);
   return document?.contents ?? null;
+}
+
+function withoutQuotation({ code, message }: YAMLError): string {
+  if (code === "BAD_DQ_ESCAPE") return "Invalid escape sequence";
+  if (code === "TAG_RESOLVE_FAILED") return "Invalid tag; quote a text that starts with !";
+  return code === "UNEXPECTED_TOKEN" ? message.replace(/(?<=\w): .*/s, "") : message;
 }
 
 function tokensOf(text: string): CST.Token[] {

@@ -60,7 +60,8 @@ class TreeReader {
 
   private expand(name: string, offset: number): Value {
     const anchor = this.anchors.get(name);
-    if (!anchor) throw new YamlError(`the alias *${name} has no anchor earlier in its document`, offset);
+    if (!anchor)
+      throw new YamlError("an alias has no anchor earlier in its document; quote a text that starts with *", offset);
     this.aliased += anchor.size;
     if (this.aliased > LIMITS.aliasExpansion) {
       throw new YamlError(`aliases expand past the limit of ${LIMITS.aliasExpansion} values`, offset);

@@ -1,3 +1,4 @@
+import { withoutCredentials } from "../source/credentials";
 import { distinctBy } from "../source/collections";
 import type { Explorer } from "../graph/explorer";
 import type { Finding } from "../service/finding";
@@ -44,7 +45,8 @@ export function showsSymptom(pasted: string): boolean {
 
 /** Helm joins its errors with `&&`, and structured logs escape their quotes. */
 function partsOf(message: Message): Message[] {
-  const plain = (text: string) => text.slice(0, LONGEST_MESSAGE).replace(/\\+"/g, '"').replace(/\s+/g, " ");
+  const plain = (text: string) =>
+    withoutCredentials(text.slice(0, LONGEST_MESSAGE)).replace(/\\+"/g, '"').replace(/\s+/g, " ");
   return message.text.split(" && ").map((text) => ({ ...message, text: plain(text) }));
 }
 

@@ -18,6 +18,7 @@ import { chartFilesOf, jobOf, RELEASE_NAME, RELEASE_NAMESPACE, withRelease, type
 import { Marks } from "./marks";
 import { guardedClaimsAmong, traced } from "./output";
 import { postRender } from "./post-render";
+import { withoutSecrets } from "./secrets";
 import { discountStandIns } from "./stand-ins";
 import { mergeValues, Values } from "./values";
 import { BadValues, readSources, unknownSwitchIn } from "./values-sources";
@@ -98,7 +99,9 @@ function renderChart(
     return { job, marks, result: reader.helm(job) };
   };
   const real = jobFor("none");
-  if (real.result && "cause" in real.result) return unread(real.result.cause, real.result.reason);
+  if (real.result && "cause" in real.result) {
+    return unread(real.result.cause, withoutSecrets(real.result.reason, mergeValues(defaultsOf(chart), merged)));
+  }
   // A template may parse what a helper prints, and trip over the marks. Objects are then placed less exactly.
   const fullyMarked = chart.isOwn ? jobFor("all") : undefined;
   const marked = fullyMarked?.result && "cause" in fullyMarked.result ? jobFor("manifests") : fullyMarked;

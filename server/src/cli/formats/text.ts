@@ -1,4 +1,5 @@
 import { rangeOf, type Span } from "../../source/text";
+import { quotableLine } from "../../files/secrets";
 import { copyCount } from "../../service/blame";
 import type { Finding } from "../../service/finding";
 import { fixesFor, type CheckedFix } from "../../service/fixing";
@@ -47,7 +48,7 @@ function describe({ rule, severity, message, span, related }: Finding, fixes: re
 function excerptOf(span: Span): { line: string; lead: number; width: number } {
   const CONTEXT = 80;
   const { start, end } = rangeOf(span);
-  const whole = span.source.line(start.line);
+  const whole = quotableLine(span.source, start.line);
   const [from, to] = [Math.max(0, start.character - CONTEXT), Math.min(end.character, start.character + CONTEXT)];
   const line = printable(whole.slice(from, to + CONTEXT));
   return { line, lead: start.character - from, width: Math.max(1, to - start.character) };

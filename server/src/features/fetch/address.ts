@@ -52,7 +52,3 @@ export const exactVersionOf = ({ version = "" }: ChartRequest): string | undefin
 /** Whether the request may mean another chart tomorrow. */
 export const isMoving = (request: ChartRequest): boolean =>
   exactVersionOf(request) === undefined && !DIGEST.test(request.version ?? "");
-
-/** Leaves out of each URL its user and password, and its query, which may hold a token. */
-export const withoutCredentials = (text: string): string =>
-  text.replace(/(?<=:\/\/)\S*@(?!sha256:)/g, "").replace(/(?<=:\/\/[^\s?]*)\?[^\s"]*/g, "");

@@ -2,14 +2,14 @@ import { groupBy } from "../../source/collections";
 import { compareText } from "../../files/paths";
 import { cachePathOf, describeRequest, type ChartRequest } from "../../builds/helm/find-chart";
 import type { Plan } from "../../builds/plan";
-import { isMoving, withoutCredentials } from "./address";
+import { isMoving } from "./address";
 
 /** A chart that only its repository can give. */
 export interface WantedChart {
   readonly request: ChartRequest;
   /** Its place in the cache. */
   readonly path: string;
-  /** Its name, version and repository, fit to be shown. */
+  /** Its name, version and repository. */
   readonly title: string;
   /** The files of the builds that name it. */
   readonly namedIn: readonly string[];
@@ -31,7 +31,7 @@ export function wantedCharts(
   const groups = groupBy(uses, ({ request }) => cachePathOf(cache, request));
   return Array.from(groups, ([path, group]): WantedChart => {
     const [{ request }] = group;
-    const source = request.repository ? ` from ${withoutCredentials(request.repository)}` : "";
+    const source = request.repository ? ` from ${request.repository}` : "";
     return {
       request,
       path,
