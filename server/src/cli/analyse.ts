@@ -1,7 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { dirname } from "node:path/posix";
-import { buffer } from "node:stream/consumers";
 import { toSkipped } from "../files/skipped";
 import { reasonOf } from "../files/host";
 import { isKustomizationPath } from "../files/paths";
@@ -15,7 +14,7 @@ import { readCommits, resolveCommit } from "../host/git";
 import { cacheFolder } from "../host/cache";
 import { HelmProcess } from "../host/helm";
 import { fromNative } from "../host/paths";
-import { decode } from "../host/text";
+import { readStream } from "../host/text";
 import { HERE, shown, UsageError } from "./terminal";
 
 export interface AnalysisOptions {
@@ -109,7 +108,7 @@ async function readStreams(paths: readonly string[]): Promise<string> {
   const texts: string[] = [];
   for (const path of new Set(paths)) {
     try {
-      texts.push(decode(await buffer(path === STDIN ? process.stdin : createReadStream(path))));
+      texts.push(await readStream(path === STDIN ? process.stdin : createReadStream(path)));
     } catch (error) {
       throw new UsageError(`${shown(path)}: ${systemReason(error)}`);
     }

@@ -4,7 +4,7 @@ import { baselinePathOf, parseBaseline, printBaseline, type Baseline } from "../
 import type { Finding } from "../service/finding";
 import { identityOf } from "../service/fingerprint";
 import { systemReason } from "../host/disk";
-import { decode } from "../host/text";
+import { checkSize, decode } from "../host/text";
 import { writeWhole } from "../host/whole-files";
 import { shown, UsageError } from "./terminal";
 
@@ -26,6 +26,7 @@ export function readBaseline(file: string): Baseline {
 
 function textOf(file: string): string {
   try {
+    checkSize(statSync(file).size);
     return decode(readFileSync(file));
   } catch (error) {
     throw new UsageError(`${file}: ${systemReason(error)}`);

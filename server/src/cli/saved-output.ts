@@ -1,7 +1,6 @@
 import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import { systemReason } from "../host/disk";
-import { decode } from "../host/text";
+import { readStream } from "../host/text";
 import { UsageError } from "./terminal";
 
 export const nameOfInput = (file: string): string => (file === "-" ? "standard input" : file);
@@ -11,7 +10,7 @@ export async function readOutput(file: string, hint = ""): Promise<string> {
   const name = nameOfInput(file);
   let output: string;
   try {
-    output = decode(await buffer(file === "-" ? process.stdin : createReadStream(file)));
+    output = await readStream(file === "-" ? process.stdin : createReadStream(file));
   } catch (error) {
     throw new UsageError(`${name}: ${systemReason(error)}${hint}`);
   }

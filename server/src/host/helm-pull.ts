@@ -1,9 +1,9 @@
-import { execFile, type ExecFileException } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onExit } from "signal-exit";
 import { CannotFetch, type Address } from "../features/fetch/address";
+import { PastLimit, runProgram } from "./program";
 
 const TIME_LIMIT_MS = 300_000;
 
@@ -96,35 +96,27 @@ export class HelmPull {
     return mkdtempSync(join(this.folder, "helm-"));
   }
 
-  private helm(args: readonly string[], extra: NodeJS.ProcessEnv = {}): Promise<string> {
-    const { signal } = this.closing;
-    signal.throwIfAborted();
+  private async helm(args: readonly string[], extra: NodeJS.ProcessEnv = {}): Promise<string> {
     const env = { ...process.env, TMPDIR: this.folder, HELM_CONTENT_CACHE: join(this.folder, "content"), ...extra };
-    return new Promise((resolve, reject) => {
-      const child = execFile(
-        this.command,
-        args,
-        { env, timeout: TIME_LIMIT_MS, killSignal: "SIGKILL" },
-        (error, stdout, stderr) => {
-          signal.removeEventListener("abort", kill);
-          if (error) reject(this.failureOf(error, stdout + stderr));
-          else resolve(stdout);
-        },
-      );
-      // Given the signal itself, execFile would send only SIGTERM.
-      const kill = () => child.kill("SIGKILL");
-      signal.addEventListener("abort", kill);
-      child.stdin?.end();
+    const options = { env, timeLimitMs: TIME_LIMIT_MS, signal: this.closing.signal };
+    const { succeeded, stdout, stderr } = await runProgram(this.command, args, options).catch((error: unknown) => {
+      throw this.failureOf(error);
     });
+    if (!succeeded) throw new CannotFetch(complaintIn(stdout + stderr));
+    return stdout;
   }
 
-  private failureOf({ code, killed }: ExecFileException, printed: string): Error {
+  private failureOf(error: unknown): unknown {
+    if (error instanceof PastLimit) return new CannotFetch(`helm ${error.message}`);
+    const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") return new HelmMissing(`${this.command} is not installed`);
-    if (typeof code === "string") return new HelmMissing(`${this.command} cannot be run (${code})`);
-    if (killed) return new CannotFetch(`helm took longer than the limit of ${TIME_LIMIT_MS / 1000} s`);
-    // `helm repo update` gives its reason on an indented line, and then an error that says nothing.
-    const [, complaint = printed] = /^\t(.+)/m.exec(printed) ?? /^Error: ([^]*)/m.exec(printed) ?? [];
-    const reason = complaint.replace(/^looks like .* cannot be reached: /, "");
-    return new CannotFetch(reason.trim().replace(/\s+/g, " ") || "helm failed, and did not say why");
+    return typeof code === "string" ? new HelmMissing(`${this.command} cannot be run (${code})`) : error;
   }
+}
+
+function complaintIn(printed: string): string {
+  // `helm repo update` gives its reason on an indented line, and then an error that says nothing.
+  const [, complaint = printed] = /^\t(.+)/m.exec(printed) ?? /^Error: ([^]*)/m.exec(printed) ?? [];
+  const reason = complaint.replace(/^looks like .* cannot be reached: /, "");
+  return reason.trim().replace(/\s+/g, " ") || "helm failed, and did not say why";
 }

@@ -1,70 +1,52 @@
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { LRUCache } from "lru-cache";
-import which from "which";
-import { digestOf, type HelmResult } from "../builds/helm/helm";
+import { digestOf } from "../builds/helm/helm";
 
-const MOST_IN_MEMORY = 256 * 1024 * 1024;
 const MOST_ON_DISK = 2000;
 
-/** What helm has printed, by job. A failure is kept only in memory, and nothing is lost if the disk cannot be used. */
+/** What one helm program has printed, by job, between runs. Nothing is lost if the disk cannot be used. */
 export class Renderings {
-  private readonly recent = new LRUCache<string, HelmResult>({
-    max: 1000,
-    maxSize: MOST_IN_MEMORY,
-    sizeCalculation: (result) => 1 + ("output" in result ? result.output.length : 0),
-  });
-  #program: string | undefined;
+  private readonly folder: string;
   private writes = 0;
 
   constructor(
-    private readonly command: string,
-    private readonly cache: string | undefined,
-  ) {}
-
-  get(key: string): HelmResult | undefined {
-    const result = this.recent.get(key) ?? this.onDisk(key, (path) => ({ output: readFileSync(path, "utf8") }));
-    if (result) this.recent.set(key, result);
-    return result;
+    cache: string,
+    /** Differs for a helm that may print something else. */
+    readonly program: string,
+  ) {
+    this.folder = join(cache, "renderings");
   }
 
-  set(key: string, result: HelmResult): void {
-    this.recent.set(key, result);
-    if (!("output" in result)) return;
-    this.onDisk(key, (path, folder) => {
-      // A chart's output may hold secrets.
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      if (this.writes++ % 100 === 0) dropOldest(folder);
-      writeFileSync(`${path}.${process.pid}`, result.output, { mode: 0o600 });
-      renameSync(`${path}.${process.pid}`, path);
-    });
-  }
-
-  private onDisk<T>(key: string, use: (path: string, folder: string) => T): T | undefined {
-    if (this.cache === undefined) return undefined;
+  /** A file that a crash or a restored CI cache has left short does not count. */
+  get(key: string): string | undefined {
     try {
-      const folder = join(this.cache, "renderings");
-      return use(join(folder, `${digestOf([(this.#program ??= this.identifyProgram()), key])}.yaml`), folder);
+      const text = readFileSync(this.pathOf(key), "utf8");
+      const output = text.slice(text.indexOf("\n") + 1);
+      return text.startsWith(sealOf(output)) ? output : undefined;
     } catch {
       return undefined;
     }
   }
 
-  /** Another helm may print something else. Asking it for its version would take as long as a rendering. */
-  private identifyProgram(): string {
-    const path = realpathSync(which.sync(this.command));
-    return `${path} ${statSync(path).size}`;
+  set(key: string, output: string): void {
+    const path = this.pathOf(key);
+    try {
+      // A chart's output may hold secrets.
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      if (this.writes++ % 100 === 0) dropOldest(this.folder);
+      writeFileSync(`${path}.${process.pid}`, sealOf(output) + output, { mode: 0o600 });
+      renameSync(`${path}.${process.pid}`, path);
+    } catch {
+      // The next run asks helm again.
+    }
+  }
+
+  private pathOf(key: string): string {
+    return join(this.folder, `${digestOf([this.program, key])}.yaml`);
   }
 }
+
+const sealOf = (output: string) => `# ${digestOf(output)}\n`;
 
 function dropOldest(folder: string): void {
   const paths = readdirSync(folder).map((name) => join(folder, name));

@@ -15,6 +15,17 @@ export function decode(bytes: Uint8Array): string {
   return text;
 }
 
+/** Stops reading at the limit, since a pipe may have no end. */
+export async function readStream(stream: AsyncIterable<Uint8Array>): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    checkSize((size += chunk.length));
+    chunks.push(chunk);
+  }
+  return decode(Buffer.concat(chunks));
+}
+
 /** A packed chart reads as a JSON object of the texts in it, so that it is one file like any other. */
 export function decodeFile(path: string, bytes: Uint8Array): string {
   if (!isPacked(path)) return decode(bytes);

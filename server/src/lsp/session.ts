@@ -58,6 +58,11 @@ export class Session {
     this.typing = new Typing(this.documents, this.supports.saves, () => this.wake());
     this.publisher = new Publisher(this);
     this.isDeployed = deployedFrom(service, this.isInWorkspace);
+    // Helm may have been installed meanwhile, or have memory again.
+    this.documents.finished.event(() => {
+      service.renders.retry();
+      this.wake();
+    });
     service.onRendered = () => this.wake();
   }
 

@@ -7,6 +7,8 @@ export class Renders {
   private readonly running = new Map<string, { readonly controller: AbortController; readonly done: Promise<void> }>();
   private isStopped = false;
   private finished = new Set<string>();
+  /** Jobs whose failure helm has forgotten, though a build may still show it. */
+  private readonly failed = new Set<string>();
 
   /** `onFinished` calls for `takeFinished`. */
   constructor(
@@ -41,6 +43,18 @@ export class Renders {
     }
   }
 
+  /** A build that is made again from now on asks helm again. */
+  forgetFailures(): void {
+    for (const key of this.helm.forgetFailures?.() ?? []) this.failed.add(key);
+  }
+
+  /** Has every build that helm failed on made again. */
+  retry(): void {
+    this.forgetFailures();
+    for (const key of this.failed) this.finished.add(key);
+    this.failed.clear();
+  }
+
   /** Ends every job, and starts none from now on. */
   async stop(): Promise<void> {
     const stopping = this.idle("all");
@@ -49,7 +63,7 @@ export class Renders {
     await stopping;
   }
 
-  /** The keys of the jobs that have a result since the last call. */
+  /** The keys of the jobs whose results have changed since the last call. */
   takeFinished(): ReadonlySet<string> {
     const { finished } = this;
     if (finished.size > 0) this.finished = new Set();

@@ -247,6 +247,7 @@ export class Service {
   private takeIn(paths: readonly string[]): void {
     const { revision } = this;
     for (const path of paths) this.touched.delete(path);
+    this.renders.forgetFailures();
     if (paths.some((path) => revision.isConfiguredBy(path))) this.startOver(revision.layout.options);
     else this.apply(revision.reload(paths, (path) => this.membership.includes(revision, path)));
   }

@@ -13,6 +13,7 @@ const withReplicas = (count) => DEFAULTS.replace("replicaCount: 1", `replicaCoun
 function gatedHelm() {
   const folder = temporaryFolder({ hold: "", started: "" });
   const script = `#!/bin/sh
+[ "$1" = version ] && exec "\${CLAIMCHECK_HELM:-helm}" version
 echo $$ >> '${folder}/started'
 while [ -e '${folder}/hold' ]; do sleep 0.02; done
 exec "\${CLAIMCHECK_HELM:-helm}" "$@"

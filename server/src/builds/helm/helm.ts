@@ -26,6 +26,8 @@ export interface Helm {
   resultOf(job: HelmJob): HelmResult | undefined;
   /** Once this resolves, the job has a result, unless it was aborted. It never rejects. */
   run(job: HelmJob, signal?: AbortSignal): Promise<void>;
+  /** A failure may pass. Has the jobs that failed count as not yet run, and gives their keys. */
+  forgetFailures?(): readonly string[];
 }
 
 export const UNTRUSTED_HELM: Helm = {
