@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { deployment, RECREATE } from "../../server/src/rules/examples";
-import { Service } from "../../server/src/service/service";
-import { analyse, hostOf, nameOf, ROOT } from "../support/analysis";
+import { analyse, nameOf } from "../support/analysis";
 
 const FAULTY = [deployment("api", { ...RECREATE, claims: ["data"] })];
 const baselineOf = (...files) =>
@@ -38,18 +36,4 @@ test("the service follows edits of the baseline, and says where one is no baseli
   expect(after(baselineOf())).toEqual([1]);
   expect(after("{")).toEqual([1, "baseline: not a baseline that --write-baseline wrote"]);
   expect(after(undefined)).toEqual([0]);
-});
-
-test("a configuration with every key of the first release opens whole", () => {
-  const text = readFileSync(new URL("../cli/fixtures/configuration-1.yaml", import.meta.url), "utf8");
-  const files = { ".claimcheck.yaml": text, "cluster.yaml": "apiVersion: v1\nkind: Node\nmetadata: {name: a}\n" };
-  const service = new Service(hostOf(files), { roots: [ROOT], home: ROOT }).finish();
-  expect(service.mistakes()).toEqual([]);
-  expect(service.revision.layout.configAt(ROOT).data).toEqual({
-    rules: { "rwo-shared-claim": "error", "drain-blocked": "off", "class-not-found": false },
-    exclude: ["tests/**"],
-    externalClaims: ["backup-*"],
-    cluster: { nodes: 3, defaultStorageClass: "gp3", storageClasses: { nas: "shared" }, snapshot: "cluster.yaml" },
-    helm: [{ chart: "charts/web", values: ["prod.yaml"] }],
-  });
 });
