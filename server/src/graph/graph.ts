@@ -83,6 +83,19 @@ export class Graph {
     return this.#revision.plan.builds.filter(({ partial }) => partial);
   }
 
+  /** The builds that install a chart which makes classes. */
+  storageReleases(): readonly RenderedBuild[] {
+    this.dependOn(KEY.anyResource, EVERYWHERE);
+    const { builds } = this.#revision.plan;
+    const answers = this.answersAbout(builds);
+    if (!answers.has("storage"))
+      answers.set(
+        "storage",
+        builds.filter(({ output }) => output.charts?.some(({ classes }) => classes?.length)),
+      );
+    return answers.get("storage") as RenderedBuild[];
+  }
+
   /** The resources of one kind, indexed or not, in the holder's own build or folder. */
   resourcesBeside({ site }: Pick<Holder, "site">, kind: string): Located[] {
     const { members, files } = this.#revision;

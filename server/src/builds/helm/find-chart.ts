@@ -5,6 +5,7 @@ import validRange from "semver/ranges/valid";
 import { distinctBy } from "../../source/collections";
 import { SourceText } from "../../source/text";
 import type { Value } from "../../source/value";
+import type { ChartClass } from "../../kubernetes/storage-charts";
 import type { Reader } from "../reader";
 import { isPacked, readChart, type Chart } from "./chart";
 import { digestOf } from "./helm";
@@ -28,6 +29,8 @@ export interface ChartUse {
   readonly from: "stand-in" | "repository" | "cache" | "nowhere";
   /** The version that was used, where that is not one that was asked for. */
   readonly otherVersion?: string;
+  /** Those that a storage chart makes. */
+  readonly classes?: readonly ChartClass[];
 }
 
 export interface FoundChart {

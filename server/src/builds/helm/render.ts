@@ -9,6 +9,7 @@ import type { Assumption } from "../../kubernetes/object";
 import { ManifestFile } from "../../files/manifest-file";
 import { skippedAt, type SkipCause, type Skipped } from "../../files/skipped";
 import { unreadOutput, type BuildOutput } from "../build";
+import { withClasses } from "../chart-classes";
 import { canonicalDigestOf } from "../inputs";
 import type { Reader } from "../reader";
 import type { HelmRenderer } from "../recipe";
@@ -25,7 +26,8 @@ import { BadValues, readSources, unknownSwitchIn } from "./values-sources";
 
 /** What `helm template` gives for a release, with the origin of each value. */
 export function renderRelease(label: string, renderer: HelmRenderer, reader: Reader): BuildOutput {
-  const { chart, uses, missingFolder } = findChart(renderer.chart, reader);
+  const { chart, uses: found, missingFolder } = findChart(renderer.chart, reader);
+  const uses = withClasses(found, renderer, reader);
   const unread = (cause: SkipCause, why: string): BuildOutput => {
     const kind = renderer.definition?.get("kind")?.text;
     const reason = `${kind ? `${kind} "${label}"` : `Helm chart ${label}`} is not rendered: ${why}`;

@@ -9,17 +9,23 @@ import { lineThatRemoves } from "../causes/triggers";
 
 /** What deleting a claim does to its disk. `reason` is why it is deleted. */
 export function deletionOf(comparison: Comparison, claim: Claim, reason: string): Pick<Fate, "action" | "reason"> {
-  const { policy, deciders } = reclaimOf(comparison.before, claim);
+  const { policy, deciders, isOfClass } = reclaimOf(comparison.before, claim);
   const [decider] = deciders;
   // A volume's new policy is applied before anything is pruned. One that turns to Retain may come too late.
   const exposed = deciders
-    .map((one) => comparison.successorOf(one))
+    .map((one) => (one instanceof Volume ? comparison.successorOf(one) : undefined))
     .find((next) => next instanceof Volume && next.reclaimPolicy !== "Retain");
   if (policy === "Retain" && exposed) {
     const effect = `This change also takes the reclaim policy Retain from ${exposed.title}, which destroys the disk.`;
     return { action: "destroy", reason: `${reason} ${effect}` };
   }
-  if (policy === "Retain") return { action: "release", reason: `${reason} Its volume is retained, and left Released.` };
+  if (policy === "Retain") {
+    const proviso =
+      isOfClass && decider
+        ? ` That is the present policy of ${decider.title}. An older volume may differ, so check it with kubectl get pv.`
+        : "";
+    return { action: "release", reason: `${reason} Its volume is retained, and left Released.${proviso}` };
+  }
   const effect =
     decider && policy !== undefined
       ? `The reclaim policy of ${decider.title} is ${policy}, which destroys the disk.`
