@@ -4,7 +4,7 @@ import { buildOf } from "./build";
 import { fluxSparing, fluxTool, helmReleaseTool } from "./flux/delivery";
 import { helmTool } from "./helm/delivery";
 import type { Delivery } from "./recipe";
-import { PATCH, type Occasion, type Tool } from "./tool";
+import { PATCH, type Occasion, type Tool, type VersionTest } from "./tool";
 
 const KUBECTL: Delivery = { tool: "kubectl" };
 
@@ -14,7 +14,7 @@ export const creates = (object: KubeObject, occasion: Occasion): boolean =>
   toolOf(deliveryOf(object)).creates?.(object, occasion) ?? occasion !== "after-pruning";
 
 /** The table of delivery tools. */
-export function toolOf(delivery: Delivery): Tool {
+export function toolOf(delivery: Delivery, isArgoAtLeast?: VersionTest): Tool {
   switch (delivery.tool) {
     case "kubectl":
       return unknownTool;
@@ -29,7 +29,7 @@ export function toolOf(delivery: Delivery): Tool {
     case "flux-release":
       return helmReleaseTool(delivery.owner, delivery.target);
     case "argo":
-      return argoTool(delivery.owner, delivery.set);
+      return argoTool(delivery.owner, delivery.set, isArgoAtLeast);
   }
 }
 

@@ -27,6 +27,9 @@ export interface Remedy {
   readonly at: Value;
 }
 
+/** Whether the repository shows that a tool has this version, or a later one. */
+export type VersionTest = (major: number, minor: number) => boolean;
+
 /** What one delivery does to its objects. A method that may spare an object gives the reason, as a clause. */
 export interface Tool {
   /** As a message names it: `Flux Kustomization "apps"`. */
@@ -45,6 +48,8 @@ export interface Tool {
   readonly reusesValues?: boolean;
   /** Where it knows its objects by a label, the value of that label. */
   readonly instance?: string;
+  /** A sentence on a setting that seems to keep its objects, and may not. */
+  readonly caveat?: string;
   /** Why it holds back where it would prune all that it has. */
   readonly refusesToEmpty?: string;
   /** The setting by which it fails on an object that another owner has applied. */

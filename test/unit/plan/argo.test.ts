@@ -37,13 +37,24 @@ describe("an Application", () => {
     [{}, options("prune=false"), "destroy data"],
     [{}, options("Delete=false"), "destroy data"],
     [{}, { "kustomize.toolkit.fluxcd.io/prune": "disabled" }, "destroy data"],
-    [withOptions("Prune=false"), undefined, "orphan data"],
-    [withOptions("Prune=false"), options("Prune=true"), "destroy data"],
     [{}, { "argocd.argoproj.io/hook": "PreSync" }, "orphan data"],
     [{}, { "argocd.argoproj.io/hook": "PostDelete" }, "orphan data"],
   ])("with %j loses a claim with %j", (spec, annotations, expected) =>
     holds("", shop([data(annotations)], spec), shop([], spec), expected),
   );
+
+  test.each([
+    [undefined, "destroy data"],
+    ["v3.3.9", "destroy data"],
+    ["v3.4.0", "orphan data"],
+  ])("reads Prune and Delete in its own options by the version of Argo CD: %s", (version, expected) => {
+    const argo = { "install/values.yaml": version && `image: quay.io/argoproj/argocd:${version}\n` };
+    const sparing = (objects) => ({ ...shop(objects, withOptions("Prune=false", "Delete=false")), ...argo });
+    holds("", sparing([data()]), sparing([]), expected);
+    holds("", sparing([data()]), argo, expected);
+    holds("", sparing([data(options("Prune=true"))]), sparing([]), "destroy data");
+    holds("", sparing([data()]), { ...shop([]), ...argo }, "destroy data");
+  });
 
   const only = (objects, automated) => ({
     "argo/apps.yaml": [application("shop", { syncPolicy: { automated } })],
@@ -63,7 +74,6 @@ describe("an Application", () => {
       only(undefined, { prune: true, allowEmpty: true }),
       "destroy data",
     ],
-    ["loses Prune=false as a claim leaves", shop([data()], withOptions("Prune=false")), shop([]), "destroy data"],
     [
       "gets a marker too late",
       shop([data()]),
@@ -82,7 +92,6 @@ describe("an Application", () => {
     [{}, options("Prune=false"), "destroy data"],
     [{}, options("Delete=false"), "orphan data"],
     [{}, options("Delete=confirm"), "orphan data"],
-    [withOptions("Delete=false"), undefined, "orphan data"],
   ])("with %j is deleted, and its claim has %j", (spec, annotations, expected) => {
     holds("", shop([data(annotations)], spec), {}, expected);
     holds("", shop([data(annotations)], spec), folder([data(annotations)]), expected);

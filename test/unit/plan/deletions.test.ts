@@ -31,6 +31,7 @@ describe("a CustomResourceDefinition", () => {
       spec: { group, names: { kind } },
     });
   const CRD = definition();
+  const HOOK = annotated(CRD, { "helm.sh/hook": "pre-upgrade" });
   const beside = (...objects) => shop([postgres()], {}, objects);
   const inChart = (...objects) => beside(release("operator", [SETTINGS, ...objects]));
   const plain = (...paths) => ({
@@ -55,6 +56,7 @@ describe("a CustomResourceDefinition", () => {
     ["goes with its Kustomization", inFolder, beside(), "destroy db-1"],
     ["leaves a chart", inChart(CRD), inChart(), "destroy db-1"],
     ["leaves a chart that keeps it", inChart(annotated(CRD, KEEP)), inChart(), ""],
+    ["is a hook", inChart(HOOK), inChart(HOOK, data()), "create data"],
     ["goes with its release", inChart(CRD), beside(), "destroy db-1"],
     ["leaves a chart for a Kustomization", inChart(CRD), beside(CRD), "destroy db-1, create db-1"],
     ["leaves a plain file", plain("crds/a.yaml"), plain(), "destroy db-1"],
@@ -197,6 +199,7 @@ describe("an Application", () => {
     ],
   });
   const app = (objects, rest = {}) => ({ ...application({ path: "apps/shop" }), ...folder(objects), ...rest });
+  const REPLACING = namespace("shop", { "argocd.argoproj.io/sync-options": "Force=true,Replace=true" });
   const hook = (key, event) => ({ [`${key}/hook`]: event });
   const CRD = object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "clusters.postgresql.cnpg.io", {
     spec: { group: "postgresql.cnpg.io", names: { kind: "Cluster" } },
@@ -216,6 +219,12 @@ describe("an Application", () => {
       app([namespace("shop"), data()]),
       app([namespace("shop", hook("argocd.argoproj.io", "PreSync")), data()]),
       REPLACED,
+    ],
+    [
+      "only updates a Namespace that it is to replace",
+      app([REPLACING, data()]),
+      app([REPLACING, data(), SETTINGS]),
+      "",
     ],
     ["loses a CustomResourceDefinition", app([CRD, postgres()]), app([postgres()]), ""],
   ])("%s", holds);

@@ -2,7 +2,7 @@ import { Scalar, type Value } from "../../source/value";
 import type { KubeObject } from "../../kubernetes/object";
 import { RESOURCE_POLICY, wordsOf } from "../helm/delivery";
 import { causedBy } from "../kustomize/values";
-import { PATCH, type Tool } from "../tool";
+import { PATCH, type Tool, type VersionTest } from "../tool";
 
 const OPTIONS = "argocd.argoproj.io/sync-options";
 const FINALIZER = "resources-finalizer.argocd.argoproj.io";
@@ -65,13 +65,20 @@ function cascades(application: Value | undefined, set: Value | undefined): boole
 
 const UNTRACKED = "Argo CD does not delete a CustomResourceDefinition";
 
-export function argoTool(application: Value | undefined, set: Value | undefined): Tool {
+export function argoTool(application: Value | undefined, set: Value | undefined, isAtLeast?: VersionTest): Tool {
   const title = `Application "${application?.get("metadata", "name")?.text ?? ""}"`;
   const policy = set?.get("spec", "syncPolicy", "applicationsSync")?.text;
   const destination = application?.get("spec", "destination");
   const allowsEmpty = application?.get("spec", "syncPolicy", "automated", "allowEmpty")?.isTrue;
+  // Before 3.4 these two options count only on an object.
+  const sparing = defaultsOf(application).find(({ text = "" }) => /^(Prune|Delete)=(false|confirm)$/.test(text));
+  const readsDefaults = sparing !== undefined && isAtLeast?.(3, 4) === true;
   return {
     title,
+    caveat:
+      sparing && !readsDefaults
+        ? `${sparing.text ?? ""} in its syncOptions counts only from Argo CD 3.4, which the repository does not show.`
+        : undefined,
     verb: "prunes",
     yields: true,
     marker: { key: OPTIONS, value: "Prune=false,Delete=false" },
@@ -87,7 +94,9 @@ export function argoTool(application: Value | undefined, set: Value | undefined)
       if (isHook(object)) return "Argo CD does not prune a hook";
       // The old settings may act on the new commit before they are themselves updated.
       const reasons = [application, next?.tool === "argo" ? next.owner : application].map(
-        (one) => sparingBy("Prune", object, one) ?? (prunes(one) ? undefined : `${title} prunes only in a manual sync`),
+        (one) =>
+          sparingBy("Prune", object, readsDefaults ? one : undefined) ??
+          (prunes(one) ? undefined : `${title} prunes only in a manual sync`),
       );
       return reasons.includes(undefined) ? undefined : reasons[0];
     },
@@ -99,7 +108,7 @@ export function argoTool(application: Value | undefined, set: Value | undefined)
       if (object.kind === "CustomResourceDefinition") return UNTRACKED;
       if (!cascades(application, set)) return `${title} has no finalizer, unless \`argocd app delete\` adds it`;
       if (object.annotation(RESOURCE_POLICY)?.text === "keep") return `it has ${RESOURCE_POLICY}: keep`;
-      return sparingBy("Delete", object, application);
+      return sparingBy("Delete", object, readsDefaults ? application : undefined);
     },
 
     update(before, after) {
@@ -116,6 +125,8 @@ export function argoTool(application: Value | undefined, set: Value | undefined)
       const replacing =
         annotated("Replace=true") ?? defaultsOf(application).find(({ text }) => text === "Replace=true");
       const forcing = annotated("Force=true");
+      // In place of a replace, it updates what would take other objects along.
+      if (replacing && ["Namespace", "CustomResourceDefinition"].includes(after.kind)) return PATCH;
       if (forcing) return { mode: replacing ? "recreate" : "force", at: forcing };
       return replacing ? { mode: "replace", at: replacing } : PATCH;
     },

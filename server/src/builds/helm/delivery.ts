@@ -46,5 +46,8 @@ function updateOn(occasion: Occasion, object: KubeObject): Update {
   if (!runsOn(occasion, object)) return { mode: "skip", at };
   const policies = wordsOf(object.annotation(`${HOOK}-delete-policy`));
   const isDeleted = policies.length === 0 || policies.some((policy) => policy !== "hook-failed");
-  return isDeleted ? { mode: "recreate", at, isLast: !wordsOf(at).includes(`pre-${occasion}`) } : PATCH;
+  // Helm never deletes a definition that is a hook.
+  return isDeleted && object.kind !== "CustomResourceDefinition"
+    ? { mode: "recreate", at, isLast: !wordsOf(at).includes(`pre-${occasion}`) }
+    : PATCH;
 }

@@ -5,6 +5,7 @@ import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { isWithin } from "../../files/paths";
 import { buildOf, type RenderedBuild } from "../../builds/build";
 import { deliveryOf, toolOf } from "../../builds/deliveries";
+import type { Tool } from "../../builds/tool";
 import { KEY } from "../../index/keys";
 import type { Comparison } from "../matching/comparison";
 import { definerOf, keepsOwner, nextBuildOf, ownerNameOf, reinstallOf } from "./owners";
@@ -14,7 +15,7 @@ import type { Pair } from "../matching/pairs";
 import { Definitions } from "./definitions";
 import { recreationOf } from "./recreations";
 import { keepsFormerValues } from "./reused-values";
-import { instanceLabelsOf, trackingLabelsIn } from "./tracking";
+import { ArgoInstallation, instanceLabelsOf } from "./argo-installation";
 import { editOf, type Edit } from "./updates";
 
 /** Which objects of the past are pruned or uninstalled. It follows their owners, since deleting one deletes what it has applied. */
@@ -24,13 +25,14 @@ export class Removals {
   readonly #units: ReadonlyMap<string | undefined, Unit>;
   readonly #edits = new Map<Unit, Edit[]>();
   readonly #definitions: Definitions;
+  readonly #argo: ArgoInstallation;
   #namespaces: KubeObject[] | undefined;
   #unchanged: ReadonlySet<RenderedBuild> | undefined;
-  #trackingLabels: readonly string[] | undefined;
 
   constructor(private readonly comparison: Comparison) {
     this.#units = new Map(comparison.units.before.map((unit) => [unit.id, unit]));
     this.#definitions = new Definitions(comparison);
+    this.#argo = new ArgoInstallation(comparison.past);
   }
 
   of(object: KubeObject): Removal | undefined {
@@ -54,10 +56,8 @@ export class Removals {
   ofLeftClaim(set: KubeObject, template: Claim, removal: Removal): Removal | undefined {
     const { comparison } = this;
     if (removal.outcome === "kept" || comparison.successorOf(set)) return undefined;
-    const label = instanceLabelsOf(set, template).find((key) =>
-      (this.#trackingLabels ??= trackingLabelsIn(comparison.past)).includes(key),
-    );
-    const tool = toolOf(deliveryOf(set));
+    const label = instanceLabelsOf(set, template).find((key) => this.#argo.trackingLabels.includes(key));
+    const tool = toolOf(deliveryOf(set), this.#argo.isAtLeast);
     const why = removal.cause === "left" ? tool.sparesFromPruning(template, undefined) : tool.sparesWithOwner(template);
     if (label === undefined || why !== undefined) return undefined;
     const reason = `${set.title} is deleted, and its claims have the label ${label}: ${tool.instance ?? ""}. Under label tracking, the default before Argo CD 3.0, ${tool.title} then deletes them too.`;
@@ -155,13 +155,17 @@ export class Removals {
   }
 
   private alongWithBuild(object: KubeObject, removal: Removal): Removal {
-    const why = removal.outcome === "kept" ? undefined : toolOf(deliveryOf(object)).sparesWithOwner(object);
-    return why === undefined ? removal : kept(removal.cause, why, removal.first);
+    if (removal.outcome === "kept") return removal;
+    const tool = toolOf(deliveryOf(object), this.#argo.isAtLeast);
+    const why = tool.sparesWithOwner(object);
+    return why === undefined
+      ? { ...removal, reason: withCaveat(removal.reason, tool) }
+      : kept(removal.cause, why, removal.first);
   }
 
   private byPruning(object: KubeObject, unit: Unit): Removal | undefined {
     const { comparison } = this;
-    const [tool, successor] = [toolOf(unit.delivery), this.successorOf(object)];
+    const [tool, successor] = [toolOf(unit.delivery, this.#argo.isAtLeast), this.successorOf(object)];
     const isOwned = successor !== undefined && keepsOwner(object, successor);
     if (successor ? isOwned && !tool.omits?.(successor) : comparison.mayHide(unit) || this.isStillWritten(object))
       return undefined;
@@ -172,7 +176,7 @@ export class Removals {
     const deleted = (cause: Removal["cause"], reason: string, at?: Value): Removal => ({
       outcome: "deleted",
       cause,
-      reason,
+      reason: withCaveat(reason, tool),
       at,
       first: object,
       waitsUntil: this.obstacleTo(unit),
@@ -287,6 +291,8 @@ const CONTAINERS: readonly Kind[] = [
   "ApplicationSet",
 ];
 const takesOthersAlong = ({ kind }: KubeObject) => CONTAINERS.includes(kind);
+
+const withCaveat = (reason: string, { caveat }: Tool) => (caveat === undefined ? reason : `${reason} ${caveat}`);
 
 const kept = (cause: Removal["cause"], why: string, first?: KubeObject): Removal => ({
   outcome: "kept",
