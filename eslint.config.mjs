@@ -17,6 +17,7 @@ const LAYERS = [
   "rules",
   "features",
   "service",
+  "plan",
   "why",
   "host",
   "lsp",

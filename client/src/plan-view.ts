@@ -90,8 +90,8 @@ export class PlanView {
   private show(plan: PlanResult): void {
     const isSame = JSON.stringify(plan.rows) === JSON.stringify(this.plan.rows);
     this.plan = isSame ? { ...plan, rows: this.plan.rows } : plan;
-    const { length } = plan.rows.filter(({ mayLoseData }) => mayLoseData);
-    const tooltip = `${length} ${length === 1 ? "change" : "changes"} since HEAD may lose data`;
+    const { length } = plan.rows.filter(({ fails }) => fails);
+    const tooltip = `${length} ${length === 1 ? "change since HEAD fails" : "changes since HEAD fail"} the plan`;
     this.view.badge = length > 0 ? { value: length, tooltip } : undefined;
     this.view.message = inert(plan.summary);
     // The last manifest may be the one that was deleted.

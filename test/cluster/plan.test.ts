@@ -1,6 +1,6 @@
 // CHANGES sets how many changes run, and FIRST_SEED where they start.
 import { afterAll, describe, expect, test } from "vitest";
-import { planOf } from "../../server/src/features/plan/plan";
+import { planOf } from "../../server/src/plan/plan";
 import { HelmProcess } from "../../server/src/host/helm";
 import { Service } from "../../server/src/service/service";
 import { hostOf, ROOT } from "../support/analysis";
@@ -43,7 +43,7 @@ async function planBetween(before, after) {
   const service = new Service(hostOf(after), { roots: [ROOT], home: ROOT, helm, rules: [] });
   service.setRevision(hostOf(before));
   await service.finishWithCharts();
-  return planOf(service.change);
+  return planOf(service.comparing);
 }
 
 describe("the plan holds for", () => {

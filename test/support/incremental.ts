@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { planOf } from "../../server/src/features/plan/plan";
+import { planOf } from "../../server/src/plan/plan";
 import { compareFindings } from "../../server/src/service/finding";
 import { Service } from "../../server/src/service/service";
 import { hostOf, ROOT } from "./analysis";
@@ -10,7 +10,7 @@ const place = ({ source, start, end }) => `${source.path}:${start}-${end}`;
 async function summarise(service) {
   await service.finishWithCharts();
   expect(service.failures()).toEqual([]);
-  const plan = service.change && planOf(service.change);
+  const plan = service.change && planOf(service.comparing);
   return {
     findings: service
       .findings()

@@ -1,14 +1,25 @@
+import type { KubeObject } from "../kubernetes/object";
 import { compareText } from "../files/paths";
-import { Comparison } from "./matching/comparison";
-import { dropsAmong, type Drop } from "./mounts/dropped";
 import { ACTIONS, type Fate } from "./claims/fate";
 import { Fates } from "./claims/fates";
-import { unreadDeletions, type Gap } from "./unread/gaps";
 import { Removals } from "./delivery/removals";
-import { unseenChangesIn } from "./unread/unseen";
 import { editOf, type Edit } from "./delivery/updates";
+import { Comparison } from "./matching/comparison";
+import { dropsAmong, type Drop } from "./mounts/dropped";
+import { lostMountsOf, type LostMount } from "./mounts/lost-mounts";
+import { restartsOf, type Restart } from "./mounts/restarts";
+import { gapsInFiles } from "./unread/files";
+import type { Gap } from "./unread/gap";
+import { gapsInMounts } from "./unread/mounts";
+import { gapsInNamespaces } from "./unread/namespaces";
+import { gapsInObscuredObjects } from "./unread/obscured";
+import { gapsInReplacements, gapsInUnreadParts } from "./unread/parts";
+import { unseenChangesIn } from "./unread/unseen";
 
-/** What going from one revision to another does. Rules, `plan` and the editor only present it. */
+/**
+ * What going from one revision to another does. Rules, `plan` and the editor only present it. The comparison leaves out what is
+ * not live, `gaps` is what was not understood, and the rest says whether every app still finds its data.
+ */
 export class Change extends Comparison {
   readonly #removals = new Removals(this);
 
@@ -27,12 +38,42 @@ export class Change extends Comparison {
         compareText(a.name, b.name),
     );
 
-  /** Where claims may be lost out of sight. */
-  readonly gaps: readonly Gap[] = [
-    ...this.unread,
-    ...unreadDeletions(this.past, this.#removals, this.unread),
-    ...unseenChangesIn(this),
-  ];
-
+  /** The workloads that live on while their claim leaves the manifests. */
   readonly drops: readonly Drop[] = dropsAmong(this, this.fates);
+
+  /** Those that turn away from a disk in any other way. */
+  readonly lostMounts: readonly LostMount[] = lostMountsOf(this, this.fates).filter(
+    ({ workloads, old }) =>
+      !this.drops.some(
+        ({ fate, workload }) =>
+          workload === workloads.after && (fate.claim === old.claim || fate.name === old.claimName),
+      ),
+  );
+
+  /** Those that keep their disk, and cannot use what is on it. */
+  readonly restarts: readonly Restart[] = restartsOf(this);
+
+  /** Whether a workload of the present, once its pods run as it says, does not find its data. */
+  losesData(workload: KubeObject): boolean {
+    return (
+      this.drops.some((drop) => drop.workload === workload) ||
+      this.lostMounts.some(({ workloads }) => workloads.after === workload) ||
+      this.restarts.some(({ containers }) => containers.after.workload === workload)
+    );
+  }
+
+  #gaps: readonly Gap[] | undefined;
+
+  /** Where data may be lost out of sight. No rule needs them, so an edit does not wait for them. */
+  get gaps(): readonly Gap[] {
+    return (this.#gaps ??= [
+      ...gapsInUnreadParts(this, this.#removals),
+      ...gapsInReplacements(this, this.fates),
+      ...gapsInObscuredObjects(this),
+      ...unseenChangesIn(this),
+      ...gapsInMounts(this, this.lostMounts),
+      ...gapsInNamespaces(this, this.#removals),
+      ...gapsInFiles(this),
+    ]);
+  }
 }

@@ -1,17 +1,17 @@
 import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { dirname } from "node:path/posix";
-import { toSkipped } from "../files/skipped";
 import { reasonOf } from "../files/host";
-import { isKustomizationPath } from "../files/paths";
-import { isInAny, outermost, repositoryOf, STDIN } from "../files/paths";
+import { isInAny, isKustomizationPath, outermost, repositoryOf, STDIN } from "../files/paths";
+import { toSkipped } from "../files/skipped";
 import type { Rule } from "../rules/rule";
 import { compareFindings, type Finding } from "../service/finding";
 import { deployedFrom } from "../service/reach";
 import { Service } from "../service/service";
-import { disk, systemReason } from "../host/disk";
-import { readCommits, resolveCommit } from "../host/git";
 import { cacheFolder } from "../host/cache";
+import { disk, systemReason } from "../host/disk";
+import { changedSince, resolveCommit } from "../host/git";
+import { readCommits } from "../host/git-commit";
 import { HelmProcess } from "../host/helm";
 import { fromNative } from "../host/paths";
 import { readStream } from "../host/text";
@@ -23,6 +23,8 @@ export interface AnalysisOptions {
   readonly rules?: readonly Rule[];
   /** Whether a file stands for the folders that it deploys, as a folder always does. */
   readonly followsFiles?: boolean;
+  /** Whether to read the whole repository around a folder, where whatever deploys that folder may be. */
+  readonly readsRepository?: boolean;
 }
 
 /** A finished analysis of the paths on a command line. */
@@ -56,7 +58,9 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
   const inputs = (args.length > 0 ? args : ["."]).map(classify);
   const pathsOf = (type: Input["type"]) => inputs.filter((input) => input.type === type).map(({ path }) => path);
   const [folders, files, streams] = [pathsOf("folder"), pathsOf("file"), pathsOf("stream")];
-  const surroundings = [...new Set(files.map(dirname))].map((folder) => repositoryOf(folder, disk) ?? folder);
+  const surroundings = [...new Set([...files.map(dirname), ...(options.readsRepository ? folders : [])])].map(
+    (folder) => repositoryOf(folder, disk) ?? folder,
+  );
   const roots = outermost([...folders, ...surroundings]);
   const configPath = options.config === undefined ? undefined : classify(options.config).path;
 
@@ -71,7 +75,11 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
     rules: options.rules,
   });
   if (streams.length > 0) service.setBuffer(STDIN, await readStreams(streams));
-  if (options.since !== undefined) service.setRevision(await revisionOf(roots, options.since));
+  if (options.since !== undefined) {
+    const { files: committed, changed } = await revisionOf(roots, options.since);
+    service.setChangedFiles(changed);
+    service.setRevision(committed);
+  }
   work(service);
   await service.finishWithCharts();
 
@@ -124,7 +132,9 @@ async function revisionOf(roots: readonly string[], ref: string) {
     return repository;
   });
   try {
-    return await readCommits(await Promise.all([...new Set(repositories)].map((folder) => resolveCommit(folder, ref))));
+    const commits = await Promise.all([...new Set(repositories)].map((folder) => resolveCommit(folder, ref)));
+    const [files, changed] = await Promise.all([readCommits(commits), changedSince(commits)]);
+    return { files, changed };
   } catch (error) {
     throw new UsageError(`--since ${ref}: ${reasonOf(error)}`);
   }

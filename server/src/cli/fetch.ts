@@ -67,7 +67,7 @@ async function download({ service, covers }: Analysis): Promise<boolean> {
   };
   const takeIn = (paths: readonly string[]) => {
     service.touch(paths);
-    service.setRevision(service.comparing?.past.host);
+    service.rereadPast();
   };
   const catchUp = () => service.finishWithCharts();
   try {

@@ -1,16 +1,26 @@
 import { Command, Option } from "commander";
+import { CannotEdit } from "../source/edit/edit";
+import { listed } from "../source/wording";
 import { reasonOf } from "../files/host";
+import { CONFIG_NAME } from "../config/config";
 import { RULES } from "../rules/registry";
-import { fails, planOf, referenceOf } from "../features/plan/plan";
-import { namesOf, noteFails } from "./notes";
-import { analyse, type AnalysisOptions } from "./analyse";
-import { PLAN_FORMATS } from "./formats/plan";
+import { editsToApprove } from "../plan/approving";
+import { isAllowedBy } from "../plan/gate";
+import { planOf, type DataPlan } from "../plan/plan";
+import { linesOf } from "../plan/summary";
+import { disk } from "../host/disk";
+import { CannotWrite } from "../host/whole-files";
+import { rewriteFiles } from "../host/write";
+import { analyse, type Analysis, type AnalysisOptions } from "./analyse";
+import { PLAN_FORMATS } from "./formats/plan/index";
 import { configOption } from "./options";
-import { complain, EXIT, UsageError } from "./terminal";
+import { complain, EXIT, shown, UsageError } from "./terminal";
 
-interface PlanOptions extends AnalysisOptions {
+interface Options extends AnalysisOptions {
   readonly format: keyof typeof PLAN_FORMATS;
+  readonly since: string;
   readonly allow: readonly string[];
+  readonly approve?: string;
 }
 
 export const planCommand = new Command("plan")
@@ -20,35 +30,73 @@ export const planCommand = new Command("plan")
   .addOption(
     new Option("--format <format>", "how to print the plan").choices(Object.keys(PLAN_FORMATS)).default("text"),
   )
+  .option("--approve <reason>", "approve all that fails in .claimcheck.yaml, to be reviewed with the change")
   .option(
     "--allow <claim>",
-    "approve what happens to [NAMESPACE/]CLAIM; may be repeated",
+    "approve what happens to [NAMESPACE/]CLAIM[@CLUSTER] for this one run; may be repeated",
     (claim, all: string[]) => [...all, claim],
     [],
   )
   .addOption(configOption())
   .action(plan);
 
-async function plan(paths: readonly string[], options: PlanOptions): Promise<void> {
-  if (paths.includes("-")) throw new UsageError("plan compares files, and cannot read standard input");
-  const analysis = await analyse(paths, { ...options, rules: PLAN_RULES, followsFiles: true });
-  const { service } = analysis;
-  const failures = service.failures().map(({ rule, on, error }) => `rule ${rule} failed on ${on}: ${reasonOf(error)}`);
-  if (!service.change || failures.length > 0) throw new UsageError(...failures);
-  const [data, findings] = [planOf(service.change, analysis.covers), analysis.findings()];
-  const { allow } = options;
-  process.stdout.write(await PLAN_FORMATS[options.format]({ service, plan: data, findings, allow }));
+const COMPARING_RULES = RULES.flatMap((rule) =>
+  rule.check.change ? { ...rule, check: { change: rule.check.change } } : [],
+);
 
-  const isUsed = (name: string) =>
-    data.claims.some((claim) => [claim.name, referenceOf(claim)].includes(name)) ||
-    findings.some((one) => namesOf(one).includes(name));
-  for (const name of allow.filter((one) => !isUsed(one)))
-    complain(`--allow ${name}: nothing happens to a claim of that name`);
-  const isFailing =
-    data.notCompared.length > 0 ||
-    data.claims.some((claim) => fails(claim, allow)) ||
-    findings.some((finding) => noteFails(finding, allow));
-  process.exitCode = isFailing ? EXIT.findings : EXIT.clean;
+async function plan(paths: readonly string[], options: Options): Promise<void> {
+  const { allow, approve, since } = options;
+  if (paths.includes("-")) throw new UsageError("plan compares files, and cannot read standard input");
+  if (approve?.trim() === "") throw new UsageError("--approve needs a reason, for whoever reviews the change");
+  const analysis = await analyse(paths, {
+    ...options,
+    rules: COMPARING_RULES,
+    followsFiles: true,
+    readsRepository: true,
+  });
+  if (approve !== undefined) await writeApprovals(analysis, planFor(analysis, []), approve.trim());
+  const data = planFor(analysis, allow);
+  process.stdout.write(await PLAN_FORMATS[options.format]({ service: analysis.service, plan: data, since, paths }));
+
+  const claims = [
+    ...data.claims.map(({ name, namespace, cluster }) => ({ name, namespace, site: { cluster } })),
+    ...data.findings.flatMap((finding) => finding.claims),
+  ];
+  for (const flag of allow.filter((one) => !claims.some((claim) => isAllowedBy(one, claim))))
+    complain(`--allow ${flag}: nothing happens to a claim of that name`);
+  if (approve !== undefined && data.fails)
+    complain(
+      `an approval counts only in a ${CONFIG_NAME} that is part of the change: git must not ignore it, and --config must name it`,
+    );
+  process.exitCode = data.fails ? EXIT.findings : EXIT.clean;
 }
 
-const PLAN_RULES = RULES.filter(({ failsPlan }) => failsPlan);
+function planFor({ service, covers }: Analysis, allow: readonly string[]): DataPlan {
+  const failures = service.failures().map(({ rule, on, error }) => `rule ${rule} failed on ${on}: ${reasonOf(error)}`);
+  if (!service.comparing || failures.length > 0) throw new UsageError(...failures);
+  return planOf(service.comparing, { isAskedFor: covers, allow });
+}
+
+async function writeApprovals({ service }: Analysis, data: DataPlan, reason: string): Promise<void> {
+  const wanted = linesOf(data).flatMap(({ toApprove }) => toApprove);
+  try {
+    const edits = service.change ? editsToApprove(service.change, wanted, reason) : [];
+    rewriteFiles(
+      edits.map(({ source: { path, text }, newText }) => ({
+        path,
+        before: disk.exists(path) ? text : undefined,
+        after: newText,
+      })),
+    );
+    const files = edits.map(({ source }) => source.path);
+    complain(
+      files.length > 0 ? `wrote ${listed(files.map(shown))}: commit it with the change` : "there is nothing to approve",
+    );
+    service.touch(files);
+  } catch (error) {
+    if (error instanceof CannotEdit)
+      throw new UsageError(`cannot write the approval in ${CONFIG_NAME}: ${error.message}`);
+    throw error instanceof CannotWrite ? new UsageError(error.message) : error;
+  }
+  await service.finishWithCharts();
+}

@@ -8,6 +8,7 @@ import { SourceText } from "../source/text";
 import type { Json, Step, Value } from "../source/value";
 import { reasonOf, type Host } from "../files/host";
 import { ManifestFile, type Resource } from "../files/manifest-file";
+import { matchesClaim } from "./patterns";
 import { configSchema, sectionOf, type ClusterSettings, type ConfigData, type Severity } from "./schema";
 
 export const CONFIG_NAME = ".claimcheck.yaml";
@@ -36,6 +37,10 @@ export class Config {
 
   isExcluded(path: string): boolean {
     return this.data.exclude !== undefined && this.excludes(relative(this.folder, path));
+  }
+
+  isDisposable(namespace: string | undefined, name: string): boolean {
+    return this.data.disposable?.some((pattern) => matchesClaim(pattern, namespace, name)) ?? false;
   }
 
   severityOf(rule: string): Severity | "off" | undefined {
@@ -98,6 +103,20 @@ export function loadConfig(host: Host, path: string, ruleIds: readonly string[])
   return new Config(path, config.data, config.written, [...config.mistakes, ...mistakes], snapshots);
 }
 
+/** What the schema cannot say of the items of a list. */
+const ITEM_RULES: readonly { list: string; expected: string; isWhole: (item: Value) => boolean }[] = [
+  {
+    list: "images",
+    expected: "like or dataDirectory",
+    isWhole: (item) => !!(item.get("like") ?? item.get("dataDirectory")),
+  },
+  {
+    list: "approved",
+    expected: "either claim or unread",
+    isWhole: (item) => !item.get("claim") !== !item.get("unread"),
+  },
+];
+
 export function readConfig(source: SourceText, ruleIds: readonly string[]): Config {
   const documents = splitDocuments(source)
     .map(parseDocument)
@@ -118,10 +137,12 @@ export function readConfig(source: SourceText, ruleIds: readonly string[]): Conf
     // A list item stands or falls as a whole.
     faulty.add(along[path.findIndex((step) => typeof step === "number")] ?? culprit);
   }
-  for (const image of value.get("images")?.items ?? []) {
-    if (faulty.has(image) || (image.get("like") ?? image.get("dataDirectory"))) continue;
-    mistakes.push({ reason: "images: expected like or dataDirectory", at: headSpan(image.origin) });
-    faulty.add(image);
+  for (const { list, isWhole, expected } of ITEM_RULES) {
+    for (const item of value.get(list)?.items ?? []) {
+      if (faulty.has(item) || isWhole(item)) continue;
+      mistakes.push({ reason: `${list}: expected ${expected}`, at: headSpan(item.origin) });
+      faulty.add(item);
+    }
   }
   const rest = v.safeParse(schema, jsonWithout(value, faulty) ?? {});
   return new Config(source.path, rest.success ? rest.output : {}, value, mistakes);

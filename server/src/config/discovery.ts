@@ -1,11 +1,10 @@
 import { basename, dirname, join } from "node:path/posix";
 import ignore, { type Ignore } from "ignore";
-import type { Skipped } from "../files/skipped";
 import { reasonOf, type Host } from "../files/host";
 import { isScriptPath } from "../files/languages";
-import { isKustomizationPath } from "../files/paths";
+import { ancestorsOf, compareText, isKustomizationPath, isWithin } from "../files/paths";
+import type { Skipped } from "../files/skipped";
 import type { Layout } from "./layout";
-import { ancestorsOf, compareText, isWithin } from "../files/paths";
 
 const NEVER_WALKED = new Set([".git", "node_modules", "vendor"]);
 
@@ -99,4 +98,14 @@ export class Discovery {
       return [];
     }
   }
+}
+
+/** Whether a path lies among the packages of a program, which hold manifests only as samples. */
+export function isOthersCode(path: string, host: Host): boolean {
+  return ancestorsOf(dirname(path)).some(
+    (folder) =>
+      basename(folder) === "node_modules" ||
+      (basename(folder) === "vendor" &&
+        ["modules.txt", "autoload.php", "bundle"].some((name) => host.exists(join(folder, name)))),
+  );
 }

@@ -62,6 +62,13 @@ const oneCluster = section({
   ),
 });
 
+const approval = section({
+  claim: described(text, "[NAMESPACE/]CLAIM, or a glob, whose loss is approved."),
+  unread: described(text, "A file whose change could not be compared, relative to this one."),
+  cluster: described(text, "The one cluster that it holds for. By default, all."),
+  reason: v.pipe(text, v.description("Why it is safe, for whoever reviews the change.")),
+});
+
 /** The form of `.claimcheck.yaml`. The editor's JSON schema is generated from it. */
 export function configSchema(ruleIds: readonly string[]) {
   const levels = [...SEVERITIES, "off"] as const;
@@ -76,6 +83,11 @@ export function configSchema(ruleIds: readonly string[]) {
       "A severity for each rule, or off.",
     ),
     exclude: described(globs, "Globs, relative to this file, on top of .gitignore, node_modules and vendor."),
+    approved: described(
+      v.array(approval, "expected a list"),
+      "What the plan may let through. An entry counts only in the change that adds it.",
+    ),
+    disposable: described(globs, "Globs for the NAMESPACE/CLAIM whose loss the plan lists, and does not fail on."),
     externalClaims: described(globs, "Globs for the names of claims that are made outside these manifests."),
     cluster: described(
       section(clusterFacts),

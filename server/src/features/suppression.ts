@@ -1,6 +1,6 @@
 import type { Edit, TextEdit } from "../source/edit/edit";
 import type { Origin } from "../source/origin";
-import type { Span } from "../source/text";
+import type { SourceText, Span } from "../source/text";
 import type { KubeObject } from "../kubernetes/object";
 import { set } from "../fixes/editing";
 
@@ -41,4 +41,8 @@ export function suppressByComment({ document, keyStart: start }: Origin, rule: s
 export function suppressByAnnotation(object: KubeObject, rule: string): Edit {
   const existing = object.annotation(ANNOTATION)?.text;
   return set(object.value, ["metadata", "annotations", ANNOTATION], existing ? `${existing}, ${rule}` : rule);
+}
+
+export function suppressesAnywhere(source: SourceText | undefined, rule: string): boolean {
+  return source?.text.split("\n").some((line) => rulesIn(COMMENT.exec(line)?.[1]).includes(rule)) ?? false;
 }

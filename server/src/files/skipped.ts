@@ -30,6 +30,10 @@ export interface Skipped {
   readonly reason: string;
   /** Equal in two revisions if all that the part would have been made from is. */
   readonly inputs?: string;
+  /** Tells it from the other parts of its kind in one build, in any version: a chart's name, for one. */
+  readonly name?: string;
+  /** What it leaves out cannot be a claim, or change one. */
+  readonly holdsNoStorage?: boolean;
 }
 
 export function skippedAt(origin: Origin, cause: SkipCause, reason: string): Skipped {

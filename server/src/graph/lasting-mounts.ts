@@ -38,7 +38,7 @@ export function lastingMountOf(graph: Graph, workload: Workload): LastingMount |
   })[0];
 }
 
-const mayHoldData = ({ isReadOnly, path = "" }: VolumeMount) =>
+export const mayHoldData = ({ isReadOnly, path = "" }: VolumeMount): boolean =>
   !isReadOnly && !NOT_FOR_DATA.some((other) => isInside(other, path));
 
 function sourceTypeOf({ volumes }: Workload, { volumeName }: VolumeMount): string | undefined {

@@ -1,24 +1,26 @@
 import { execFile, execFileSync } from "node:child_process";
-import { basename, dirname, join } from "node:path/posix";
+import { join } from "node:path/posix";
 import { promisify } from "node:util";
-import { isManifestPath } from "../config/discovery";
-import type { Host } from "../files/host";
-import { ancestorsOf } from "../files/paths";
 import { disk } from "./disk";
-import { checkedOut, type TreeEntry } from "./git-tree";
 import { fromNative, toNative } from "./paths";
-import { decodeFile } from "./text";
 
-/** A partial clone must not fetch what it lacks, and the command must not wait for a lock or a password. */
+/** Neither a partial clone nor LFS may fetch what it lacks, and the command must not wait for a lock or a password. */
 const OPTIONS = {
   encoding: "buffer",
   maxBuffer: Infinity,
-  env: { ...process.env, GIT_NO_LAZY_FETCH: "1", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
+  env: {
+    ...process.env,
+    GIT_NO_LAZY_FETCH: "1",
+    GIT_LFS_SKIP_SMUDGE: "1",
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_TERMINAL_PROMPT: "0",
+    LC_ALL: "C",
+  },
 } as const;
 
-const LACKS_FILES = "this clone does not have all the files of that revision";
+export const LACKS_FILES = "this clone does not have all the files of that revision";
 
-async function git(folder: string, args: readonly string[], input = ""): Promise<Buffer> {
+export async function git(folder: string, args: readonly string[], input = ""): Promise<Buffer> {
   const running = promisify(execFile)("git", args, { ...OPTIONS, cwd: toNative(folder) });
   running.child.stdin?.on("error", () => undefined).end(input);
   try {
@@ -27,6 +29,16 @@ async function git(folder: string, args: readonly string[], input = ""): Promise
     const { code, stderr } = error as { code?: unknown; stderr?: Buffer };
     throw new Error(code === "ENOENT" ? "git is not installed" : complaintIn(String(stderr ?? "")), { cause: error });
   }
+}
+
+export const gitSync = (folder: string, args: readonly string[]): Buffer =>
+  execFileSync("git", args, { ...OPTIONS, cwd: toNative(folder), stdio: "pipe" });
+
+/** For a command that was given `-z`. */
+export async function gitList(folder: string, args: readonly string[], input?: string): Promise<string[]> {
+  return String(await git(folder, args, input))
+    .split("\0")
+    .slice(0, -1);
 }
 
 function complaintIn(stderr: string): string {
@@ -65,109 +77,32 @@ export async function gitFolderOf(folder: string): Promise<string> {
 
 /** The files that the next commit deletes. A rename counts, since it leaves the old name behind. */
 export async function stagedDeletions(folder: string): Promise<string[]> {
-  const names = await git(folder, ["diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D", "-z"]);
-  return String(names)
-    .split("\0")
-    .filter(Boolean)
-    .map((name) => join(folder, name));
+  const names = await gitList(folder, ["diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D", "-z"]);
+  return names.map((name) => join(folder, name));
 }
 
-/** The disk as it would be with these commits checked out. */
-export async function readCommits(commits: readonly Commit[]): Promise<Host> {
-  const [entries, ignored] = [new Map<string, TreeEntry>(), new Set<string>()];
-  for (const commit of commits) await readCommit(commit, entries, ignored);
-  return checkedOut({ repositories: commits.map(({ folder }) => folder), entries, ignored }, disk);
-}
+export const SUBMODULE = "160000";
 
-const [LINK, SUBMODULE] = ["120000", "160000"];
-
-async function readCommit(
-  { folder, commit }: Commit,
-  entries: Map<string, TreeEntry>,
-  ignored: Set<string>,
-): Promise<void> {
-  const list = async (...args: string[]) =>
-    String(await git(folder, args))
-      .split("\0")
-      .slice(0, -1);
-  const [tree, index, untouched] = await Promise.all([
-    list("ls-tree", "-r", "-z", commit),
-    list("ls-files", "-z", "-t", "--stage"),
-    list("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
-  ]);
-  for (const name of untouched) ignored.add(join(folder, name.replace(/\/$/, "")));
-  const all = tree.map((line) => {
-    const [, mode = "", id = "", name = ""] = /^(\d+) \w+ (\w+)\t([^]*)$/.exec(line) ?? [];
-    return { mode, id, path: join(folder, name) };
+/** The files of the working tree that differ from these commits, those that git does not track yet included. */
+export async function changedSince(commits: readonly Commit[]): Promise<string[]> {
+  const lists = commits.map(async ({ folder, commit }) => {
+    const [diff, untracked] = await Promise.all([
+      gitList(folder, ["diff", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "-z", commit, "--"]),
+      gitList(folder, ["ls-files", "-z", "--others", "--exclude-standard"]),
+    ]);
+    // Each change is `:MODE MODE ID ID STATUS`, and then its path.
+    const changes = diff.flatMap((name, at) =>
+      at % 2 === 1 ? { path: join(folder, name), fields: diff[at - 1]?.split(" ") ?? [] } : [],
+    );
+    const submodules = changes
+      .filter(({ path, fields }) => fields[0] === `:${SUBMODULE}` && disk.exists(join(path, ".git")))
+      // A commit that the clone lacks is reported when it is read.
+      .map(({ path, fields }) => changedSince([{ folder: path, commit: fields[2] ?? "" }]).catch(() => []));
+    return [
+      ...changes.map(({ path }) => path),
+      ...untracked.map((name) => join(folder, name)),
+      ...(await Promise.all(submodules)).flat(),
+    ];
   });
-  const present = withinCheckout(folder, all, index, entries);
-
-  const charts = new Set(
-    present.filter(({ path }) => basename(path) === "Chart.yaml").map(({ path }) => dirname(path)),
-  );
-  const isInChart = (path: string) => charts.size > 0 && ancestorsOf(path).some((step) => charts.has(step));
-  const likely = present.filter(
-    ({ mode, path }) => mode === LINK || (mode !== SUBMODULE && (isManifestPath(path) || isInChart(path))),
-  );
-  const blobs = splitBatch(await git(folder, ["cat-file", "--batch"], likely.map(({ id }) => `${id}\n`).join("")));
-  // Few other files are ever asked for.
-  const bytesOf = (id: string) =>
-    blobs.get(id) ?? execFileSync("git", ["cat-file", "blob", id], { ...OPTIONS, cwd: toNative(folder) });
-  for (const { mode, id, path } of present) {
-    if (mode === LINK) entries.set(path, { type: "link", target: String(bytesOf(id)) });
-    else if (mode !== SUBMODULE) entries.set(path, { type: "file", read: () => decodeFile(path, bytesOf(id)) });
-    else if (
-      disk.exists(join(path, ".git")) ||
-      !index.some((line) => line.endsWith(`${id} 0\t${path.slice(folder.length + 1)}`))
-    ) {
-      const reason = "the submodule's commit is not in this clone";
-      const read = disk.exists(join(path, ".git"))
-        ? readCommit({ folder: path, commit: id }, entries, ignored)
-        : Promise.reject(new Error(reason));
-      await read.catch(() => entries.set(path, { type: "unavailable", reason }));
-    }
-  }
-}
-
-interface Listed {
-  readonly id: string;
-  readonly path: string;
-}
-
-/** Leaves out what a sparse checkout does, which would seem deleted. Where that has changed, its folder is unavailable. */
-function withinCheckout<T extends Listed>(
-  folder: string,
-  all: readonly T[],
-  index: readonly string[],
-  entries: Map<string, TreeEntry>,
-): readonly T[] {
-  const sparse = index.flatMap((line) => {
-    const [, id = "", name] = /^S \d+ (\w+) \d\t([^]*)$/.exec(line) ?? [];
-    return name === undefined || disk.exists(join(folder, name)) ? [] : { id, path: join(folder, name) };
-  });
-  if (sparse.length === 0) return all;
-  const [hidden, committed] = [sparse, all].map((files) => new Map(files.map(({ path, id }) => [path, id])));
-  const hiddenFolders = new Set(
-    sparse.flatMap(({ path }) => ancestorsOf(dirname(path))).filter((one) => !disk.exists(one)),
-  );
-  const topOf = (path: string) => ancestorsOf(path).findLast((step) => hiddenFolders.has(step) || hidden?.has(step));
-  for (const { path } of [...all, ...sparse]) {
-    const top = topOf(path);
-    if (top === undefined || !isManifestPath(path) || hidden?.get(path) === committed?.get(path)) continue;
-    entries.set(top, { type: "unavailable", reason: "it has changed, but lies outside the sparse checkout" });
-  }
-  return all.filter(({ path }) => topOf(path) === undefined);
-}
-
-/** Each object is a line `<id> blob <size>`, its bytes and a newline. */
-function splitBatch(output: Buffer): Map<string, Buffer> {
-  const blobs = new Map<string, Buffer>();
-  for (let offset = 0; offset < output.length;) {
-    const start = output.indexOf("\n", offset) + 1;
-    const [id = "", , size] = output.toString("utf8", offset, start - 1).split(" ");
-    if (size === undefined) throw new Error(LACKS_FILES);
-    blobs.set(id, output.subarray(start, start + Number(size)));
-    offset = start + Number(size) + 1;
-  }
-  return blobs;
+  return (await Promise.all(lists)).flat();
 }

@@ -2,7 +2,8 @@ import { watch, type FSWatcher } from "node:fs";
 import { reasonOf, type Host } from "../files/host";
 import { repositoryOf } from "../files/paths";
 import { disk } from "../host/disk";
-import { gitFolderOf, readCommits, resolveCommit } from "../host/git";
+import { changedSince, gitFolderOf, resolveCommit } from "../host/git";
+import { readCommits } from "../host/git-commit";
 import { toNative } from "../host/paths";
 
 /** The files of HEAD, or the reason why there are none to compare with. */
@@ -19,7 +20,11 @@ export class HeadWatcher {
   private timer: NodeJS.Timeout | undefined;
   private queue = Promise.resolve();
 
-  constructor(private readonly onChange: (head: Head) => void) {}
+  /** `onFiles` gets the files of the working tree that differ from HEAD. */
+  constructor(
+    private readonly onChange: (head: Head) => void,
+    private readonly onFiles: (changed: readonly string[]) => void,
+  ) {}
 
   follow(roots: readonly string[]): void {
     this.roots = roots;
@@ -48,6 +53,7 @@ export class HeadWatcher {
     const heads = await Promise.allSettled(repositories.map((folder) => resolveCommit(folder, "HEAD")));
     const commits = heads.flatMap((head) => (head.status === "fulfilled" ? [head.value] : []));
     if (commits.length === 0) throw new Error("the repository has no commit yet");
+    this.onFiles(await changedSince(commits));
     const identity = JSON.stringify(commits);
     if (identity === this.known) return;
     const files = await readCommits(commits);

@@ -3,9 +3,10 @@ import { groupByApp } from "../features/map/apps";
 import { drawMap } from "../features/map/draw";
 import { filtered, limited } from "../features/map/narrow";
 import { blindSpotOf, defaultScope, scopeTest, selectObjects } from "../features/map/select";
-import { planOf, totalsOf } from "../features/plan/plan";
 import { relocate } from "../features/relocate";
 import type { Service } from "../service/service";
+import { planOf } from "../plan/plan";
+import { headlineOf, linesOf, totalsOf } from "../plan/summary";
 import { toCursor } from "./cursor";
 import type { MapParams, MapResult } from "./protocol";
 import type { Session } from "./session";
@@ -33,13 +34,13 @@ export function storageMap(session: Session, { at, filter = "", ...params }: Map
   };
 }
 
-function summaryOf({ change, revision }: Service, appCount: number): string {
+function summaryOf({ comparing, revision }: Service, appCount: number): string {
   const blindSpot = blindSpotOf(revision);
-  const hasPlan = change !== undefined && change.fates.length + change.gaps.length > 0;
+  const plan = comparing && planOf(comparing);
   return [
     appCount > 1 && `${appCount.toLocaleString("en")} apps.`,
     blindSpot && `${blindSpot}.`,
-    hasPlan && totalsOf({ ...planOf(change), unread: 0 }),
+    plan && linesOf(plan).length > 0 && `${headlineOf(plan)} ${totalsOf({ ...plan, unread: 0 })}`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -1,70 +1,74 @@
 import { rangeOf, type SourceText, type Span } from "../source/text";
-import { isFailing } from "../changes/claims/fate";
-import { RULES } from "../rules/registry";
-import { planOf, referenceOf, totalsOf, type NotCompared } from "../features/plan/plan";
+import { listed } from "../source/wording";
+import { referenceOf } from "../plan/gate";
+import { planOf } from "../plan/plan";
+import { headingOf, headlineOf, linesOf, totalsOf, wordsOfExcuse, type PlanLine } from "../plan/summary";
 import type { PlanPlace, PlanResult, PlanRow } from "./protocol";
 import type { Session } from "./session";
-
-const PLAN_RULES = new Set(RULES.filter(({ failsPlan }) => failsPlan).map(({ id }) => id));
 
 /** What the working tree, with its unsaved edits, would do to the data of HEAD. */
 export async function planAgainstHead(session: Session): Promise<PlanResult> {
   await session.idle();
   const { service, documents, comparisonOff } = session;
-  const { change } = service;
-  if (!change) {
+  if (!service.comparing) {
     const summary = comparisonOff ? `Nothing is compared with HEAD: ${comparisonOff}.` : "Reading HEAD…";
     return { summary, rows: [], pastTexts: {} };
   }
 
+  const { past, present } = service.comparing.change;
   const pastTexts: Record<string, string> = {};
   const placeOf = (span: Span, isPast: boolean): PlanPlace => {
     const uri = documents.uriOf(span.source.path);
     if (isPast) pastTexts[uri] = span.source.text;
     return { uri, range: rangeOf(span), isPast };
   };
-  const toUncompared = ({ build, file, line = 1, reason }: NotCompared): PlanRow => {
-    const [present, past] = [change.present, change.past].map(({ files }) => files.current(file)?.source);
-    const source = present ?? past;
-    return {
-      kind: "not-compared",
-      name: change.after.label(file),
-      build,
-      reason,
-      // What could not be read may well have held a claim.
-      mayLoseData: !present && past !== undefined,
-      place: source && placeOf(startOfLine(source, line - 1), !present),
-    };
+  const inCluster = (build: string, cluster: string | undefined) =>
+    cluster === undefined ? build : `${build}, cluster ${cluster}`;
+  const detailsOf = (line: PlanLine): Omit<PlanRow, "kind" | "fails"> => {
+    switch (line.type) {
+      case "claim": {
+        const { size, build, cluster, reason, safeRoute, span, isPast } = line;
+        return {
+          name: referenceOf(line),
+          size,
+          build: inCluster(build, cluster),
+          reason,
+          safeRoute,
+          place: placeOf(span, isPast),
+        };
+      }
+      case "finding": {
+        const { message, span, occurrences } = line.finding;
+        const { build, cluster } = occurrences[0].subject.site;
+        const where = inCluster(build?.label ?? present.layout.label(span.source.path), cluster);
+        return {
+          name: listed(line.claims.map(referenceOf)),
+          build: where,
+          reason: message,
+          place: placeOf(span, false),
+        };
+      }
+      case "not-compared": {
+        const { build, cluster, file, line: number = 1, isPast, reason, remedy } = line;
+        const source = (isPast ? past : present).files.current(file)?.source;
+        const place = source && placeOf(startOfLine(source, number - 1), isPast);
+        return { name: present.layout.label(file), build: inCluster(build, cluster), reason, safeRoute: remedy, place };
+      }
+    }
   };
 
-  const plan = planOf(change);
-  const claims = plan.claims.map((claim): PlanRow => {
-    const { action, size, build, cluster, reason, safeRoute, span, isPast } = claim;
+  const plan = planOf(service.comparing);
+  const rows = linesOf(plan).map((line): PlanRow => {
+    const heading = headingOf(line);
+    const excuse = line.excuse && wordsOfExcuse(line.excuse);
     return {
-      kind: action,
-      name: referenceOf(claim),
-      size,
-      build: cluster === undefined ? build : `${build}, cluster ${cluster}`,
-      reason,
-      safeRoute,
-      mayLoseData: action === "destroy" || action === "race",
-      place: placeOf(span, isPast),
+      kind: heading === "not compared" ? "not-compared" : heading,
+      fails: line.fails,
+      excuse,
+      ...detailsOf(line),
     };
   });
-  const findings = session
-    .findings()
-    .filter(({ rule }) => PLAN_RULES.has(rule))
-    .map(({ message, span, occurrences: [{ subject, about = subject.title }] }): PlanRow => ({
-      kind: "unusable",
-      name: subject.namespace ? `${subject.namespace}/${about}` : about,
-      build: subject.site.build?.label ?? change.after.label(span.source.path),
-      reason: message,
-      mayLoseData: false,
-      place: placeOf(span, false),
-    }));
-  const dangerous = plan.claims.filter(({ action }) => isFailing(action)).length;
-  const rows = [...claims.toSpliced(dangerous, 0, ...findings), ...plan.notCompared.map(toUncompared)];
-  return { summary: totalsOf(plan), rows, pastTexts };
+  return { summary: `${headlineOf(plan)} ${totalsOf(plan)}`, rows, pastTexts };
 }
 
 const startOfLine = (source: SourceText, line: number): Span => ({

@@ -1,8 +1,8 @@
 // What the server and the extension say to each other beyond the standard protocol.
 
 import type { Location, TextDocumentPositionParams } from "vscode-languageserver";
-import type { Action } from "../changes/claims/fate";
 import type { Statement } from "../config/facts";
+import type { Action } from "../changes/claims/fate";
 import type { GroupedMap, MapScope } from "../features/map/model";
 import type { MoveTarget } from "../features/move/request";
 
@@ -138,7 +138,10 @@ export interface PlanRow {
   readonly build: string;
   readonly reason: string;
   readonly safeRoute?: string;
-  readonly mayLoseData: boolean;
+  /** Whether it makes `claimcheck plan` exit with 1. */
+  readonly fails: boolean;
+  /** Why it does not, although it would. */
+  readonly excuse?: string;
   readonly place?: PlanPlace;
 }
 

@@ -116,6 +116,10 @@ export class Session {
     this.wake();
   }
 
+  takeInChangedFiles(paths: readonly string[]): void {
+    if (this.service.setChangedFiles(paths)) this.wake();
+  }
+
   /** Whether either revision has asked for this file. */
   hasRead(path: string): boolean {
     const { revision, comparing } = this.service;
@@ -125,7 +129,7 @@ export class Session {
   /** These files of the cache have changed, for HEAD as well. */
   takeInCharts(paths: readonly string[]): void {
     this.service.touch(paths);
-    if (this.head?.files) this.service.setRevision(this.head.files);
+    if (this.head?.files) this.service.rereadPast();
     this.wake();
   }
 

@@ -5,8 +5,10 @@ import {
   type FileEvent,
   type WorkspaceFolder,
 } from "vscode-languageserver";
-import { isManifestPath } from "../config/discovery";
 import { ancestorsOf, isInAny, isOnDisk, isWithin, outermost } from "../files/paths";
+import { isManifestPath, isOthersCode } from "../config/discovery";
+import { mayBeUnreadSource } from "../builds/unread-sources";
+import { disk } from "../host/disk";
 import { fromUri } from "../host/paths";
 import { HeadWatcher } from "./head";
 import type { Session } from "./session";
@@ -22,7 +24,12 @@ export function watchWorkspace(
 ): void {
   const { connection, service, capabilities } = session;
   // A repository's own settings can make git run programs.
-  const head = isTrusted ? new HeadWatcher((next) => session.compareWith(next)) : undefined;
+  const head = isTrusted
+    ? new HeadWatcher(
+        (next) => session.compareWith(next),
+        (changed) => session.takeInChangedFiles(changed),
+      )
+    : undefined;
   if (head) head.follow(rootsOf(initial));
   else session.compareWith({ reason: "the workspace is not trusted" });
 
@@ -30,6 +37,7 @@ export function watchWorkspace(
   const matters = (path: string, { type }: FileEvent) =>
     type !== FileChangeType.Changed ||
     isManifestPath(path) ||
+    mayBeUnreadSource(path) ||
     service.revision.files.has(path) ||
     service.revision.isConfiguredBy(path);
   connection.onDidChangeWatchedFiles(({ changes }) => {
@@ -37,7 +45,10 @@ export function watchWorkspace(
     // A repository that is still being made cannot be read or watched yet.
     const isOfGit = (path: string) =>
       basename(path) === ".git" || (session.comparisonOff !== undefined && path.includes("/.git/"));
-    if (paths.some(isOfGit)) head?.refreshSoon();
+    // Only git can tell whether a file that is no member has changed.
+    const isUnfollowed = (path: string) =>
+      !path.includes("/.git/") && !service.revision.isMember(path) && !isOthersCode(path, disk);
+    if (paths.some((path) => isOfGit(path) || isUnfollowed(path))) head?.refreshSoon();
     if (paths.some((path) => basename(path) === ".gitignore")) head?.rereadSoon();
     session.documents.followDisk(changes.map(({ uri }) => fromUri(uri)));
     service.touch(paths.filter((path) => !path.includes("/.git/")));

@@ -3,6 +3,7 @@ import { OperatorClaim } from "../kubernetes/operated";
 import { deliveryOf, toolOf } from "../builds/deliveries";
 import { usersOf } from "../graph/mounts";
 import type { Fate } from "../changes/claims/fate";
+import { idOfClaim } from "../changes/claims/stakes";
 import { protectClaim } from "../fixes/protect-claim";
 import { restorationsOfCause, restoreCause } from "../fixes/restore-cause";
 import { claimSpec, statefulSet } from "./examples";
@@ -45,6 +46,8 @@ export const claimDestroyed: Rule = {
         if (why === "template-gone") continue;
         yield {
           subject: successor,
+          claims: [idOfClaim(fate.name, fate.holder)],
+          fate,
           at: trigger ?? successor.heading,
           about: claim.displayName,
           message: `${subjectOf(fate)} ${action === "race" ? "may" : "will"} be deleted. ${reason} Undo this, or protect the data first.`,

@@ -6,13 +6,17 @@ import { buildOf } from "../builds/build";
 import { canSee } from "../graph/graph";
 import { isWorkload } from "../graph/mounts";
 import type { Change } from "../changes/change";
+import { idOfClaim } from "../changes/claims/stakes";
 import type { Drop } from "../changes/mounts/dropped";
 import { editsThatDrop, restorationsOfClaim, restoreClaim } from "../fixes/restore-claim";
 import { claim, deployment, RECREATE } from "./examples";
 import { capitalised, cause } from "./notes";
 import type { ChangeReport, Rule } from "./rule";
 
-const mounting = (name: string) => [deployment("db", { ...RECREATE, claims: [name] }), claim(name)];
+const mounting = (...claims: string[]) => [
+  deployment("db", { ...RECREATE, claims }),
+  ...claims.map((name) => claim(name)),
+];
 
 export const claimDropped: Rule = {
   id: "claim-dropped",
@@ -27,17 +31,18 @@ export const claimDropped: Rule = {
     "[`claimcheck move`](../move.md) gets there under the old name: `--to-namespace` re-binds the volume, and `--to-class` copies the data.",
   limits:
     "It compares with HEAD in the editor, and with `--since REF` on the command line. A workload lives on under another " +
-    "name if a new one in its place runs the same images. Removing a whole app is deliberate, and only `claimcheck plan` " +
+    "name if a new one in its place, or in its namespace, runs the same program. Removing a whole app is deliberate, and only `claimcheck plan` " +
     "lists it. Quiet where a new claim names the old volume or clones the old claim, where the old claim is still mounted " +
     "and nothing deletes it, and where `externalClaims` lists it. A claim that moves out of the checked folders counts as gone.",
-  example: { committed: mounting("data"), bad: mounting("db-data"), good: [...mounting("db-data"), claim("data")] },
+  example: { committed: mounting("data"), bad: mounting("db-data"), good: mounting("data", "db-data") },
   fixes: [restoreClaim],
   hides: "all",
+  givesWayTo: "data-left-behind",
   isOmission: true,
   check: {
     *change(change) {
       for (const drop of change.drops) {
-        if (!change.after.config(drop.workload).isExternalClaim(drop.fate.name)) yield reportOf(change, drop);
+        if (!change.settings.isExternal(idOfClaim(drop.fate.name, drop.workload))) yield reportOf(change, drop);
       }
     },
   },
@@ -55,6 +60,8 @@ function reportOf(change: Change, drop: Drop): ChangeReport {
     : `${reason} The data stays in it.`;
   return {
     subject: workload,
+    claims: [idOfClaim(fate.name, fate.holder)],
+    fate,
     at:
       (fate.cause === "template-gone" ? undefined : trigger) ??
       moved ??

@@ -1,9 +1,14 @@
-import { restartsOf, type Restart } from "../changes/mounts/restarts";
+import type { Change } from "../changes/change";
+import { idOfClaim } from "../changes/claims/stakes";
+import { titleOfDisk } from "../changes/mounts/disks";
+import type { LostMount } from "../changes/mounts/lost-mounts";
+import type { Restart } from "../changes/mounts/restarts";
 import { restoreContainer } from "../fixes/restore-container";
+import { restoreMount } from "../fixes/restore-mount";
 import { restoreValue } from "../fixes/restore-value";
 import { claim, database, RECREATE } from "./examples";
 import { note } from "./notes";
-import type { Rule } from "./rule";
+import type { ChangeReport, Rule } from "./rule";
 
 const inFolder = (subPath: string, image?: string) => [
   database({ image, spec: RECREATE, mount: { subPath } }),
@@ -13,30 +18,34 @@ const inFolder = (subPath: string, image?: string) => [
 export const dataLeftBehind: Rule = {
   id: "data-left-behind",
   severity: "warning",
-  summary: "A change since the git revision has a container look in another directory of its claim.",
+  summary: "A change since the git revision has a container look for its data in another place.",
   symptom: "The pod starts as if it were new, with an empty database. Nothing reports an error.",
   cause:
-    "The claim stays, but `subPath`, `mountPath` or a setting such as `PGDATA` now leads to another place on it.\n\n" +
+    "The claim stays, but the container gets an `emptyDir`, another claim or no mount in its place. Or it keeps the claim, and " +
+    "`subPath`, `mountPath` or a setting such as `PGDATA` now leads to another directory.\n\n" +
     "**The old data is still on the volume.** Do not delete the claim. Put the old value back, and the data returns, though " +
     "without what was written in between. To move it on purpose, scale the workload to 0, move the files from a pod that mounts " +
     "the whole claim, and then apply the change.",
   limits:
-    "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. A changed `subPath` " +
-    "counts for any image, unless the mount is read-only or a Job's; the rest needs a [known image](../images.md). Quiet where the " +
-    "place on the volume is the same, and where an init container that mounts it has changed too. `claimcheck plan` fails on it, " +
-    "unless `--allow` names the claim.",
+    "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. It counts for any image, " +
+    "unless the mount is read-only or a Job's; a setting such as `PGDATA` needs a [known image](../images.md). A host path or an " +
+    "NFS export counts where something else takes its place. Quiet where the new claim is bound to the old volume, or is a clone " +
+    "or a restore of it; where the container goes too; where an init container that mounts the old claim has changed; and for a " +
+    "new `mountPath` that comes with a new image, or that a setting names. Where the claim leaves the manifests, " +
+    "[`claim-dropped`](claim-dropped.md) speaks.",
   restsOnDocumentation: "A simulated kubelet has no directories. The suite shows only that it is given another one.",
   example: { committed: inFolder("db"), bad: inFolder("postgres"), good: inFolder("db", "postgres:17.6") },
   fixes: [restoreValue],
   hides: "all",
-  failsPlan: true,
   check: {
     *change(change) {
-      for (const restart of restartsOf(change)) {
+      for (const loss of change.lostMounts) if (loss.finds !== "unknown") yield reportOf(change, loss);
+      for (const restart of change.restarts) {
         if (restart.finds === "other-version") continue;
         const { containers, mounts, cause } = restart;
         yield {
           subject: containers.after.workload,
+          claims: [idOfClaim(mounts.after.claimName, containers.after.workload)],
           at: cause,
           about: mounts.after.claimName,
           message: `${faultOf(restart)} The old data stays on the claim, unused. Put the old value back, or move the files first.`,
@@ -60,4 +69,26 @@ function faultOf(restart: Restart): string {
   const { data, servers } = restart;
   const is = data.after.on === "claim" ? shown(data.after.place) : `${data.after.path}, which is not on it`;
   return `${servers.after.image.server} in ${title} has its data in ${shown(data.before.place)} of ${after.title}, and will now look in ${is}.`;
+}
+
+function reportOf(change: Change, loss: LostMount): ChangeReport {
+  const { workloads, path, old, cause } = loss;
+  // A source that the pod names itself goes by its workload's name.
+  const name = old.claimName ?? workloads.before.displayName;
+  return {
+    subject: workloads.after,
+    claims: [idOfClaim(name, workloads.before)],
+    at: cause,
+    about: name,
+    message:
+      `${workloads.after.title} will start without its data: it had ${titleOfDisk(old)} at ${path}, and ${outcomeOf(loss)}. ` +
+      "Put the old volume back, or move the data first.",
+    fixes: () => [restoreMount(change, loss)],
+  };
+}
+
+function outcomeOf({ finds, next, cause }: LostMount): string {
+  if (next) return `gets ${titleOfDisk(next)} there`;
+  if (finds === "other-path") return `now mounts it at ${cause.text ?? "another path"}`;
+  return finds === "empty-volume" ? "gets a volume that goes with the pod" : "gets no volume there";
 }

@@ -1,5 +1,5 @@
 import { versionedName } from "../graph/servers";
-import { restartsOf } from "../changes/mounts/restarts";
+import { idOfClaim } from "../changes/claims/stakes";
 import { restoreContainer } from "../fixes/restore-container";
 import { restoreValue } from "../fixes/restore-value";
 import { claim, database, RECREATE } from "./examples";
@@ -26,17 +26,15 @@ export const dataVersionMismatch: Rule = {
   limits:
     "It takes the git revision for what is live, and needs a [known image](../images.md) with a version in both tags. Quiet " +
     "where the image upgrades in place, and where an init container that mounts the claim has changed too. A Secret under " +
-    "`envFrom` does not quiet it: wherever on the claim that puts the data, it is the old version's. `claimcheck plan` " +
-    "fails on it, unless `--allow` names the claim.",
+    "`envFrom` does not quiet it: wherever on the claim that puts the data, it is the old version's.",
   restsOnDocumentation:
     "A simulated kubelet runs no program. Two real PostgreSQL majors are tested apart; the rest is from manuals.",
   example: { committed: running("postgres:17.5"), bad: running("postgres:18.1"), good: running("postgres:17.6") },
   fixes: [restoreValue],
   hides: "all",
-  failsPlan: true,
   check: {
     *change(change) {
-      for (const restart of restartsOf(change)) {
+      for (const restart of change.restarts) {
         if (restart.finds !== "other-version") continue;
         const { servers, data, mounts, why, cause } = restart;
         const { workload } = restart.containers.after;
@@ -49,6 +47,7 @@ export const dataVersionMismatch: Rule = {
               : `It looks in ${data.after.path}, and will exit or start empty.`;
         yield {
           subject: workload,
+          claims: [idOfClaim(mounts.after.claimName, workload)],
           at: cause,
           about: mounts.after.claimName,
           message:

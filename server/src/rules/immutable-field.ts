@@ -9,12 +9,13 @@ import { Workload } from "../kubernetes/workload";
 import { classOf } from "../graph/classes";
 import { isStatic, volumesOf } from "../graph/volumes";
 import type { Change } from "../changes/change";
+import { claimsAtStake } from "../changes/claims/stakes";
 import { WORDS, type StorageEdit } from "../changes/delivery/operators";
 import { refusalOf, type Edit } from "../changes/delivery/updates";
 import { restoreValue } from "../fixes/restore-value";
 import { onNode, volume } from "./examples";
 import { capitalised } from "./notes";
-import type { ChangeReport, Rule } from "./rule";
+import type { Report, Rule } from "./rule";
 
 const pinned = (node: string, size = "1Gi") => [volume("disk-1", { size, storageClassName: "local", ...onNode(node) })];
 
@@ -55,24 +56,38 @@ export const immutableField: Rule = {
     *change(change) {
       for (const edit of change.edits) {
         const isRecreatedSafely = edit.isForced && edit.after.object.kind !== "PersistentVolume";
-        if (!isRecreatedSafely && edit.how !== "new-build")
-          yield* [
-            ...reportsOf(change, edit),
-            ...unheededIn(change, edit),
-            ...remountsIn(edit),
-            ...doubtfulGrowthIn(change, edit),
-          ];
+        if (isRecreatedSafely || edit.how === "new-build") continue;
+        const { object } = edit.before;
+        const reports = [
+          ...reportsOf(change, edit),
+          ...unheededIn(change, edit),
+          ...remountsIn(edit),
+          ...doubtfulGrowthIn(change, edit),
+        ];
+        for (const report of reports) {
+          const fate = change.fates.find(({ holder, action }) => holder === object && action === "refuse");
+          yield {
+            ...report,
+            subject: edit.after.object,
+            claims: claimsAtStake(change.before, object),
+            fate,
+            isRefusal: true,
+          };
+        }
       }
     },
   },
 };
 
-function safeRouteOf({ kind }: KubeObject, field: string): string {
+function safeRouteOf(change: Change, object: KubeObject, field: string): string {
+  const { kind } = object;
+  if (isOperated(object)) return OPERATOR_ROUTE;
+  if (change.losesData(object)) return "Undo the edit: if you re-create it, its pods start without their data.";
   if (field === ATTRIBUTES_CLASS) return "Name a class that has the settings you want.";
   return SAFE_ROUTES[kind] ?? RECREATE_ROUTE;
 }
 
-function reportsOf(change: Change, edit: Edit): ChangeReport[] {
+function reportsOf(change: Change, edit: Edit): Report[] {
   const [before, object] = [edit.before.object, edit.after.object];
   const oldFile = fileOf(before.value.origin);
   const where =
@@ -80,21 +95,20 @@ function reportsOf(change: Change, edit: Edit): ChangeReport[] {
   return edit.refusals.map(({ field, differences, why, isInvalid }) => {
     const [first] = differences;
     return {
-      subject: object,
       at: differences.find(({ after }) => after)?.after ?? nearestWritten(object, first.path),
       about: field,
       message:
         `The API server will refuse this change to ${object.title}: ${why}. ` +
         `${first.path.filter((step) => typeof step === "string").at(-1) ?? field} was ${show(first.before)}${where}. ` +
         (edit.isForced ? "It will then be re-created by force, which can destroy its data. " : "") +
-        (isInvalid ? "Correct it." : isOperated(object) ? OPERATOR_ROUTE : safeRouteOf(object, field)),
+        (isInvalid ? "Correct it." : safeRouteOf(change, object, field)),
       fixes: () => [restoreValue(change, edit, { field, differences })],
     };
   });
 }
 
 /** A Job or a bare Pod that is given another claim. */
-function remountsIn(edit: Edit): ChangeReport[] {
+function remountsIn(edit: Edit): Report[] {
   const [before, after] = [edit.before.object, edit.after.object];
   if (!(before instanceof Workload && after instanceof Workload) || !after.mustBeRecreated) return [];
   if (!isPatched(edit) || after.spec("ttlSecondsAfterFinished")) return [];
@@ -106,11 +120,11 @@ function remountsIn(edit: Edit): ChangeReport[] {
   const message =
     `${after.title} now mounts claim "${at.text ?? ""}", but its pod is immutable. Unless the old one is gone, the API ` +
     `server will refuse this change. ${RECREATE_ROUTE}`;
-  return [{ subject: after, at, about: "volumes", severity: "info", message }];
+  return [{ at, about: "volumes", severity: "info", message }];
 }
 
 /** A class that only labels written volumes often does not exist at all. */
-function doubtfulGrowthIn({ before: past, after: graph }: Change, edit: Edit): ChangeReport[] {
+function doubtfulGrowthIn({ before: past, after: graph }: Change, edit: Edit): Report[] {
   const [before, after] = [edit.before.object, edit.after.object];
   if (!(before instanceof Claim && after instanceof Claim) || !isPatched(edit) || edit.refusals.length > 0) return [];
   if (!after.size || (after.bytes ?? 0) <= (before.bytes ?? Infinity)) return [];
@@ -120,22 +134,21 @@ function doubtfulGrowthIn({ before: past, after: graph }: Change, edit: Edit): C
   const message =
     `${capitalised(after.title)} grows, but its volume is written by hand. Unless the cluster has a class "${name}" that ` +
     "allows expansion, the API server will refuse this change. Leave the request as it was.";
-  return [{ subject: after, at: after.size, about: "size", severity: "info", message }];
+  return [{ at: after.size, about: "size", severity: "info", message }];
 }
 
 const isPatched = ({ update }: Edit) => update.mode === "patch" || update.mode === "replace";
 
 /** The edits of a custom resource that are accepted, and then not carried out. */
-function unheededIn(change: Change, edit: Edit): ChangeReport[] {
+function unheededIn(change: Change, edit: Edit): Report[] {
   const { object } = edit.after;
   const isDestroyed = ({ claim }: StorageEdit) =>
     change.fates.some((fate) => fate.claim === claim && fate.cause === "forced");
-  return edit.storageEdits.flatMap((one): ChangeReport | [] => {
+  return edit.storageEdits.flatMap((one): Report | [] => {
     const outcome = isDestroyed(one) ? undefined : outcomeInWords(one);
     if (outcome === undefined) return [];
     const [refusal, { path, before, after }] = [refusalOf(one), one.difference];
     return {
-      subject: object,
       at: after ?? nearestWritten(object, path),
       about: refusal.field,
       severity: one.response === "new-claims" ? "info" : undefined,

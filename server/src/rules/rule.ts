@@ -7,6 +7,8 @@ import type { Workload } from "../kubernetes/workload";
 import type { ConfigData, Severity } from "../config/schema";
 import type { Graph } from "../graph/graph";
 import type { Change } from "../changes/change";
+import type { Fate } from "../changes/claims/fate";
+import type { ClaimId } from "../changes/claims/stakes";
 import type { Fix, FixKind } from "../fixes/fix";
 
 /** A link in the chain that leads to a fault. */
@@ -35,6 +37,8 @@ export interface Report {
   readonly within?: KubeObject;
   /** Where only some of the rule's reports are of an omission. */
   readonly isOmission?: boolean;
+  /** The change will not be carried out, which is so whatever the data is worth. */
+  readonly isRefusal?: boolean;
   readonly notes?: readonly (Note | undefined)[];
   readonly fixes?: () => readonly (Fix | undefined)[];
 }
@@ -42,6 +46,10 @@ export interface Report {
 /** What a rule says of a change, about one object of the present. */
 export interface ChangeReport extends Report {
   readonly subject: KubeObject;
+  /** The storage at stake. Where there is any, a warning fails the plan until each of these is approved. */
+  readonly claims: readonly ClaimId[];
+  /** The action that it tells of, where the plan lists one. */
+  readonly fate?: Fate | undefined;
 }
 
 export type Check<Subject> = (graph: Graph, subject: Subject) => Iterable<Report, void, undefined>;
@@ -85,8 +93,8 @@ export interface Rule extends Explanation {
   readonly fixes: readonly FixKind[];
   /** Rules whose faults this one's can hide. A fix may bring theirs to light. */
   readonly hides?: readonly string[] | "all";
-  /** `plan` shows its findings, each as a note on the claim that `about` names, and fails on them. */
-  readonly failsPlan?: boolean;
+  /** A rule that compares revisions too, and that takes over once a fix has made the fault a lesser one. */
+  readonly givesWayTo?: string;
   /** It says that something is missing. An editor holds that back while the object is being typed. */
   readonly isOmission?: boolean;
   readonly check: Checks;

@@ -1,14 +1,14 @@
-import { fileOf, firstWriterOf, headSpan, placeOf, type Origin } from "../source/origin";
-import { listed } from "../source/wording";
-import { holdsOrigin } from "../source/patches";
-import { depthOf, type Build } from "../kubernetes/object";
 import { distinctBy, groupBy } from "../source/collections";
+import { fileOf, firstWriterOf, headSpan, placeOf, type Origin } from "../source/origin";
+import { holdsOrigin } from "../source/patches";
+import { listed } from "../source/wording";
+import { depthOf, type Build } from "../kubernetes/object";
+import { compareText, isWithin, STDIN } from "../files/paths";
 import { SEVERITIES } from "../config/schema";
 import { buildOf } from "../builds/build";
 import { templateNameOf } from "../builds/helm/output";
 import { KEY } from "../index/keys";
 import { compareObjects } from "../index/object-index";
-import { compareText, isWithin, STDIN } from "../files/paths";
 import type { Revision } from "../index/revision";
 import type { Note } from "../rules/rule";
 import { isSuppressedAt, isSuppressedIn } from "../features/suppression";
@@ -28,14 +28,14 @@ export function copyCount({ index }: Revision, [{ subject }]: Group): number {
 }
 
 /** The findings for occurrences of one cause, less those that are suppressed or out of scope. */
-export function findingsOf(revision: Revision, group: Group): Finding[] {
+export function findingsOf(revision: Revision, group: Group, isWanted = isShown): Finding[] {
   const ordered = group.toSorted(
     (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareObjects(a.subject, b.subject),
   );
   const blamed = overlaysToBlame(ordered, copyCount(revision, group));
   const placed = ordered
     .map((occurrence, index) => ({ occurrence, at: blamed?.[index]?.at ?? writtenCauseOf(occurrence) }))
-    .filter(({ occurrence, at }) => isShown(revision, occurrence, at));
+    .filter(({ occurrence, at }) => isWanted(revision, occurrence, at));
   // One value can be at fault twice in one object, as a mode that is both misspelt and out of place.
   const turns = groupBy(placed, ({ occurrence }) => occurrence.subject);
   const keyOf = (one: (typeof placed)[number]) =>

@@ -9,10 +9,13 @@ export class Membership {
   /** Text that wins over the disk. */
   readonly buffers = new Map<string, string>();
 
+  /** The changed files that a walk does not come by, while they are compared with git. */
+  changed: ReadonlySet<string> = new Set();
+
   constructor(readonly named: ReadonlySet<string> = new Set()) {}
 
   includes({ discovery, layout }: Revision, path: string): boolean {
-    if (discovery.reaches(path, false)) return true;
+    if (discovery.reaches(path, false) || this.changed.has(path)) return true;
     if (path.endsWith(`/${CONFIG_NAME}`) || (isOnDisk(path) && layout.configOf(path).isExcluded(path))) return false;
     if (this.buffers.has(path) || this.named.has(path)) return true;
     const isBeside = (open: string) => isOnDisk(open) && dirname(open) === dirname(path);

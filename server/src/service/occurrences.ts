@@ -1,5 +1,5 @@
 import { dirname } from "node:path/posix";
-import { distinctBy } from "../source/collections";
+import { groupBy } from "../source/collections";
 import { fileOf, type Origin } from "../source/origin";
 import type { KubeObject } from "../kubernetes/object";
 import { Operated } from "../kubernetes/operated";
@@ -10,7 +10,8 @@ import type { Severity } from "../config/schema";
 import { buildOf } from "../builds/build";
 import type { Graph } from "../graph/graph";
 import type { Change } from "../changes/change";
-import type { Checks, Report, Rule } from "../rules/rule";
+import type { ClaimId } from "../changes/claims/stakes";
+import type { ChangeReport, Checks, Report, Rule } from "../rules/rule";
 
 /** A rule's report on one object in one build. Those that have one cause make one finding. */
 export interface Occurrence extends Report {
@@ -50,28 +51,41 @@ export function judge(graph: Graph, subject: KubeObject, rules: readonly Rule[])
   return { occurrences, failures };
 }
 
+/** A report on a change, with the storage that it is about. */
+export type ChangeOccurrence = Occurrence & Pick<ChangeReport, "claims" | "fate">;
+
+export interface ChangeVerdict extends Verdict {
+  /** Whatever the present configuration makes of them: at the rule's own severity, and approved or not. */
+  readonly all: readonly ChangeOccurrence[];
+}
+
 /** What the rules that compare say. A StatefulSet's claims share their template, and so one report. */
-export function judgeChange(change: Change, rules: readonly Rule[]): Verdict {
+export function judgeChange(change: Change, rules: readonly Rule[]): ChangeVerdict {
+  const { settings, after } = change;
+  const isExcused = (claim: ClaimId, { isRefusal }: ChangeReport) =>
+    settings.approvalOfClaim(claim) !== undefined || (settings.isDisposable(claim) && !isRefusal);
+  const all: ChangeOccurrence[] = [];
   const occurrences: Occurrence[] = [];
   const failures: Failure[] = [];
   for (const rule of rules) {
     try {
-      const reports = distinctBy(rule.check.change?.(change) ?? [], ({ subject, message }) =>
+      const groups = groupBy(rule.check.change?.(change) ?? [], ({ subject, message }) =>
         [subject.site.scopes[0], subject.namespace, message].join(),
       );
-      for (const report of reports) {
-        const level = change.after.config(report.subject).severityOf(rule.id);
-        if (level !== "off")
-          occurrences.push({
-            ...occurrenceOf(rule, report.subject, 0, report, level),
-            fixes: report.fixes ?? (() => []),
-          });
+      for (const group of groups.values()) {
+        const [report] = group;
+        const { subject, fate, fixes = () => [] } = report;
+        const claims = group.flatMap((one) => one.claims);
+        all.push({ ...occurrenceOf(rule, subject, 0, report, undefined), fixes, claims, fate });
+        const level = after.config(subject).severityOf(rule.id);
+        if (level === "off" || (claims.length > 0 && claims.every((claim) => isExcused(claim, report)))) continue;
+        occurrences.push({ ...occurrenceOf(rule, subject, 0, report, level), fixes });
       }
     } catch (error) {
       failures.push({ rule: rule.id, on: "the change", error });
     }
   }
-  return { occurrences, failures };
+  return { all, occurrences, failures };
 }
 
 function occurrenceOf(
@@ -81,7 +95,7 @@ function occurrenceOf(
   report: Report,
   level: Severity | undefined,
 ): Occurrence {
-  const { at, about, within, notes, severity = rule.severity, isOmission = rule.isOmission } = report;
+  const { at, about, within, notes, isRefusal, severity = rule.severity, isOmission = rule.isOmission } = report;
   const assumptions = subject.site.build?.assumptions ?? [];
   const isInDoubt = assumptions.some(
     ({ doubts }) => doubts === "all" || (doubts === "defaults" && isChartsOwn(subject, at.origin)),
@@ -99,6 +113,7 @@ function occurrenceOf(
     within,
     notes,
     isOmission,
+    isRefusal,
     severity: isInDoubt ? "info" : (level ?? own),
   };
 }

@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
+import { difference } from "../source/collections";
 import type { Unreadable } from "../source/parse";
 import type { KubeObject } from "../kubernetes/object";
 import { overlay, type Host } from "../files/host";
+import type { Skipped } from "../files/skipped";
 import { Boundary } from "../config/boundary";
 import type { LayoutOptions } from "../config/layout";
 import { UNTRUSTED_HELM, type Helm } from "../builds/helm/helm";
@@ -9,6 +12,7 @@ import { Revision, type Delta } from "../index/revision";
 import { Explorer } from "../graph/explorer";
 import { Graph } from "../graph/graph";
 import type { Change } from "../changes/change";
+import { hiddenChanges } from "../changes/hidden-files";
 import { RULE_IDS, RULES } from "../rules/registry";
 import type { Rule } from "../rules/rule";
 import { baselineMistakesOf, withoutKnown, type Baseline } from "./baseline";
@@ -57,6 +61,7 @@ export class Service {
   private readonly newFiles = new Set<string>();
   private readonly cache = new FindingCache();
   private pastFiles: Host | undefined;
+  private changedFiles: readonly string[] = [];
   private readonly tasks: { present?: Steps; past?: Steps } = {};
 
   constructor(disk: Host, options: ServiceOptions) {
@@ -127,6 +132,24 @@ export class Service {
   /** The files of the git revision to compare with, or nothing to stop comparing. */
   setRevision(files: Host | undefined): void {
     this.pastFiles = files && this.boundary.confine(files);
+    this.rereadPast();
+  }
+
+  /**
+   * Git's list of the files that differ from that revision. No ignore rule, and no new `exclude`, keeps one of them out. Says
+   * whether the list is new.
+   */
+  setChangedFiles(paths: readonly string[]): boolean {
+    if (isDeepStrictEqual(paths, this.changedFiles)) return false;
+    this.changedFiles = paths;
+    this.comparing?.invalidate({ files: [] });
+    if (this.pastFiles && !isDeepStrictEqual(this.hiddenFiles(this.pastFiles), [...this.membership.changed]))
+      this.rereadPast();
+    return true;
+  }
+
+  /** For when the git revision's files are the same, and something else that it reads is not. */
+  rereadPast(): void {
     this.tasks.past = this.readPast();
   }
 
@@ -185,10 +208,15 @@ export class Service {
   }
 
   coverage(isReported?: (path: string) => boolean): Coverage {
-    const uncompared = (this.change?.gaps ?? []).flatMap(({ side, cause, file, reason, line }) => {
-      if (side === "after") return cause === "not-compared" ? { cause, file, line, reason } : [];
-      return { cause: "not-compared" as const, file, reason: `not compared with git, where ${reason}` };
-    });
+    const { change } = this;
+    const uncompared = (change?.gaps ?? [])
+      .filter((gap) => !gap.isSkipped && !change?.settings.approvalOfGap(gap))
+      .map(({ file, line, isPast, reason }): Skipped => ({
+        cause: "not-compared",
+        file,
+        line: isPast ? undefined : line,
+        reason,
+      }));
     return coverageOf(this.revision, { isReported, more: uncompared });
   }
 
@@ -231,17 +259,31 @@ export class Service {
   }
 
   private *readPast(): Steps {
+    const { membership } = this;
+    const hidden = this.pastFiles ? this.hiddenFiles(this.pastFiles) : [];
+    const moved = [...difference(hidden, [...membership.changed]), ...difference([...membership.changed], hidden)];
+    membership.changed = new Set(hidden);
+    if (moved.length > 0) this.apply(this.revision.reload(moved, (path) => membership.includes(this.revision, path)));
     const past = this.pastFiles && this.revision.at(this.pastFiles);
     if (past) {
-      const named = [...this.membership.named].filter((path) => past.host.exists(path));
+      const named = [...membership.named, ...hidden].filter((path) => past.host.exists(path));
       const paths = [...(yield* listFiles(past)), ...named];
       yield* readFiles(past, paths);
       past.admit(paths);
     }
-    this.comparing = past && new Comparing(past, this.revision, this.checker.rules);
+    this.comparing =
+      past &&
+      new Comparing(past, this.revision, this.checker.rules, () => [
+        ...this.changedFiles,
+        ...membership.buffers.keys(),
+      ]);
     // The git revision decides no finding of one object, but it does decide some of their advice.
     for (const subject of this.checker.verdicts.keys()) this.checker.stale.add(subject);
     this.version++;
+  }
+
+  private hiddenFiles(past: Host): string[] {
+    return hiddenChanges(this.revision.at(past), this.revision, this.changedFiles);
   }
 
   private takeIn(paths: readonly string[]): void {
@@ -270,6 +312,7 @@ export class Service {
     this.revision = Revision.create(host, options, helm, this.revision);
     this.checker = new Checker(this.checker.rules);
     this.comparing = undefined;
+    this.membership.changed = new Set();
     this.version++;
     this.earlyFiles = [];
     this.tasks.present = this.readPresent();

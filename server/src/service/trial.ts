@@ -80,7 +80,9 @@ export function passes(
   const [wasLoud, isNowLoud] = [tally(before.filter(isLoud)), tally(after.filter(isLoud))];
   const hidden = faults[0]?.rule.hides ?? [];
   const wasHidden = ({ rule }: Occurrence) =>
-    hidden === "all" ? !undoes || !rule.check.change : hidden.includes(rule.id);
+    hidden === "all"
+      ? !undoes || !rule.check.change || rule.id === faults[0]?.rule.givesWayTo
+      : hidden.includes(rule.id);
   return (
     (fix.mustBeMergedFirst === true || faults.every((fault) => is(fault) < was(fault))) &&
     after.every((occurrence) => isNowLoud(occurrence) <= wasLoud(occurrence) || wasHidden(occurrence)) &&

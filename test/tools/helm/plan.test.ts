@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { planOf } from "../../../server/src/features/plan/plan";
+import { planOf } from "../../../server/src/plan/plan";
 import { HelmProcess } from "../../../server/src/host/helm";
 import { Service } from "../../../server/src/service/service";
 import { hostOf, ROOT } from "../../support/analysis";
@@ -25,7 +25,7 @@ async function planned(before, after) {
   const service = new Service(hostOf({ ...chart("app"), ...after }), { roots: [ROOT], home: ROOT, helm });
   service.setRevision(hostOf({ ...chart("app"), ...before }));
   await service.finishWithCharts();
-  return { plan: planOf(service.change), rendered: rendered.sort() };
+  return { plan: planOf(service.comparing), rendered: rendered.sort() };
 }
 
 test("only a release that has changed is rendered for both revisions", async () => {

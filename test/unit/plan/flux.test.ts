@@ -188,7 +188,7 @@ describe("a Kustomization", () => {
       "a namesake in another cluster",
       { ...shop([namespace("shop")]), ...cluster([tenant()], "test") },
       { ...shop([]), ...cluster([tenant()], "test") },
-      "",
+      "unread",
     ],
   ])("prunes a Namespace that has %s", holds);
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { planOf } from "../../../server/src/features/plan/plan";
+import { planOf } from "../../../server/src/plan/plan";
 import { Service } from "../../../server/src/service/service";
 import { hostOf, ROOT } from "../../support/analysis";
 import { annotated, claim, deployment, object, withMetadata } from "../../support/objects";
@@ -30,7 +30,7 @@ export function planBetween(before, after) {
   service.setRevision(past);
   service.finish();
   expect(service.failures().map(({ error }) => error)).toEqual([]);
-  return planOf(service.change);
+  return planOf(service.comparing);
 }
 
 /** `destroy data, create data`, with `unread` for each part that could not be compared. */

@@ -4,6 +4,9 @@ import { gives, offers, quiet, SNAPSHOT } from "../../support/cases";
 import * as k from "../../support/objects";
 
 const app = (name, claims = [name]) => k.deployment("db", { ...k.RECREATE, claims });
+/** The mount stays at /data, whichever claim it leads to. */
+const onClaim = (claimName) =>
+  k.deployment("db", { ...k.RECREATE, mounts: ["data"], pod: { volumes: [{ name: "data", persistentVolumeClaim: { claimName } }] } });
 const since = (...committed) => ({ committed });
 
 describe("stale-binding", () => {
@@ -105,8 +108,9 @@ describe("claim-dropped", () => {
   drops("a StatefulSet in its place", [k.templated("db", { data: {} })]);
   drops("no longer mounted", [app("data", [])]);
   drops("a template becomes a claim", [app("data"), k.claim("data")], since(k.templated("db", { data: {} })));
-  quiet("the workload goes too", [k.deployment("other")], before);
-  quiet("the old claim stays", [k.templated("db", { data: {} }), k.inNamespace("a", k.claim("data"))], before);
+  quiet("the workload goes too", [k.deployment("other", { pod: { containers: [{ name: "other", image: "caddy" }] } })], before);
+  drops("another name, and no mount", [k.deployment("other")]);
+  gives("warning data-left-behind", "the old claim stays", [k.templated("db", { data: {} }), k.inNamespace("a", k.claim("data"))], before);
   quiet(
     "another file",
     { "db.yaml": [app("data")], "storage/claim.yaml": [k.inNamespace("a", k.claim("data"))] },
@@ -114,12 +118,12 @@ describe("claim-dropped", () => {
   );
   quiet(
     "a clone",
-    [app("new"), k.claim("new", { dataSource: { kind: "PersistentVolumeClaim", name: "data" } })],
+    [onClaim("new"), k.claim("new", { dataSource: { kind: "PersistentVolumeClaim", name: "data" } })],
     before,
   );
   quiet(
     "the generated claim is mounted",
-    [app("data-db-0"), k.claim("data-db-0")],
+    [onClaim("data-db-0"), k.claim("data-db-0")],
     since(k.templated("db", { data: {} })),
   );
 });

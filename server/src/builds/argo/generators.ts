@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path/posix";
 import picomatch from "picomatch";
 import { parseEmbedded } from "../../source/documents";
-import { labelsOf, readSelector, selects } from "../../kubernetes/selector";
 import { Mapping, Scalar, Sequence, type Value } from "../../source/value";
+import { labelsOf, readSelector, selects } from "../../kubernetes/selector";
 import { walk } from "../../files/walk";
 import { goMatcher } from "../go-match";
 import { mergeValues } from "../helm/values";

@@ -2,41 +2,44 @@ import { join } from "node:path/posix";
 import picomatch from "picomatch";
 import { resolvePlain } from "../../source/scalars";
 import { Mapping, Scalar, Sequence, type Value } from "../../source/value";
+import { isKustomizationPath } from "../../files/paths";
+import { walk } from "../../files/walk";
+import type { BuildOutput } from "../build";
 import { accumulate } from "../kustomize/accumulate";
 import { build } from "../kustomize/evaluate";
 import { setNamespace } from "../kustomize/field-transformers";
 import { imageEntryOf, withImages } from "../kustomize/images";
+import { componentsOf, generatedKustomization, ownKustomization, withOverrides } from "../kustomize/overrides";
 import type { Kustomization } from "../kustomize/settings";
 import type { Stage } from "../kustomize/stage";
 import { field, itemsAt, mapItems, mappingOf, textAt, Unevaluable } from "../kustomize/values";
-import type { BuildOutput } from "../build";
 import type { Reader } from "../reader";
 import type { ArgoRenderer } from "../recipe";
-import { componentsOf, generatedKustomization, ownKustomization, withOverrides } from "../kustomize/overrides";
-import { walk } from "../../files/walk";
 
 export function renderArgo(folder: string, { source, namespace }: ArgoRenderer, files: Reader): BuildOutput {
   const own = asksForDirectory(source) ? undefined : ownKustomization(folder, source, files);
   const stage = own
     ? build(overridden(own, field(source, "kustomize"), files), files)
     : readDirectory(folder, source, files);
-  // Most plugins only fill in placeholders, and those are unknown as they stand.
   const plugin = source.entries.get("plugin");
-  const inputs = () => [
-    plugin,
-    ...walk(folder, files, () => "enter").map(({ path }) => files.file(join(folder, path))),
-  ];
-  if (plugin)
-    stage.miss(
-      new Unevaluable(
-        "the Argo CD plugin is not run, so the folder is checked as written",
-        plugin.origin,
-        "plugin",
-        inputs(),
-      ),
-    );
+  if (plugin) notePlugin(stage, plugin, folder, files);
   setNamespace(stage, namespace, [], true);
   return stage.toOutput();
+}
+
+const FOR_PEOPLE =
+  /(\.(md|markdown|rst|txt|adoc|html?|css|svg|png|jpe?g|gif|ico|pdf)|\/(LICENSE|OWNERS|CODEOWNERS|\.git\w+))$/i;
+
+/** Most plugins only fill in placeholders, and those are unknown as they stand. What else one gives comes from the other files. */
+function notePlugin(stage: Stage, plugin: Value, folder: string, files: Reader): void {
+  const read = new Set(stage.consumed);
+  const paths = walk(folder, files, () => "enter").map(({ path }) => join(folder, path));
+  const others = paths.filter((path) => !read.has(path) && !FOR_PEOPLE.test(path)).map((path) => files.file(path));
+  // A kustomization says which manifests count.
+  const hasList = stage.consumed.some(isKustomizationPath);
+  const inputs = others.filter((file) => !hasList || file?.resources.length === 0);
+  const reason = "the Argo CD plugin is not run, so the folder is checked as written";
+  stage.miss(new Unevaluable(reason, plugin.origin, "plugin", [plugin, inputs]), read.size > 0 && inputs.length === 0);
 }
 
 /** Any directory option turns off the detection of a kustomization. */

@@ -1,6 +1,6 @@
 import { basename, join, resolve } from "node:path/posix";
-import { fileOf, writersOf, type Inlet } from "../../source/origin";
 import { parseEmbedded } from "../../source/documents";
+import { fileOf, writersOf, type Inlet } from "../../source/origin";
 import { hasContent } from "../../source/parse";
 import { SourceText } from "../../source/text";
 import { Mapping, Scalar, type Value } from "../../source/value";
@@ -32,7 +32,11 @@ export function renderRelease(label: string, renderer: HelmRenderer, reader: Rea
     const kind = renderer.definition?.get("kind")?.text;
     const reason = `${kind ? `${kind} "${label}"` : `Helm chart ${label}`} is not rendered: ${why}`;
     return {
-      ...unreadOutput({ ...skippedRelease(renderer, cause, reason), inputs: inputsOf(renderer, uses, reader) }),
+      ...unreadOutput({
+        ...skippedRelease(renderer, cause, reason),
+        name: label,
+        inputs: inputsOf(renderer, uses, reader),
+      }),
       charts: uses,
     };
   };

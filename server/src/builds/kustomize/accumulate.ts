@@ -74,6 +74,9 @@ interface Progress {
   readonly components: Map<Stage, number>;
 }
 
+/** KSOPS and its like. */
+const MAKES_SECRETS = /sops|secret/i;
+
 const CUSTOM_WORKLOADS = ["Rollout", "ScaledObject", "DeploymentConfig"];
 
 class Visit {
@@ -244,7 +247,10 @@ class Visit {
           const made = textAt(config, "apiVersion") === "builtin" && /^(ConfigMap|Secret)Generator$/.exec(kind)?.[1];
           if (made) generate(level, made, config);
           else
-            stage.miss(new Unevaluable(`the generator ${kind || "here"} is not run`, entry.origin, "plugin", config));
+            stage.miss(
+              new Unevaluable(`the generator ${kind || "here"} is not run`, entry.origin, "plugin", config),
+              MAKES_SECRETS.test(kind),
+            );
         }
       } catch (error) {
         if (!(error instanceof Unevaluable)) throw error;

@@ -1,7 +1,7 @@
-import type { Value } from "../../source/value";
 import type { Origin } from "../../source/origin";
-import type { BuildOutput } from "../build";
+import type { Value } from "../../source/value";
 import { skippedAt, type Skipped } from "../../files/skipped";
+import type { BuildOutput } from "../build";
 import { canonicalDigestOf } from "../inputs";
 import { mergeConfigurations, type Configuration } from "./configuration";
 import { NameIndex } from "./name-index";
@@ -136,14 +136,15 @@ export class Stage {
   }
 
   /** Notes that objects are left out. A file that is not there is a fault of the build, and hides nothing. */
-  miss(fault: Unevaluable): void {
+  miss(fault: Unevaluable, holdsNoStorage = false): void {
     this.partial ||= fault.skipCause !== "missing-file";
-    this.skip(fault);
+    this.skip(fault, holdsNoStorage);
   }
 
-  skip({ at, skipCause, message, inputs }: Unevaluable): void {
+  skip({ at, skipCause, message, inputs }: Unevaluable, holdsNoStorage = false): void {
     this.note({
       ...skippedAt(at, skipCause, message),
+      ...(holdsNoStorage && { holdsNoStorage }),
       ...(inputs !== undefined && { inputs: canonicalDigestOf(inputs) }),
     });
   }

@@ -4,8 +4,8 @@ import type { Value } from "../../source/value";
 import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { buildOf } from "../../builds/build";
 import type { Revision } from "../../index/revision";
-import type { Comparison } from "../matching/comparison";
 import type { Fate } from "../claims/fate";
+import type { Comparison } from "../matching/comparison";
 
 /** A value that one document has otherwise than in the git revision, before any build reads it. */
 export interface EditedValue extends Difference {
@@ -51,7 +51,7 @@ export function documentsOf({ files }: Revision, path: string): Value[] {
 export const writtenIdOf = (document: Value): string =>
   [["kind"], ["metadata", "namespace"], ["metadata", "name"]].map((path) => document.get(...path)?.text).join("/");
 
-function editedValuesIn({ past, present }: Comparison, path: string): EditedValue[] {
+export function editedValuesIn({ past, present }: Comparison, path: string): EditedValue[] {
   if (past.files.current(path)?.source.text === present.files.current(path)?.source.text) return [];
   const [olds, nexts] = [new Set(documentsOf(past, path)), new Set(documentsOf(present, path))];
   return [writtenIdOf, (document: Value) => document.get("kind")?.text].flatMap((keyOf) => {

@@ -1,11 +1,11 @@
 import type { KubeObject } from "../../kubernetes/object";
 import { Volume, type Claim } from "../../kubernetes/storage";
 import { reclaimOf } from "../../graph/reclaim";
+import { lineThatRemoves } from "../causes/triggers";
+import type { Removal } from "../delivery/removal";
 import type { Comparison } from "../matching/comparison";
 import type { Fate, HeldClaim } from "./fate";
 import { goesWith, isWrittenOut } from "./held-claims";
-import type { Removal } from "../delivery/removal";
-import { lineThatRemoves } from "../causes/triggers";
 
 /** What deleting a claim does to its disk. `reason` is why it is deleted. */
 export function deletionOf(comparison: Comparison, claim: Claim, reason: string): Pick<Fate, "action" | "reason"> {

@@ -2,23 +2,22 @@ import { distinctBy } from "../../source/collections";
 import type { KubeObject } from "../../kubernetes/object";
 import { OperatorClaim } from "../../kubernetes/operated";
 import { Claim } from "../../kubernetes/storage";
-import { buildOf } from "../../builds/build";
 import { creates } from "../../builds/deliveries";
 import { isWorkload, templatesBehind } from "../../graph/mounts";
 import { volumesOf } from "../../graph/volumes";
+import { occasionOf } from "../delivery/owners";
+import { recreationOf } from "../delivery/recreations";
+import type { Removal } from "../delivery/removal";
+import type { Removals } from "../delivery/removals";
+import { keepsFormerValues } from "../delivery/reused-values";
+import type { Edit } from "../delivery/updates";
 import type { Comparison } from "../matching/comparison";
+import type { Placed } from "../matching/pairs";
 import { fatesByAutoscalers } from "./autoscalers";
 import { fateAfterRemoval } from "./deletions";
 import { ACTIONS, type Fate, type HeldClaim } from "./fate";
 import { claimsHeldBy, HOLDER_KEYS, isWrittenOut } from "./held-claims";
 import { InPlace } from "./in-place";
-import { occasionOf } from "../delivery/owners";
-import type { Placed } from "../matching/pairs";
-import { recreationOf } from "../delivery/recreations";
-import type { Removal } from "../delivery/removal";
-import { keepsFormerValues } from "../delivery/reused-values";
-import type { Removals } from "../delivery/removals";
-import type { Edit } from "../delivery/updates";
 
 const worstFirst = (a: Fate, b: Fate) =>
   ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) || Number(a.isDelayed ?? false) - Number(b.isDelayed ?? false);
@@ -36,8 +35,8 @@ export class Fates {
   }
 
   all(): Fate[] {
-    const { before, units, come } = this.comparison;
-    const isReached = (one: KubeObject) => !buildOf(one)?.isSample && this.removals.of(one) !== undefined;
+    const { before, units, come, live } = this.comparison;
+    const isReached = (one: KubeObject) => live.before.has(one) && this.removals.of(one) !== undefined;
     const distant = this.removals.reachesFar
       ? HOLDER_KEYS.flatMap((key) => before.everywhere(key)).filter(isReached)
       : [];

@@ -2,8 +2,8 @@ import type { Step, Value } from "../../source/value";
 import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { isOperated, type Operated, type OperatorClaim, type Response } from "../../kubernetes/operated";
 import { classOf } from "../../graph/classes";
-import type { Comparison } from "../matching/comparison";
 import type { Cause } from "../claims/fate";
+import type { Comparison } from "../matching/comparison";
 import type { Pair } from "../matching/pairs";
 
 /** One edit of the storage that a custom resource asks for, and what its operator makes of it. */

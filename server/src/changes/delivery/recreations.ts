@@ -1,8 +1,8 @@
 import { toolOf } from "../../builds/deliveries";
 import type { Comparison } from "../matching/comparison";
+import { hasSameObjects } from "../matching/units";
 import { isSameOwner, occasionOf } from "./owners";
 import type { Removal } from "./removal";
-import { hasSameObjects } from "../matching/units";
 import type { Edit } from "./updates";
 
 /** The ways in which applying an object deletes it. `edits` holds at least those of its unit. */

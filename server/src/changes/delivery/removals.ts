@@ -1,21 +1,21 @@
 import type { Value } from "../../source/value";
 import type { Kind } from "../../kubernetes/kinds";
-import type { Claim } from "../../kubernetes/storage";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
+import type { Claim } from "../../kubernetes/storage";
 import { isWithin } from "../../files/paths";
 import { buildOf, type RenderedBuild } from "../../builds/build";
 import { deliveryOf, toolOf } from "../../builds/deliveries";
 import type { Tool } from "../../builds/tool";
 import { KEY } from "../../index/keys";
 import type { Comparison } from "../matching/comparison";
-import { definerOf, keepsOwner, nextBuildOf, ownerNameOf, reinstallOf } from "./owners";
-import type { Removal } from "./removal";
-import type { Unit } from "../matching/units";
 import type { Pair } from "../matching/pairs";
-import { Definitions } from "./definitions";
-import { recreationOf } from "./recreations";
-import { keepsFormerValues } from "./reused-values";
+import type { Unit } from "../matching/units";
 import { ArgoInstallation, instanceLabelsOf } from "./argo-installation";
+import { Definitions } from "./definitions";
+import { definerOf, keepsOwner, nextBuildOf, ownerNameOf, reinstallOf } from "./owners";
+import { recreationOf } from "./recreations";
+import type { Removal } from "./removal";
+import { keepsFormerValues } from "./reused-values";
 import { editOf, type Edit } from "./updates";
 
 /** Which objects of the past are pruned or uninstalled. It follows their owners, since deleting one deletes what it has applied. */
@@ -167,7 +167,9 @@ export class Removals {
     const { comparison } = this;
     const [tool, successor] = [toolOf(unit.delivery, this.#argo.isAtLeast), this.successorOf(object)];
     const isOwned = successor !== undefined && keepsOwner(object, successor);
-    if (successor ? isOwned && !tool.omits?.(successor) : comparison.mayHide(unit) || this.isStillWritten(object))
+    if (
+      successor ? isOwned && !tool.omits?.(successor) : comparison.mayHide(unit, object) || this.isStillWritten(object)
+    )
       return undefined;
     if (keepsFormerValues(comparison, unit)) return undefined;
     const next = unit.build && nextBuildOf(comparison, unit.build);

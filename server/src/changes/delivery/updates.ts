@@ -11,9 +11,9 @@ import { classOf } from "../../graph/classes";
 import { canSee, type Graph } from "../../graph/graph";
 import { hasNoProvisioner } from "../../graph/volumes";
 import type { Comparison } from "../matching/comparison";
+import type { Pair } from "../matching/pairs";
 import { storageEditsOf, WORDS, type StorageEdit } from "./operators";
 import { keepsFormerValues } from "./reused-values";
-import type { Pair } from "../matching/pairs";
 
 export interface Refusal extends RefusedChange {
   /** A clause such as `a claim cannot shrink`. */

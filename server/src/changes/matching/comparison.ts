@@ -3,9 +3,11 @@ import { compareText } from "../../files/paths";
 import { KEY } from "../../index/keys";
 import type { Revision } from "../../index/revision";
 import { Graph } from "../../graph/graph";
-import { gapsBetween, type Gap } from "../unread/gaps";
+import { Liveness } from "../live/liveness";
+import { GateSettings } from "../settings";
 import { pairObjects, type Pair, type Placed } from "./pairs";
 import { pairUnits, type Unit, type Units } from "./units";
+import { changedUnreadParts, mayHold, type UnreadParts } from "./unread-parts";
 
 /** Which object of one revision is which of another. An object that both share is its own counterpart, and is not listed. */
 export class Comparison {
@@ -13,28 +15,39 @@ export class Comparison {
   readonly after: Graph;
   /** The plain files that differ. */
   readonly files: readonly string[];
+  readonly settings: GateSettings;
   readonly units: Units;
   readonly pairs: readonly Pair[];
   readonly gone: readonly Placed[];
   readonly come: readonly Placed[];
-  /** What cannot be read, and has itself changed. */
-  protected readonly unread: readonly Gap[];
+  readonly live: { readonly before: Liveness; readonly after: Liveness };
+  /** What cannot be read, and is not the same in both revisions. */
+  readonly unread: UnreadParts;
   readonly #pairOf = new Map<KubeObject, Pair>();
   readonly #unpaired: ReadonlySet<KubeObject>;
 
-  /** `candidates` must hold every file that may differ. */
+  /** `candidates` must hold every member that may differ. */
   constructor(
     readonly past: Revision,
     readonly present: Revision,
+    /** Git's list, which has the files of any kind. */
+    readonly changedFiles: readonly string[] = [],
     candidates: Iterable<string> = [...past.members, ...present.members].map(([path]) => path),
   ) {
     this.before = new Graph(past);
     this.after = new Graph(present, this.before);
+    this.settings = new GateSettings(past, present);
     this.files = [...new Set(candidates)]
       .filter((path) => past.members.get(path) !== present.members.get(path))
       .sort(compareText);
-    this.units = pairUnits(past, present, this.files);
-    this.unread = gapsBetween(past, present, this.units);
+    const wasLive = new Liveness(past, present);
+    this.live = { before: wasLive, after: new Liveness(present, past, wasLive) };
+    this.units = pairUnits(
+      { revision: past, liveness: this.live.before },
+      { revision: present, liveness: this.live.after },
+      this.files,
+    );
+    this.unread = changedUnreadParts(past, present, this.units);
     const { pairs, gone, come } = pairObjects(this.units);
     this.pairs = pairs;
     this.gone = gone;
@@ -64,12 +77,11 @@ export class Comparison {
     return this.predecessorOf(object) ?? this.gone.find(isFormer)?.object;
   }
 
-  /** Whether objects that seem to have left a unit may only be out of sight. */
-  mayHide(unit: Unit): boolean {
+  /** Whether an object that seems to have left its unit may only be out of sight. */
+  mayHide(unit: Unit, object: KubeObject): boolean {
     const partner = this.units.partners.get(unit);
-    if (partner?.build?.output.pending?.length) return true;
-    const hides = ({ side, cause }: Gap) => side === "after" && cause !== "missing-file" && cause !== "not-compared";
-    return partner?.build?.coverage === "unread" || this.unread.some((gap) => gap.unit === partner && hides(gap));
+    if (partner?.build?.output.pending?.length || partner?.build?.recipe.renderer.type === "unread") return true;
+    return this.unread.after.some((part) => part.unit === partner && mayHold(part, object));
   }
 
   private sharedWith({ index }: Revision, object: KubeObject): KubeObject | undefined {

@@ -1,37 +1,61 @@
 import { isDeepStrictEqual } from "node:util";
 import { fileOf, firstWriterOf } from "../../source/origin";
+import { containersOf, type Container } from "../../kubernetes/container";
+import { parseImage } from "../../kubernetes/image-reference";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { isOperated, type Operated } from "../../kubernetes/operated";
 import type { Workload } from "../../kubernetes/workload";
 import { isWithin } from "../../files/paths";
+import type { Graph } from "../../graph/graph";
 import { isWorkload } from "../../graph/mounts";
+import { claimMountsOf, imageOf } from "../../graph/servers";
 import type { Comparison } from "./comparison";
 import type { Placed } from "./pairs";
 
-const imagesOf = ({ podSpec }: Workload) =>
-  (podSpec?.get("containers")?.items ?? [])
-    .map((container) => container.get("image")?.text?.replace(/(@.*|:[^/]*)$/, ""))
-    .join();
+/** The programs that a workload runs: each container's server, whoever built it, or else its image without the tag. */
+function programsOf(graph: Graph, workload: Workload): string[] {
+  return containersOf(workload).map((container) => programOf(graph, container));
+}
 
-const sourceFileOf = ({ value }: KubeObject) => fileOf(firstWriterOf(value.origin));
+export const programOf = (graph: Graph, container: Container): string =>
+  imageOf(graph, container)?.server ?? parseImage(container.image?.text ?? "").name;
+
+export const sourceFileOf = ({ value }: KubeObject): string => fileOf(firstWriterOf(value.origin));
 
 /** The workloads in which one of the past lives on: itself, or a new one of another kind, namespace or name in its place. */
 export function heirsOf(comparison: Comparison, workload: Workload): Workload[] {
   const successor = comparison.successorOf(workload);
   if (successor) return [successor].filter(isWorkload);
-  const candidates = newcomersInPlaceOf(comparison, workload).filter(isWorkload);
-  const lookalikes = candidates.filter(
-    (one) => imagesOf(one) === imagesOf(workload) && one.isBatch === workload.isBatch,
-  );
-  const stateful = lookalikes.filter(
-    ({ volumes, claimTemplates }) => claimTemplates.length > 0 || volumes.some(({ claimName }) => claimName),
-  );
+  const programs = programsOf(comparison.before, workload);
+  // A sidecar may come or go, so the program that counts is one that writes to a volume.
+  const writers = containersOf(workload).filter((one) => claimMountsOf(comparison.before, one).length > 0);
+  const wanted = writers.length > 0 ? writers.map((one) => programOf(comparison.before, one)) : programs;
+  // A newcomer with the name of another that has gone stands for that one.
+  const isAlike = (one: Workload) =>
+    !comparison.gone.some(({ object }) => object !== workload && isWorkload(object) && object.name === one.name) &&
+    one.isBatch === workload.isBatch &&
+    programsOf(comparison.after, one).some((program) => wanted.includes(program));
+  const isStateful = ({ volumes, claimTemplates }: Workload) =>
+    claimTemplates.length > 0 || volumes.some(({ claimName }) => claimName);
+  const inPlace = newcomersInPlaceOf(comparison, workload).filter(isWorkload);
+  const lookalikes = inPlace.filter(isAlike);
   const choices = [
-    candidates.filter(({ name }) => name === workload.name),
-    stateful.filter((one) => sourceFileOf(one) === sourceFileOf(workload)),
-    stateful,
+    inPlace.filter(({ name }) => name === workload.name),
+    lookalikes.filter((one) => isStateful(one) && sourceFileOf(one) === sourceFileOf(workload)),
+    lookalikes.filter(isStateful),
+    lookalikes,
+    newcomersBeside(comparison, workload).filter(isWorkload).filter(isAlike),
   ];
   return choices.find(({ length }) => length > 0) ?? [];
+}
+
+/** The new objects in the very namespace and cluster of one that has gone, whichever folder or chart they come from. */
+function newcomersBeside({ come }: Comparison, { namespace, site }: KubeObject): KubeObject[] {
+  const isBeside = ({ object, unit }: Placed) =>
+    object.namespace === namespace &&
+    unit.site.cluster === site.cluster &&
+    (!unit.build || unit.build.owner !== undefined);
+  return namespace === undefined ? [] : come.filter(isBeside).map(({ object }) => object);
 }
 
 /** The same for a custom resource. Two databases in one folder are much alike, so a new name takes more to bear it out. */

@@ -1,12 +1,13 @@
-import { dirname } from "node:path/posix";
-import { isSameValue } from "../../source/value";
 import { groupBy } from "../../source/collections";
+import { isSameValue } from "../../source/value";
 import { couldBeEqual, type KubeObject, type Site } from "../../kubernetes/object";
 import { isWithin } from "../../files/paths";
 import type { RenderedBuild } from "../../builds/build";
 import { toolOf } from "../../builds/deliveries";
 import type { Delivery } from "../../builds/recipe";
 import type { Revision } from "../../index/revision";
+import { ownerKeyOf } from "../live/lineage";
+import type { Liveness } from "../live/liveness";
 
 /** What is applied together: a build, or a plain file. */
 export interface Unit {
@@ -17,18 +18,14 @@ export interface Unit {
   readonly objects: readonly KubeObject[];
 }
 
-/** The units that differ between two revisions, each with what it is in the other. */
+/** The live units that differ between two revisions, each with what it is in the other. */
 export interface Units {
   readonly before: readonly Unit[];
   readonly after: readonly Unit[];
   /** Both ways. */
   readonly partners: ReadonlyMap<Unit, Unit>;
-}
-
-/** Equal for the builds of one owner, in either revision. Nothing where no object owns the build. */
-export function ownerKeyOf({ owner, recipe }: RenderedBuild): string | undefined {
-  const [namespace, name] = ["namespace", "name"].map((key) => owner?.get("metadata", key)?.text);
-  return owner && [recipe.delivery.tool, recipe.cluster, namespace, name].join(":");
+  /** The units of the past that differ too, and that nothing deployed. */
+  readonly notDeployed: readonly Unit[];
 }
 
 export const unitOf = (build: RenderedBuild): Unit => ({
@@ -46,9 +43,17 @@ export function mayShareCluster(a: Unit, b: Unit): boolean {
   return couldBeEqual(a.site.cluster, b.site.cluster) && couldBeEqual(one, other);
 }
 
+/** One side of a comparison. */
+export interface Side {
+  readonly revision: Revision;
+  readonly liveness: Liveness;
+}
+
 /** `files` is the plain files that may differ. */
-export function pairUnits(past: Revision, present: Revision, files: readonly string[]): Units {
-  const [before, after] = [differingIn(past, present, files), differingIn(present, past, files)];
+export function pairUnits(past: Side, present: Side, files: readonly string[]): Units {
+  const olds = differingIn(past, present, files);
+  const before = liveAmong(olds, past);
+  const after = liveAmong(differingIn(present, past, files), present);
   const partners = new Map<Unit, Unit>();
   const pairBy = (keyOf: (unit: Unit, revision: Revision) => string | undefined) => {
     const groups = (units: readonly Unit[], revision: Revision) =>
@@ -56,52 +61,43 @@ export function pairUnits(past: Revision, present: Revision, files: readonly str
         units.filter((unit) => !partners.has(unit)),
         (unit) => keyOf(unit, revision),
       );
-    const newcomers = groups(after, present);
-    for (const [key, [old, ...rivals]] of groups(before, past)) {
+    const newcomers = groups(after, present.revision);
+    for (const [key, [old, ...rivals]] of groups(before, past.revision)) {
       const [next, ...others] = newcomers.get(key) ?? [];
       if (key !== undefined && next && rivals.length + others.length === 0) partners.set(old, next).set(next, old);
     }
   };
   pairBy(({ id }) => id);
   pairBy(({ build }) => build && ownerKeyOf(build));
+  // All that is known of an owner that cannot be parsed is its name and its file.
+  pairBy(({ build, site }) => build?.owner && [site.cluster, build.label, build.entry].join());
   pairBy(({ build, site, delivery }) => build && [delivery.tool, site.cluster, site.folder].join());
   pairBy((unit, revision) => (unit.build && !unit.build.owner ? contentsOf(unit, revision) : undefined));
-
-  // Manifests that lose their owner are left lying there. Those that gain one may have been applied by hand until then.
-  const abandoned = before.flatMap((unit) => (unit.build?.owner && !partners.has(unit) ? unit.build : []));
-  const wasIdle = idleAmong(before, past, after, partners, []);
-  const isIdle = idleAmong(after, present, before, partners, abandoned);
-  for (const unit of [...wasIdle, ...isIdle]) partners.delete(partners.get(unit) ?? unit);
-  return {
-    before: before.filter((one) => !wasIdle.has(one)),
-    after: after.filter((one) => !isIdle.has(one)),
-    partners,
-  };
+  return { before, after, partners, notDeployed: olds.filter(({ id }) => !past.liveness.isLive(id)) };
 }
 
+const liveAmong = (units: readonly Unit[], { liveness }: Side): Unit[] =>
+  units
+    .filter(({ id }) => liveness.isLive(id))
+    .map((unit) => ({ ...unit, objects: unit.objects.filter((one) => !liveness.isGathered(one)) }));
+
 /** A build whose owner has changed hands differs too, although its objects are the same. */
-function differingIn(revision: Revision, other: Revision, files: readonly string[]): Unit[] {
-  const shared = new Set(other.plan.builds);
-  const lineageOf = ({ plan }: Revision, id: string) => [...ancestorsOf(plan.parents, id)].join();
-  const builds = revision.plan.builds.filter(
+function differingIn(side: Side, other: Side, files: readonly string[]): Unit[] {
+  const { plan, members } = side.revision;
+  const shared = new Set(other.revision.plan.builds);
+  const lineageOf = ({ liveness }: Side, id: string) => [...liveness.lineage.ancestorsOf(id)].join();
+  const builds = plan.builds.filter(
     (build) =>
       !build.isSample &&
-      (!shared.has(build) || (build.owner && lineageOf(revision, build.id) !== lineageOf(other, build.id))),
+      (!shared.has(build) || (build.owner && lineageOf(side, build.id) !== lineageOf(other, build.id))),
   );
   return [
     ...builds.map(unitOf),
     ...files.flatMap((id) => {
-      const { site, objects = [] } = revision.members.get(id) ?? {};
+      const { site, objects = [] } = members.get(id) ?? {};
       return site ? { id, site, delivery: { tool: "kubectl" } as const, objects } : [];
     }),
   ];
-}
-
-/** The build, and all that lead to it. */
-function ancestorsOf(parents: ReadonlyMap<string, readonly string[]>, id: string): Set<string> {
-  const ancestors = new Set([id]);
-  for (const one of ancestors) for (const parent of parents.get(one) ?? []) ancestors.add(parent);
-  return ancestors;
 }
 
 /** The files in a build's own folder, wherever that is. */
@@ -111,51 +107,6 @@ function contentsOf({ build, site }: Unit, { files }: Revision): string {
     site.cluster,
     paths.map((path) => [path.slice(site.folder.length), files.file(path)?.source.text]),
   ]);
-}
-
-/**
- * The units that nothing applies: what a build of the other revision lists, and its partner here does not. An app that is
- * commented out of a list is still there to be read, and so is all that it defines. So is the chart of a release.
- */
-function idleAmong(
-  units: readonly Unit[],
-  { plan }: Revision,
-  others: readonly Unit[],
-  partners: Units["partners"],
-  abandoned: readonly RenderedBuild[],
-): Set<Unit> {
-  const unlisted = new Set([
-    ...abandoned.flatMap(({ files, consumesFiles }) => (consumesFiles ? [...files.keys()] : [])),
-    ...others.flatMap((other) => {
-      const partner = partners.get(other)?.build;
-      return partner && other.build?.consumesFiles
-        ? [...other.build.files.keys()].filter((path) => !partner.files.has(path))
-        : [];
-    }),
-  ]);
-  const folders = new Set(Array.from(unlisted, dirname));
-  const owned = others.filter(
-    ({ build }) => build?.owner && [...build.files.keys()].some((path) => unlisted.has(path)),
-  );
-  const isLeftBehind = ({ folder }: Site) =>
-    folders.has(folder) || owned.some(({ site }) => isWithin(folder, site.folder));
-  const isUnlisted = (unit: Unit) => {
-    if (!unit.build) return unlisted.has(unit.id) || (!partners.has(unit) && isLeftBehind(unit.site));
-    const { entry, isStandalone } = unit.build;
-    if (
-      isStandalone &&
-      !partners.has(unit) &&
-      others.some(({ build }) => build?.owner && build.isTemplate(entry ?? ""))
-    )
-      return true;
-    return entry !== undefined && !plan.parents.has(unit.id) && unlisted.has(entry);
-  };
-  const roots = new Set(units.filter(isUnlisted).map(({ id }) => id));
-  const isCutOff = (id: string, trail: readonly string[]): boolean => {
-    const parents = plan.parents.get(id)?.filter((parent) => !trail.includes(parent)) ?? [];
-    return roots.has(id) || (parents.length > 0 && parents.every((parent) => isCutOff(parent, [...trail, id])));
-  };
-  return new Set(roots.size === 0 ? [] : units.filter(({ id }) => isCutOff(id, [id])));
 }
 
 /** Whether there is nothing to apply. */

@@ -1,14 +1,13 @@
 import { isOperated, type Operated } from "../../kubernetes/operated";
 import type { Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
-import { KEY } from "../../index/keys";
 import { canSee } from "../../graph/graph";
 import { isWorkload, mountsOf, usersOf, type Mount } from "../../graph/mounts";
 import { operatedUsersOf } from "../../graph/operators";
-import { volumesOf } from "../../graph/volumes";
-import type { Comparison } from "../matching/comparison";
 import type { Fate } from "../claims/fate";
+import type { Comparison } from "../matching/comparison";
 import { heirsOf, operatedHeirsOf } from "../matching/heirs";
+import { carriesDataOver, diskOfClaim, disksOf } from "./disks";
 
 /** A claim that the manifests no longer have, and a workload that lives on without its data. */
 export interface Drop {
@@ -37,6 +36,7 @@ export function dropsAmong(comparison: Comparison, fates: readonly Fate[]): Drop
           (value) => value?.isUnknown,
         );
         if (isUnreadable || mounts.some((mount) => keepsData(comparison, fate, mount))) return [];
+        if (hasSameDisk(comparison, fate, workload)) return [];
         const isNew = (claim: Claim | undefined): claim is Claim =>
           !!claim && !claim.site.isLive && !comparison.predecessorOf(claim);
         const mount =
@@ -74,23 +74,25 @@ function dropsOfNamedClaim(comparison: Comparison, fate: Fate): Drop[] {
     .map((workload) => ({ fate, workload, mount: undefined, replacement: undefined }));
 }
 
-/** Whether a mount still leads to the old claim's data: the claim itself, a clone of it, or its volume. */
-function keepsData({ before, after }: Comparison, { action, name, claim: old }: Fate, mount: Mount): boolean {
+/** Whether a mount still leads to the old claim's data. Under its old name, it does only if nothing deletes the claim. */
+function keepsData(comparison: Comparison, { action, name, claim: old }: Fate, mount: Mount): boolean {
   const { claimName, workload, matches } = mount;
   // A name that is spelled out may be the very one that a chart derived from its release's.
   const mayBeSame = claimName.text === name || claimName.origin.isMadeUp !== old.nameValue?.origin.isMadeUp;
   if (action === "orphan" && mayBeSame && canSee(old, workload) && !matches.some((one) => one.name !== name))
     return true;
-  const oldVolumes = volumesOf(before, old).volumes.map((volume) => volume.name);
-  return matches.some((claim) => {
-    if ((claim.spec("dataSource") ?? claim.spec("dataSourceRef"))?.get("name")?.text === name) return true;
-    const volume = claim.volumeName?.text;
-    if (volume === undefined || (action === "destroy" && oldVolumes.length > 0)) return false;
-    // A new claim that names a volume which these manifests do not show is taken to have been moved by hand.
-    const isRebound =
-      oldVolumes.length > 0
-        ? oldVolumes.includes(volume)
-        : !before.everywhere(KEY.namesVolume(volume)).some((one) => one !== old);
-    return isRebound && volumesOf(after, claim).volumes.every(({ reclaimPolicy }) => reclaimPolicy !== "Delete");
-  });
+  return matches.some((claim) =>
+    carriesDataOver(comparison, { name, claim: old, isDestroyed: action === "destroy" }, claim),
+  );
+}
+
+/** Whether the workload reaches the old claim's export or disk by another way, or its data through a claim template. */
+function hasSameDisk(comparison: Comparison, { action, name, claim }: Fate, workload: Workload): boolean {
+  const { address } = diskOfClaim(comparison.before, claim, name);
+  const old = { name, claim, isDestroyed: action === "destroy" };
+  return disksOf(comparison.after, workload).some(
+    (disk) =>
+      (address !== undefined && disk.address === address && !old.isDestroyed) ||
+      (disk.claim !== undefined && carriesDataOver(comparison, old, disk.claim)),
+  );
 }

@@ -1,5 +1,4 @@
 import { dirname } from "node:path/posix";
-import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../source/value";
 import { containersOf, type Container } from "../../kubernetes/container";
 import { couldBeEqual } from "../../kubernetes/object";
@@ -16,11 +15,7 @@ import {
 } from "../../graph/servers";
 import type { Comparison } from "../matching/comparison";
 import { heirsOf } from "../matching/heirs";
-
-export interface BeforeAndAfter<Before, After = Before> {
-  readonly before: Before;
-  readonly after: After;
-}
+import { counterpartOf, mayBeMigrated, type BeforeAndAfter } from "./containers";
 
 /** A container that starts again on a claim which it had before, and will not find its data there. */
 export type Restart = {
@@ -40,16 +35,13 @@ interface ServerRestart {
   readonly data: BeforeAndAfter<ClaimedData, Data>;
 }
 
-const known = new WeakMap<Comparison, readonly Restart[]>();
-
-export function restartsOf(comparison: Comparison): readonly Restart[] {
-  const restarts =
-    known.get(comparison) ??
-    workloadPairsOf(comparison)
-      .flatMap(containerPairsOf)
-      .flatMap((containers) => restartsOfContainer(comparison, containers));
-  known.set(comparison, restarts);
-  return restarts;
+export function restartsOf(comparison: Comparison): Restart[] {
+  return workloadPairsOf(comparison).flatMap((workloads) =>
+    containersOf(workloads.before).flatMap((before) => {
+      const after = counterpartOf(comparison, before, workloads.after);
+      return after ? restartsOfContainer(comparison, { before, after }) : [];
+    }),
+  );
 }
 
 function workloadPairsOf(comparison: Comparison): BeforeAndAfter<Workload>[] {
@@ -73,14 +65,6 @@ function workloadPairsOf(comparison: Comparison): BeforeAndAfter<Workload>[] {
   );
 }
 
-function containerPairsOf(workloads: BeforeAndAfter<Workload>): BeforeAndAfter<Container>[] {
-  const [olds, news] = [containersOf(workloads.before), containersOf(workloads.after)];
-  return news.flatMap((after) => {
-    const before = olds.length === 1 && news.length === 1 ? olds[0] : olds.find(({ name }) => name === after.name);
-    return before ? { before, after } : [];
-  });
-}
-
 function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<Container>): Restart[] {
   const { before: past, after: graph } = comparison;
   const [olds, news] = [claimMountsOf(past, containers.before), claimMountsOf(graph, containers.after)];
@@ -102,7 +86,9 @@ function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<
     const cause = next.mount.written.get("subPath") ?? next.mount.pathValue;
     return [{ finds: "other-subpath", containers, mounts: { before: old, after: next }, cause }];
   });
-  return [...(ofServer ? [ofServer] : []), ...ofMounts].filter((restart) => !mayBeMigrated(restart));
+  return [...(ofServer ? [ofServer] : []), ...ofMounts].filter(
+    (restart) => !mayBeMigrated(containers, restart.mounts.after.mount.volumeName),
+  );
 }
 
 function serverRestartOf(servers: BeforeAndAfter<Server>, mounts: readonly ClaimMount[]): Restart | undefined {
@@ -133,15 +119,4 @@ function serverRestartOf(servers: BeforeAndAfter<Server>, mounts: readonly Claim
         ? kept.mount.pathValue
         : (data.setting?.at ?? (isMovedByImage ? after.imageValue : kept.mount.pathValue));
   return { ...restart, finds: "other-directory", cause };
-}
-
-/** Whether an init container may move or upgrade the data: one that mounts it has changed, or is made for that. */
-function mayBeMigrated({ containers, mounts }: Restart): boolean {
-  const olds = containersOf(containers.before.workload, "initContainers").map(({ written }) => written.toJSON());
-  return containersOf(containers.after.workload, "initContainers").some(
-    (init) =>
-      (init.hasUnknownMounts || init.mounts.some(({ volumeName }) => volumeName === mounts.after.mount.volumeName)) &&
-      (init.image?.text?.includes("pgautoupgrade") === true ||
-        !olds.some((old) => isDeepStrictEqual(old, init.written.toJSON()))),
-  );
 }

@@ -1,48 +1,93 @@
 import { distinctBy } from "../../source/collections";
 import { Claim } from "../../kubernetes/storage";
 import { describeCheckout, mayBeSameCheckout, type Checkout } from "../../builds/checkout";
-import { definesBuilds } from "../../builds/definitions";
 import { toolOf } from "../../builds/deliveries";
-import type { Comparison } from "../matching/comparison";
-import type { Gap } from "./gaps";
+import { changedLineNear } from "../causes/changed-lines";
 import { claimsHeldBy } from "../claims/held-claims";
+import { bearsOnData } from "../claims/stakes";
+import type { Comparison } from "../matching/comparison";
 import { hasSameObjects, type Unit } from "../matching/units";
+import { placeAt, type Gap } from "./gap";
 
 /** The builds that can be read, but for which the cluster may get something else than what was read. */
 export function unseenChangesIn(comparison: Comparison): Gap[] {
   const { after, partners } = comparison.units;
   const gaps = after.flatMap((unit) => {
     const before = partners.get(unit);
-    const reasons = before ? [...otherCheckouts(comparison, before, unit), ...guardedClaims(before, unit)] : [];
+    if (!before) return [];
     const file = unit.build?.entry ?? unit.site.folder;
-    return reasons.map((reason): Gap => ({ cause: "not-compared", file, reason, unit, side: "after" }));
+    const doubts = [
+      ...otherCheckouts(comparison, before, unit),
+      ...guardedClaims(before, unit),
+      ...otherVersions(before, unit),
+    ];
+    return doubts.map((doubt): Gap => ({
+      ...doubt,
+      ...changedLineNear(comparison, { file }, [unit, before]),
+      cause: "not-compared",
+      unit,
+      namedIn: file,
+    }));
   });
-  return distinctBy(gaps, ({ file, reason }) => `${file} ${reason}`);
+  return distinctBy([...gaps, ...derivedNames(comparison)], ({ file, reason }) => `${file} ${reason}`);
 }
 
+type Doubt = Pick<Gap, "reason" | "remedy">;
+
 /** A source is read from the working tree, whichever branch or tag it names. */
-function otherCheckouts(comparison: Comparison, before: Unit, after: Unit): string[] {
+function otherCheckouts(comparison: Comparison, before: Unit, after: Unit): Doubt[] {
   const [olds = [], nexts = []] = [before, after].map(({ build }) => build?.recipe.checkouts);
   const moves = olds.flatMap((old, index) => {
     const next = nexts[index];
     // Sources may only have changed places.
     const isAmong = (all: readonly Checkout[], one: Checkout) => all.some((other) => mayBeSameCheckout(one, other));
     if (!next || (isAmong(nexts, old) && isAmong(olds, next))) return [];
-    return `the source goes from ${describeCheckout(old)} to ${describeCheckout(next)}, but only the working tree is read, so the two are not compared`;
+    return {
+      reason: `the source goes from ${describeCheckout(old)} to ${describeCheckout(next)}, but only the working tree is read, so the two are not compared`,
+      remedy: "Check out the new one, and plan with the old one as --since.",
+    };
   });
-  const bearsOnData = () =>
-    definesBuilds(before.build?.output.resources ?? []) ||
-    before.objects.some((one) => one.kind === "Namespace" || claimsHeldBy(comparison.before, one).length > 0);
-  return moves.length > 0 && bearsOnData() ? moves : [];
+  return moves.length > 0 && before.objects.some((one) => bearsOnData(comparison.before, one)) ? moves : [];
 }
 
-function guardedClaims(before: Unit, after: Unit): string[] {
+function guardedClaims(before: Unit, after: Unit): Doubt[] {
   const tool = toolOf(before.delivery);
   if (!tool.upgradesRelease) return [];
   return [...(after.build?.output.guardedClaims ?? [])].flatMap(([name, guard]) => {
     const old = before.objects.find((one) => one instanceof Claim && one.name === name);
     const isUpgraded = !before.build?.output.guardedClaims?.has(name) || !hasSameObjects(before, after);
     if (!old || !isUpgraded || tool.sparesFromPruning(old, after.delivery) !== undefined) return [];
-    return `whether the chart prints claim "${name}" depends on ${guard}, and Helm deletes it if the upgrade does not. Print it always`;
+    return {
+      reason: `whether the chart prints claim "${name}" depends on ${guard}, and Helm deletes it if the upgrade does not`,
+      remedy: "Print it always, or give it helm.sh/resource-policy: keep first.",
+    };
   });
+}
+
+/** One stand-in for two versions of a chart shows nothing of what the upgrade does. */
+function otherVersions(before: Unit, after: Unit): Doubt[] {
+  const olds = before.build?.output.charts ?? [];
+  return (after.build?.output.charts ?? []).flatMap(({ request: { name, version }, otherVersion }): Doubt | [] => {
+    const namesakes = olds.filter(({ request }) => request.name === name);
+    const [old] = namesakes.some(({ request }) => request.version === version) ? [] : namesakes;
+    const used = otherVersion ?? old?.otherVersion;
+    if (!old || used === undefined) return [];
+    return {
+      reason: `chart ${name} goes from ${old.request.version ?? "latest"} to ${version ?? "latest"}, but only ${used} is at hand, so the two are not compared`,
+      remedy:
+        "Give each version a copy under `charts:` in .claimcheck.yaml, or take the entry out and run `claimcheck fetch`.",
+    };
+  });
+}
+
+function derivedNames(comparison: Comparison): Gap[] {
+  return comparison.pairs
+    .filter(({ how, after }) => how === "renamed" && claimsHeldBy(comparison.after, after.object).length > 0)
+    .map(({ before, after: { object, unit } }) => ({
+      ...placeAt(comparison, object.heading.origin),
+      cause: "not-compared",
+      reason: `${before.object.title} becomes ${object.title}, and whether that is a new name depends on the release's, which is not known`,
+      remedy: "Compare the new name with that of the claim in the cluster.",
+      unit,
+    }));
 }

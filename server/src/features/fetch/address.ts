@@ -35,6 +35,16 @@ export function addressOf({ repository, name, version, isPlainHttp = false }: Ch
     : { type: "registry", reference, version: constraintOf(version), isPlainHttp };
 }
 
+export function canBeFetched(request: ChartRequest): boolean {
+  try {
+    addressOf(request);
+    return true;
+  } catch (error) {
+    if (error instanceof CannotFetch) return false;
+    throw error;
+  }
+}
+
 /** A tag cannot hold a `+`, so helm pushes it as `_`, and wants the `+` back. */
 const untagged = (version: string) => version.replace("_", "+");
 

@@ -1,12 +1,13 @@
-import { isOperated } from "../../kubernetes/operated";
-import { deliveryOf, toolOf } from "../../builds/deliveries";
-import { isFailing, type Fate } from "../../changes/claims/fate";
+import { isOperated } from "../kubernetes/operated";
+import { deliveryOf, toolOf } from "../builds/deliveries";
+import type { Change } from "../changes/change";
+import { isFailing, type Fate } from "../changes/claims/fate";
 
 const RETAIN = "set its volume's reclaim policy to Retain";
 const COPY = "Undo the edit, or copy the data to a new claim with `claimcheck move --to-class`.";
 
 /** How to get what the change is after, and keep the data. */
-export function safeRouteOf({ action, cause, holder, claim, successor }: Fate): string | undefined {
+export function safeRouteOf(change: Change, { action, cause, holder, claim, successor }: Fate): string | undefined {
   if (!isFailing(action)) return undefined;
   const tool = toolOf(deliveryOf(holder));
   // An annotation on an object that the tool never sends would protect nothing.
@@ -38,8 +39,11 @@ export function safeRouteOf({ action, cause, holder, claim, successor }: Fate): 
     case "forced":
     case "uninstalled":
     case "refused":
-      return holder === claim
-        ? COPY
+      if (holder === claim) return COPY;
+      if (isOperated(holder)) return "Undo the edit, or move the data to a new resource.";
+      // Made again around its pods, it would restart them on whatever it now mounts.
+      return successor && change.losesData(successor)
+        ? `Undo the edit. If you re-create ${holder.title}, its pods start without their data.`
         : `Undo the edit, or change each claim by hand and then delete ${holder.title} with --cascade=orphan.`;
     default:
       return undefined;

@@ -1,0 +1,81 @@
+import { dirname, resolve } from "node:path/posix";
+import { memoized } from "../../source/collections";
+import { fileOf, firstWriterOf } from "../../source/origin";
+import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
+import { buildOf, type RenderedBuild } from "../../builds/build";
+import type { Revision } from "../../index/revision";
+import { DeliveredTrees } from "./delivered-trees";
+import type { Lineage, Root } from "./lineage";
+
+/** The first question: which builds and plain files of a revision does something deploy? With no tool in sight, all. */
+export class Liveness {
+  readonly #trees: DeliveredTrees;
+  #unlisted: ReadonlySet<string> | undefined;
+
+  /** `other` is the revision that it is compared with. `earlier` is given for the present. */
+  constructor(
+    private readonly revision: Revision,
+    private readonly other: Revision,
+    private readonly earlier?: Liveness,
+  ) {
+    this.#trees = DeliveredTrees.of(revision);
+  }
+
+  get lineage(): Lineage {
+    return this.#trees.lineage;
+  }
+
+  /** By a build's id, or a plain file's path. */
+  readonly isLive = memoized(
+    (id) => !this.lineage.build(id)?.isSample && this.lineage.rootsOf(id).some((root) => this.isRootLive(root)),
+  );
+
+  readonly has = (object: KubeObject): boolean => this.isLive(object.site.scopes[0] ?? "") && !this.isGathered(object);
+
+  /** Whether it is only a second sight of an object: one in a kustomization that gathers what a tool delivers. */
+  isGathered(object: KubeObject): boolean {
+    const build = buildOf(object);
+    if (!build?.consumesFiles || build.owner) return false;
+    const file = fileOf(firstWriterOf(object.value.origin));
+    return this.buildsBelow(build.site.folder).some(
+      ({ files, objects }) =>
+        files.has(file) &&
+        objects.some((one) => one.title === object.title && couldBeEqual(one.namespace, object.namespace)),
+    );
+  }
+
+  private readonly buildsBelow = memoized((folder) => this.#trees.buildsBelow(folder));
+
+  private isRootLive(root: Root): boolean {
+    const { earlier } = this;
+    // A change that brings a tool in does not stop what was applied by hand.
+    if (earlier?.lineage.rootsOf(root.id).some(({ id }) => id === root.id) && earlier.isLive(root.id)) return true;
+    if (root.build?.isStandalone && isConfiguredChart(root.build, this.revision)) return true;
+    const isAbandoned = earlier !== undefined && earlier.#trees.leavesOut(root, this.#trees);
+    return !this.#trees.leavesOut(root) && !isAbandoned && !this.isListedOnlyByOther(root);
+  }
+
+  /** An app that is commented out of a list is still there to be read. So is the chart of a release that has gone. */
+  private isListedOnlyByOther({ id, file, build }: Root): boolean {
+    const { plan, members } = this.other;
+    if (build?.isStandalone)
+      return plan.builds.some((one) => one.owner && one.isTemplate(file)) && !plan.builds.some((one) => one.id === id);
+    const unlisted = (this.#unlisted ??= this.findUnlisted());
+    // A file may be renamed, and its list left as it was.
+    const isRenamed = !build && !members.get(file) && unlisted.has(dirname(file));
+    return unlisted.has(file) || isRenamed;
+  }
+
+  /** The files that a build reads only in the other revision, and their folders. */
+  private findUnlisted(): Set<string> {
+    const files = this.other.plan.builds.flatMap((theirs) => {
+      const ours = this.lineage.build(theirs.id);
+      const differs = ours && ours !== theirs && theirs.consumesFiles;
+      return differs ? [...theirs.files.keys()].filter((path) => !ours.files.has(path)) : [];
+    });
+    return new Set([...files, ...files.map(dirname)]);
+  }
+}
+
+const isConfiguredChart = ({ site }: RenderedBuild, { configs }: Revision) =>
+  configs.some(({ folder, data }) => data.helm?.some(({ chart }) => resolve(folder, chart) === site.folder));

@@ -1,0 +1,162 @@
+import { join } from "node:path/posix";
+import { distinctBy } from "../../source/collections";
+import type { Value } from "../../source/value";
+import { containersOf, isInside, VolumeMount, type Container } from "../../kubernetes/container";
+import { couldBeEqual } from "../../kubernetes/object";
+import type { Workload } from "../../kubernetes/workload";
+import type { Graph } from "../../graph/graph";
+import { mayHoldData } from "../../graph/lasting-mounts";
+import { isWorkload } from "../../graph/mounts";
+import { imageOf, serversOf } from "../../graph/servers";
+import type { Fate } from "../claims/fate";
+import type { Comparison } from "../matching/comparison";
+import { heirsOf } from "../matching/heirs";
+import { counterpartOf, mayBeMigrated, type BeforeAndAfter } from "./containers";
+import { carriesDataOver, diskOf, type Disk } from "./disks";
+
+/** A place where a container had its data, and where it will now find something else. */
+export interface LostMount {
+  readonly workloads: BeforeAndAfter<Workload>;
+  /** The mount's path in the container. */
+  readonly path: string;
+  readonly old: Disk;
+  /** What is there now. Nothing for a volume that goes with the pod, and for no mount at all. */
+  readonly next: Disk | undefined;
+  /** `other-path`: it still mounts the disk, but somewhere else. `unknown`: what it mounts is left to a placeholder. */
+  readonly finds: "other-disk" | "empty-volume" | "no-mount" | "other-path" | "unknown";
+  /** The value of the present that brings it about. */
+  readonly cause: Value;
+}
+
+/** The third question, for each mount of each workload that lives on: does it still lead to the same disk? */
+export function lostMountsOf(comparison: Comparison, fates: readonly Fate[]): LostMount[] {
+  const destroyed = new Set(fates.filter(({ action }) => action === "destroy").map(({ claim }) => claim));
+  const olds = comparison.units.before.flatMap(({ objects }) => objects).filter(isWorkload);
+  return olds.flatMap((workload) => {
+    const pair = comparison.pairOf(workload);
+    const isUnchanged = pair?.after.object === workload;
+    // A Job is over when it ends, and a build that gave way to a different one may be another environment.
+    if (isUnchanged || workload.kind === "Job" || pair?.how === "new-build" || pair?.how === "renamed") return [];
+    const mounts = dataMountsOf(comparison.before, workload);
+    const heirs = mounts.length > 0 ? heirsOf(comparison, workload) : [];
+    const losses = mounts.flatMap((mount) => {
+      const isDestroyed = mount.disk.claim !== undefined && destroyed.has(mount.disk.claim);
+      const [first, ...others] = heirs.map((heir) => lossIn(comparison, mount, heir, isDestroyed));
+      return first && !others.includes(undefined) ? first : [];
+    });
+    return distinctBy(losses, ({ old }) => old.claimName ?? old.address);
+  });
+}
+
+interface DataMount {
+  readonly container: Container;
+  readonly mount: VolumeMount;
+  readonly path: string;
+  readonly disk: Disk;
+}
+
+/** A block device counts as a mount at its path. */
+function mountsIn({ mounts, written }: Container): { mount: VolumeMount; path: string | undefined }[] {
+  const devices = (written.get("volumeDevices")?.items ?? []).map((device) => new VolumeMount(device));
+  return [...mounts, ...devices].map((mount) => ({ mount, path: mount.path ?? mount.written.get("devicePath")?.text }));
+}
+
+/** What a container only reads is another's data, and what a DaemonSet has from its node is the node's. */
+function dataMountsOf(graph: Graph, workload: Workload): DataMount[] {
+  return containersOf(workload).flatMap((container) =>
+    mountsIn(container).flatMap(({ mount, path }) => {
+      const isReadOnly =
+        mount.isReadOnly || workload.volumes.some((one) => one.name === mount.volumeName && one.isReadOnly);
+      const disk = isReadOnly ? undefined : diskOf(graph, workload, mount.volumeName);
+      const isNodes = disk?.claimName === undefined && (workload.kind === "DaemonSet" || !mayHoldData(mount));
+      return disk && path !== undefined && !isNodes ? { container, mount, path, disk } : [];
+    }),
+  );
+}
+
+function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestroyed: boolean): LostMount | undefined {
+  const { container, path, disk } = old;
+  const counterpart = counterpartOf(comparison, container, heir);
+  // A container that has gone needs no data. What cannot be read at all is listed with its build.
+  if (!counterpart || heir.podSpec?.isUnknown) return undefined;
+  const mounts = mountsIn(counterpart).map((one) => ({
+    ...one,
+    disk: diskOf(comparison.after, heir, one.mount.volumeName),
+  }));
+  const loss = (finds: LostMount["finds"], cause: Value, next?: Disk) => ({
+    workloads: { before: container.workload, after: heir },
+    path,
+    old: disk,
+    next,
+    finds,
+    cause,
+  });
+  const there = mounts.find((one) => one.path === path);
+  const keeping = mounts.filter((one) => one.disk && hasDataOf(comparison, old, one.disk, one.mount, isDestroyed));
+  if (there && keeping.includes(there)) return undefined;
+  const unknown = [there?.disk?.at, heir.podSpec?.get("volumes"), counterpart.written.get("volumeMounts")];
+  const placeholder = [...unknown, ...mounts.map(({ mount }) => mount.pathValue)].find((one) => one?.isUnknown);
+  if (placeholder) return loss("unknown", placeholder);
+
+  const [moved] = keeping;
+  if (moved && (followsTheMount(comparison, old, counterpart, moved.path ?? "") || moved.path === undefined))
+    return undefined;
+  const oldVolume = heir.volumes.find(({ name }) => diskOf(comparison.after, heir, name)?.claimName === disk.claimName);
+  if (disk.claimName && oldVolume && there && mayBeMigrated({ before: container, after: counterpart }, oldVolume.name))
+    return undefined;
+  if (!there) {
+    // A share that no claim stands for is often just no longer needed.
+    if (disk.claimName === undefined && !isServers(comparison.before, old)) return undefined;
+    return moved
+      ? loss("other-path", moved.mount.pathValue)
+      : loss("no-mount", counterpart.written.get("name") ?? heir.heading);
+  }
+  const isRewired = there.mount.volumeName !== old.mount.volumeName;
+  const volume = heir.volumes.find(({ name }) => name === there.mount.volumeName)?.written;
+  const source = [...(volume?.entries ?? [])].find(([key]) => key !== "name")?.[1];
+  const named = there.mount.written.get("name") ?? there.mount.written;
+  const isRenamed = there.disk?.claim?.owner === heir && !isRewired;
+  const cause = isRenamed ? heir.heading : isRewired ? named : (there.disk?.at ?? source ?? named);
+  return loss(there.disk ? "other-disk" : "empty-volume", cause, there.disk);
+}
+
+/** Another directory of the same claim is a restart's matter. */
+function hasDataOf(
+  comparison: Comparison,
+  old: DataMount,
+  next: Disk,
+  mount: VolumeMount,
+  isDestroyed: boolean,
+): boolean {
+  const { claimName, claim, holder, address, at } = old.disk;
+  // A name that is spelled out may be the very one that a chart derived from its release's.
+  const isNamesake = claimName === next.claimName || at.origin.isMadeUp !== next.at.origin.isMadeUp;
+  if (
+    claimName !== undefined &&
+    next.claimName !== undefined &&
+    isNamesake &&
+    couldBeEqual(holder.namespace, next.holder.namespace)
+  )
+    return true;
+  if (address && next.address && !isDestroyed) {
+    const place = join(address, old.mount.directory ?? "", "/");
+    if (address === next.address || place === join(next.address, mount.directory ?? "", "/")) return true;
+  }
+  if (claimName === undefined)
+    return next.claim === undefined ? false : next.address === undefined && next.claim.volumeName !== undefined;
+  return next.claim !== undefined && carriesDataOver(comparison, { name: claimName, claim, isDestroyed }, next.claim);
+}
+
+/** Whether the program may look at the mount's new path. For a known server, its data directory tells. */
+function followsTheMount({ before, after }: Comparison, old: DataMount, container: Container, path: string): boolean {
+  if (imageOf(before, old.container) || container.image?.text !== old.container.image?.text) return true;
+  if (isInside(path, old.path) || isInside(old.path, path)) return true;
+  const configMaps = after.resourcesAppliedWith(container.workload, "ConfigMap").map(({ resource }) => resource.value);
+  const settings = ["command", "args", "env", "workingDir"].map((key) => container.written.get(key));
+  return JSON.stringify([settings, configMaps]).includes(path);
+}
+
+const isServers = (graph: Graph, { container, mount }: DataMount) =>
+  serversOf(graph, container.workload).some(
+    ({ likelyData: data }) => data !== undefined && data.on !== "container" && data.mount.written === mount.written,
+  );

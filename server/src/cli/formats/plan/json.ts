@@ -1,0 +1,49 @@
+import type { Judgement } from "../../../plan/gate";
+import { wordsOfExcuse } from "../../../plan/summary";
+import { printableJson, shown } from "../../terminal";
+import { locationOf } from "../format";
+import { findingsAsJson } from "../json";
+import type { PlanReport } from "./rows";
+
+const judged = ({ fails, excuse }: Judgement) => ({
+  fails,
+  allowed: excuse !== undefined,
+  excuse: excuse && wordsOfExcuse(excuse),
+});
+
+const revisionOf = (isPast: boolean) => (isPast ? "before" : "after");
+
+export async function json({ service, plan }: PlanReport): Promise<string> {
+  const claims = plan.claims.map((claim) => {
+    const { action, cause, name, namespace, build, cluster, size, reason, isDelayed, safeRoute, span, isPast } = claim;
+    const fields = { action, cause, name, namespace, build, cluster, size, reason, isDelayed, safeRoute };
+    return { ...fields, ...locationOf(span), revision: revisionOf(isPast), ...judged(claim) };
+  });
+  const described = await findingsAsJson(
+    service,
+    plan.findings.map(({ finding }) => finding),
+  );
+  const findings = plan.findings.map((finding, index) => ({
+    ...described[index],
+    claims: finding.claims.map(({ name, namespace, site: { cluster } }) => ({ name, namespace, cluster })),
+    ...judged(finding),
+  }));
+  const notCompared = plan.notCompared.map((gap) => {
+    const { cause, build, cluster, file, line, isPast, reason, remedy, fetchable } = gap;
+    return {
+      cause,
+      build,
+      cluster,
+      file: shown(file),
+      line,
+      revision: revisionOf(isPast),
+      reason,
+      remedy,
+      fetchable,
+      ...judged(gap),
+    };
+  });
+  const { fails, unchanged, unread } = plan;
+  const notDeployed = plan.notDeployed.map(shown);
+  return `${printableJson({ fails, claims, findings, notCompared, notDeployed, summary: { unchanged, unread } })}\n`;
+}

@@ -1,0 +1,87 @@
+import { quote } from "shell-quote";
+import { groupBy } from "../../../source/collections";
+import { rangeOf } from "../../../source/text";
+import { listed } from "../../../source/wording";
+import { capitalised } from "../../../rules/notes";
+import type { Service } from "../../../service/service";
+import { entryTextOf } from "../../../plan/approving";
+import { referenceOf } from "../../../plan/gate";
+import type { DataPlan } from "../../../plan/plan";
+import { headingOf, totalsOf, wordsOfExcuse, type PlanLine } from "../../../plan/summary";
+import { shown } from "../../terminal";
+import { describeLocation } from "../format";
+
+export interface PlanReport {
+  readonly service: Service;
+  readonly plan: DataPlan;
+  /** As the command was given them. */
+  readonly since: string;
+  readonly paths: readonly string[];
+}
+
+/** A line of a plan in words, for the formats that people read. */
+export interface Row {
+  readonly heading: ReturnType<typeof headingOf>;
+  readonly fails: boolean;
+  /** The claims, or the build that was not compared. */
+  readonly subject: string;
+  readonly size: string;
+  readonly where: string;
+  readonly why: string;
+  readonly excuse: string | undefined;
+  /** What to do about a failure, each after its label. */
+  readonly advice: readonly (readonly [label: string, text: string])[];
+}
+
+const BEFORE = " (before the change)";
+
+export function rowOf(line: PlanLine): Row {
+  const { fails, excuse, toApprove } = line;
+  const { route, ...words } = wordsOf(line);
+  const entries = [...groupBy(toApprove, ({ config }) => config)].map(
+    ([config, wanted]) => `add ${listed(wanted.map(entryTextOf))} to "approved" in ${shown(config)}`,
+  );
+  const advice = fails ? [...(route ? [route] : []), ["To approve", entries.join("; ")] as const] : [];
+  return { ...words, heading: headingOf(line), fails, excuse: excuse && wordsOfExcuse(excuse), advice };
+}
+
+function wordsOf(line: PlanLine): Pick<Row, "subject" | "size" | "where" | "why"> & { route?: Row["advice"][number] } {
+  const inClusters = (clusters: readonly (string | undefined)[]) => {
+    const known = [...new Set(clusters)].filter((one) => one !== undefined);
+    return known.length > 0 ? `, ${known.length > 1 ? "clusters" : "cluster"} ${listed(known)}` : "";
+  };
+  switch (line.type) {
+    case "claim": {
+      const { span, isPast, build, cluster, size = "", reason, safeRoute } = line;
+      const where = `${shown(span.source.path)}:${rangeOf(span).start.line + 1}${isPast ? BEFORE : ""}, in ${build}${inClusters([cluster])}`;
+      return {
+        subject: referenceOf(line),
+        size,
+        where,
+        why: reason,
+        route: safeRoute ? ["Safe route", safeRoute] : undefined,
+      };
+    }
+    case "finding": {
+      const { claims, finding } = line;
+      const where = `${describeLocation(finding.span)}, ${finding.rule}${inClusters(claims.map(({ site }) => site.cluster))}`;
+      return { subject: listed(claims.map(referenceOf)), size: "", where, why: finding.message };
+    }
+    case "not-compared": {
+      const { build, cluster, file, line: number, isPast, reason, remedy } = line;
+      const where = `${shown(file)}${number === undefined ? "" : `:${number}`}${isPast ? BEFORE : ""}${inClusters([cluster])}`;
+      return { subject: build, size: "", where, why: `${capitalised(reason)}.`, route: ["To compare it", remedy] };
+    }
+  }
+}
+
+/** What follows the lines. */
+export function closingOf({ plan, since, paths }: PlanReport): string[] {
+  const { notDeployed, fails } = plan;
+  const command = quote(["claimcheck", "plan", ...paths, "--since", since, "--approve"]);
+  return [
+    totalsOf(plan),
+    ...(notDeployed.length > 0 ? [`Left out, since no cluster lists it: ${listed(notDeployed.map(shown), 5)}.`] : []),
+    ...(fails ? [`If all of this is meant, run ${command} REASON, and commit what it writes.`] : []),
+  ];
+}

@@ -1,0 +1,145 @@
+import { fileOf, headSpan } from "../source/origin";
+import type { Span } from "../source/text";
+import { listed } from "../source/wording";
+import type { KubeObject, Site } from "../kubernetes/object";
+import { compareText, isWithin } from "../files/paths";
+import { buildOf, type RenderedBuild } from "../builds/build";
+import type { Change } from "../changes/change";
+import { isFailing, type Action, type Cause, type Fate } from "../changes/claims/fate";
+import { claimsHeldBy, HOLDER_KEYS } from "../changes/claims/held-claims";
+import { idOfClaim } from "../changes/claims/stakes";
+import { gapsOfEmptyRun } from "../changes/unread/files";
+import type { Gap, Place } from "../changes/unread/gap";
+import { canBeFetched } from "../features/fetch/address";
+import type { Comparing } from "../service/comparing";
+import { plannedFindingsOf, type PlannedFinding } from "./findings";
+import { Gate, PASSES, type Judgement } from "./gate";
+import { safeRouteOf } from "./safe-routes";
+
+/** What a change will do to the data, and whether it may be merged, as plain data for any presentation. */
+export interface DataPlan {
+  readonly fails: boolean;
+  readonly claims: readonly PlannedClaim[];
+  readonly findings: readonly PlannedFinding[];
+  readonly notCompared: readonly NotCompared[];
+  /** The changed files and builds that hold claims, and that nothing deploys. */
+  readonly notDeployed: readonly string[];
+  /** How many claims stay as they are. */
+  readonly unchanged: number;
+  /** How many builds cannot be read, and are the same on both sides. */
+  readonly unread: number;
+}
+
+export interface PlannedClaim extends Judgement {
+  readonly action: Action;
+  readonly cause: Cause;
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly build: string;
+  readonly cluster: string | undefined;
+  readonly size: string | undefined;
+  readonly reason: string;
+  /** A deletion that waits for something else, which the reason names. */
+  readonly isDelayed?: boolean;
+  readonly safeRoute: string | undefined;
+  readonly span: Span;
+  /** The line is in the git revision, and the present file no longer has it. */
+  readonly isPast: boolean;
+}
+
+export interface NotCompared extends Judgement, Place, Pick<Gap, "cause" | "reason" | "remedy"> {
+  readonly build: string;
+  readonly cluster: string | undefined;
+  /** Whether `claimcheck fetch` brings all that it lacks. */
+  readonly fetchable: boolean;
+}
+
+export interface PlanOptions {
+  /** Narrows it to the builds and files below some paths. */
+  readonly isAskedFor?: (path: string) => boolean;
+  /** Claims that are approved for this one run, each as `[NAMESPACE/]CLAIM[@CLUSTER]`. */
+  readonly allow?: readonly string[];
+}
+
+/** `verdict` is what the rules say of the change. */
+export function planOf(
+  { change, verdict }: Comparing,
+  { isAskedFor = () => true, allow = [] }: PlanOptions = {},
+): DataPlan {
+  const { past, present, before, fates, live, units } = change;
+  const gate = new Gate(change, allow);
+  // An overlay's release is written in a base, and a release's claim in a chart.
+  const isOfAsked = (site: Site, file: string) =>
+    [site.folder, file, buildOf({ site })?.entry ?? file].some(isAskedFor);
+  const isWanted = ({ site, value }: KubeObject) => isOfAsked(site, fileOf(value.origin));
+
+  const wanted = fates.filter(({ holder, at }) => isWanted(holder) || isAskedFor(fileOf(at)));
+  const claims = wanted.map((fate) => plannedClaimOf(change, fate, gate));
+  const occurrences = verdict.all.filter(({ subject, at }) => isWanted(subject) || isAskedFor(fileOf(at.origin)));
+  const findings = plannedFindingsOf(change, occurrences, gate);
+  const gaps = change.gaps.filter(
+    ({ unit, file, namedIn = file }) => isAskedFor(file) || (unit ? isOfAsked(unit.site, namedIn) : isAboveAsked(file)),
+  );
+  function isAboveAsked(path: string) {
+    return [...past.members].some(([member]) => isWithin(member, path) && isAskedFor(member));
+  }
+  const notCompared = (gaps.length > 0 ? gaps : gapsOfEmptyRun(change, isAskedFor)).map((gap) =>
+    notComparedOf(change, gap, gate),
+  );
+
+  const holders = HOLDER_KEYS.flatMap((key) => past.index.everywhere(key)).filter(isWanted);
+  const all = holders.flatMap((one) => claimsHeldBy(before, one)).filter(({ holder }) => live.before.has(holder));
+  const changed = new Set(change.gaps.map(({ unit }) => unit?.id));
+  const isUnread = ({ id, coverage, site }: RenderedBuild) =>
+    coverage === "unread" && !changed.has(id) && isAskedFor(site.folder) && live.before.isLive(id);
+  const idle = units.notDeployed.filter(({ objects }) =>
+    objects.some((one) => isWanted(one) && claimsHeldBy(before, one).length > 0),
+  );
+  return {
+    fails: [...claims, ...findings, ...notCompared].some(({ fails }) => fails),
+    claims,
+    findings,
+    notCompared,
+    notDeployed: [...new Set(idle.map(({ id, build }) => build?.site.folder ?? id))].sort(compareText),
+    unchanged: Math.max(0, all.length - wanted.filter(({ action }) => action !== "create").length),
+    unread: present.plan.builds.filter(isUnread).length,
+  };
+}
+
+function plannedClaimOf(change: Change, fate: Fate, gate: Gate): PlannedClaim {
+  const { action, cause, name, holder, claim, reason, isDelayed, at } = fate;
+  const { build, cluster, scopes } = holder.site;
+  const users = change.drops.filter((drop) => drop.fate === fate).map(({ workload }) => workload.title);
+  const loss = users.length > 0 && isFailing(action) ? ` ${listed(users)} will run on without this data.` : "";
+  return {
+    action,
+    cause,
+    name,
+    namespace: holder.namespace,
+    build: build?.label ?? change.before.label(scopes[0] ?? ""),
+    cluster,
+    size: claim.size?.text,
+    reason: reason + loss,
+    isDelayed,
+    safeRoute: safeRouteOf(change, fate),
+    span: headSpan(at),
+    isPast: !change.present.isCurrent(at.document.source),
+    ...(isFailing(action) ? gate.judgeClaims([idOfClaim(name, holder)], action === "refuse") : PASSES),
+  };
+}
+
+function notComparedOf({ after }: Change, gap: Gap, gate: Gate): NotCompared {
+  const { cause, file, line, isPast, reason, remedy, unit, charts = [] } = gap;
+  return {
+    cause,
+    build: unit?.build?.label ?? after.label(unit?.id ?? file),
+    cluster: unit?.site.cluster,
+    file,
+    line,
+    isPast,
+    reason,
+    remedy,
+    fetchable: charts.length > 0 && charts.every(canBeFetched),
+    ...gate.judgeGap(gap),
+  };
+}
