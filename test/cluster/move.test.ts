@@ -5,8 +5,20 @@ import { claim, yaml } from "./manifests";
 import { INTERRUPT, withMove } from "./move-fixture";
 
 const WRITES = {
-  namespace: ["annotate", "patch", "create", "delete", "patch", "patch"],
-  node: ["annotate", "patch", "delete", "create", "annotate", "delete", "create", "annotate", "patch"],
+  namespace: ["annotate", "patch", "create", "delete", "patch", "patch", "patch", "patch"],
+  node: [
+    "annotate",
+    "patch",
+    "delete",
+    "create",
+    "annotate",
+    "delete",
+    "create",
+    "annotate",
+    "patch",
+    "patch",
+    "patch",
+  ],
 };
 
 describe.concurrent.each(["namespace", "node"] as const)("a move to another %s", (kind) => {

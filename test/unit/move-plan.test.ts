@@ -9,7 +9,7 @@ const NODE = { kind: "node", node: "new" };
 const shop = (...objects) => objects.map((object) => k.inNamespace("shop", object));
 
 function plan(files, reference, target = STORE, { committed = undefined, ...options } = {}) {
-  const request = planMove(analyse(files, { committed }).service.graph(), reference, target, {
+  const { request } = planMove(analyse(files, { committed }).service.graph(), reference, target, {
     home: ROOT,
     ...options,
   });

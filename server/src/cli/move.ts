@@ -7,6 +7,7 @@ import { printable } from "../features/markdown";
 import { planFiles, planMove } from "../features/move/plan";
 import { AmbiguousClaim, CannotPlan, NamesNeeded, NoSuchClaim } from "../features/move/refusal";
 import type { MoveTarget } from "../features/move/request";
+import { withConsequences } from "../service/moving";
 import { fromNative } from "../host/paths";
 import { writePlan } from "../host/plan-files";
 import { analyse, type AnalysisOptions } from "./analyse";
@@ -49,10 +50,15 @@ async function move(reference: string, paths: readonly string[], options: MoveOp
   const isWanted = ({ site, value }: Claim) =>
     site.isLive === true || covers(site.folder) || covers(fileOf(value.origin));
   try {
-    const request = planMove(service.graph(), reference, target, { home: HERE, isWanted, liveNames: options.liveName });
+    const draft = planMove(service.graph(), reference, target, { home: HERE, isWanted, liveNames: options.liveName });
+    const request = await withConsequences(service, draft);
     writePlan(options.out, planFiles(request, relative(HERE, fromNative(options.out))));
     for (const { name, isNumbered, reason } of request.companions)
       console.log(printable(`Claim "${name}${isNumbered ? "-N" : ""}" goes along, since ${reason}.`));
+    for (const { name, owner, outcome } of request.consequences?.bystanders ?? [])
+      console.log(
+        printable(`Claim "${name}"${owner && ` of ${owner}`} does not move, but the edits reach it: ${outcome}`),
+      );
   } catch (error) {
     throw error instanceof CannotPlan ? new UsageError(error.message + hintFor(error, options)) : error;
   }

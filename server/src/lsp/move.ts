@@ -20,6 +20,8 @@ import {
   subjectOf,
   type Subject,
 } from "../features/move/subject";
+import { withConsequences } from "../service/moving";
+import type { Service } from "../service/service";
 import { fromUri, toNative, toUri } from "../host/paths";
 import { writePlan } from "../host/plan-files";
 import { toCursor } from "./cursor";
@@ -64,7 +66,7 @@ export async function movableClaims(
 export async function writeMovePlan(session: Session, params: MoveParams): Promise<MoveResult> {
   await session.settled();
   try {
-    return carryOut(session.service.graph(), params);
+    return await carryOut(session.service, params);
   } catch (error) {
     if (error instanceof NamesNeeded) return { refusal: error.message, standIns: error.standIns };
     if (error instanceof CannotPlan) return { refusal: error.message };
@@ -72,7 +74,8 @@ export async function writeMovePlan(session: Session, params: MoveParams): Promi
   }
 }
 
-function carryOut(graph: Explorer, params: MoveParams): MoveResult {
+async function carryOut(service: Service, params: MoveParams): Promise<MoveResult> {
+  const graph = service.graph();
   const { claim, target, liveNames = {}, dryRun } = params;
   const { layout } = graph.revision;
   const folder = params.folder === undefined ? undefined : fromUri(params.folder);
@@ -82,10 +85,10 @@ function carryOut(graph: Explorer, params: MoveParams): MoveResult {
     findClaim(graph, { ...parseReference(claim), isWanted }, home);
     return {};
   }
-  const request = planMove(graph, claim, target, { home, isWanted, liveNames: new Map(Object.entries(liveNames)) });
+  const draft = planMove(graph, claim, target, { home, isWanted, liveNames: new Map(Object.entries(liveNames)) });
   if (folder === undefined) return {};
 
-  const files = planFiles(request, relative(home, folder));
+  const files = planFiles(dryRun ? draft.request : await withConsequences(service, draft), relative(home, folder));
   const taken = Object.keys(files).find((name) => existsSync(toNative(join(folder, name))));
   if (taken !== undefined) throw new CannotPlan(`${taken} exists already in that folder. Choose another`);
   if (dryRun) return {};

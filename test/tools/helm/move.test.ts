@@ -65,3 +65,20 @@ test("a class that the chart does not print is to be given in the release", () =
     /`release.yaml:4`: give claim "blog-data" the storageClassName fast, through this release's values/,
   );
 });
+
+const DATABASE = {
+  "web/templates/db.yaml": yamlOf(
+    k.object("postgresql.cnpg.io/v1", "Cluster", "db", { spec: { instances: 1, storage: { size: "1Gi" } } }),
+  ),
+};
+
+test.each([
+  ["on its own", {}, "shop/release-name-data", ["release-name-data=a", "log-release-name-db-0=log-a-db-0"]],
+  ["in a release", release({ targetNamespace: "shop" }), "shop/shop-blog-data", []],
+])("the guide names the database of a chart %s, and no claim that moves", (_, more, claim, names) => {
+  const root = temporaryFolder({ ...CHART, ...DATABASE, ...more });
+  const liveNames = names.flatMap((pair) => ["--live-name", pair]);
+  const { stdout } = claimcheck(root, ["move", claim, "--to-namespace", "store", "--out", "plan", ...liveNames]);
+  expect(stdout.match(/^.* does not move/gm)).toEqual([expect.stringContaining('Claim "db-1" of Cluster "db"')]);
+  expect(readFileSync(join(root, "plan/README.md"), "utf8")).toContain('- `db-1`, of Cluster "db"');
+});

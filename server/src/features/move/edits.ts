@@ -1,6 +1,7 @@
 import { difference, distinctBy, groupBy } from "../../source/collections";
+import type { Edit } from "../../source/edit/edit";
 import { fileOf, placeOf } from "../../source/origin";
-import type { Value } from "../../source/value";
+import type { Json, Value } from "../../source/value";
 import { listed } from "../../source/wording";
 import { allowedDomains, isHostKey, onlyNode } from "../../kubernetes/nodes";
 import type { KubeObject } from "../../kubernetes/object";
@@ -12,13 +13,21 @@ import { KEY } from "../../index/keys";
 import type { Explorer } from "../../graph/explorer";
 import { isWorkload } from "../../graph/mounts";
 import { isVolume, volumesOf } from "../../graph/volumes";
+import { remove, replace, set } from "../../fixes/editing";
 import type { Group, Member } from "./group";
 import { isPrinted, locate, namespaceSettingOf } from "./places";
 import { releaseOf } from "./releases";
 import type { ClassTarget, ManifestEdit, MoveTarget } from "./request";
 import { claimsIn } from "./subject";
 
-type Change = readonly [Value, string];
+/** `edits` do what the words ask. There are none where that takes a person. */
+type Change = readonly [at: Value, words: string, edits?: readonly Edit[]];
+
+/** One line of a guide's list of edits. */
+export interface Step {
+  readonly manifest: ManifestEdit;
+  readonly edits: readonly Edit[];
+}
 
 /** The edits that must follow a move. The group is that of `live`, and the edits are to the files as they are now. */
 export function editsFor(
@@ -27,7 +36,7 @@ export function editsFor(
   { objects, users, members }: Group,
   target: MoveTarget,
   home: string,
-): ManifestEdit[] {
+): Step[] {
   const written = objects.filter(({ site }) => !site.isLive);
   const successors = written.map((object) => (live === graph ? object : successorOf(graph, object, target)));
   const present = successors.filter((object) => object !== undefined);
@@ -40,9 +49,9 @@ export function editsFor(
     ...(target.kind === "namespace" ? written.flatMap((object) => keepReleaseName(graph, object)) : []),
     ...(live === graph ? [] : users.flatMap((user) => remount(user, successorOf(graph, user, target), members))),
   ];
-  const edits = changes
+  const steps = changes
     .filter(([{ origin }]) => !graph.revision.isSnapshot(fileOf(origin)))
-    .map(([value, change]) => ({ ...locate(value, home), change }));
+    .map(([value, change, edits = []]) => ({ manifest: { ...locate(value, home), change }, edits }));
 
   // A release that gets its name back brings its claims back.
   const isRenamed = (object: KubeObject) =>
@@ -54,7 +63,9 @@ export function editsFor(
     file: locate(heading, home).file,
     change: `put ${title} back${asMoved(target)}. It has left the manifests, and an apply that prunes may delete it`,
   }));
-  return distinctBy([...restorations, ...edits], (edit) => JSON.stringify(edit));
+  return distinctBy([...restorations.map((manifest) => ({ manifest, edits: [] })), ...steps], ({ manifest }) =>
+    JSON.stringify(manifest),
+  );
 }
 
 /** A claim that came back as it was committed would be refused, or re-created empty. */
@@ -76,7 +87,13 @@ function keepReleaseName(graph: Explorer, object: KubeObject): Change[] {
   const [live, now] = [releaseOf(object), releaseNow(graph, object)];
   if (!live || !now || (!now.namedAfter && now.name === live.name)) return [];
   const why = "Under another name it is another release, which does not use the claims that moved";
-  return [[now.namedAfter ?? now.heading, `give the release the releaseName ${live.name}, which it has now. ${why}`]];
+  return [
+    [
+      now.namedAfter ?? now.heading,
+      `give the release the releaseName ${live.name}, which it has now. ${why}`,
+      [set(now.definition, ["spec", "releaseName"], live.name)],
+    ],
+  ];
 }
 
 /** A workload that was pointed at a new claim would start on that, and leave the moved one idle. */
@@ -86,7 +103,9 @@ function remount(live: Workload, now: KubeObject | undefined, members: readonly 
     const claim = members.find((member) => member.name === claimName?.text)?.name;
     if (claim === undefined || now.volumes.some((volume) => volume.claimName?.text === claim)) return [];
     const other = now.volumes.find((volume) => volume.name === name)?.claimName;
-    return other ? [[other, `have ${now.title} mount claim "${claim}" again, which holds the data`]] : [];
+    return other
+      ? [[other, `have ${now.title} mount claim "${claim}" again, which holds the data`, [replace(other, claim)]]]
+      : [];
   });
 }
 
@@ -129,15 +148,30 @@ function changesForNamespace(objects: readonly KubeObject[], volumes: readonly V
     const { kind, at } = namespaceSettingOf(moved[0]);
     const titles = listed(moved.map(({ title }) => title));
     const caution = cautionFor(moved[0], at);
-    if (kind === "absent") return [at, `add the namespace ${namespace} to ${titles}${caution}`];
+    if (kind === "absent")
+      return [
+        at,
+        `add the namespace ${namespace} to ${titles}${caution}`,
+        [set(moved[0].value, ["metadata", "namespace"], namespace)],
+      ];
     if (kind === "release")
       return [at, `install this chart's release in namespace ${namespace}, which moves ${titles}`];
-    return [at, `set the namespace to ${namespace}, which moves ${titles}${caution}${namesToKeep(moved)}`];
+    return [
+      at,
+      `set the namespace to ${namespace}, which moves ${titles}${caution}${namesToKeep(moved)}`,
+      [replace(at, namespace)],
+    ];
   });
   const reservations = volumes.flatMap(({ claimRef, title }): Change[] => {
     const written = claimRef?.get("namespace");
     if (!claimRef || written?.string === namespace) return [];
-    return [[written ?? claimRef, `set claimRef.namespace of ${title} to ${namespace}`]];
+    return [
+      [
+        written ?? claimRef,
+        `set claimRef.namespace of ${title} to ${namespace}`,
+        [set(claimRef, ["namespace"], namespace)],
+      ],
+    ];
   });
   return [...settings, ...reservations];
 }
@@ -158,11 +192,13 @@ function namesToKeep(moved: readonly KubeObject[]): string {
 function changesForNode(objects: readonly KubeObject[], volumes: readonly Volume[], node: string): Change[] {
   const affinities = volumes.flatMap(({ nodeLimit, title }): Change[] => {
     const hosts = nodeLimit && allowedDomains([nodeLimit], isHostKey);
-    return hosts?.[0] ? [[hosts[0], `pin ${title} to ${node}, if it is one that moved`]] : [];
+    return hosts?.[0]
+      ? [[hosts[0], `pin ${title} to ${node}, if it is one that moved`, [replace(hosts[0], node)]]]
+      : [];
   });
   const pins = objects.filter(isWorkload).flatMap(({ nodeLimits, title }): Change[] => {
     const pin = onlyNode(nodeLimits);
-    return pin ? [[pin, `pin ${title} to ${node}`]] : [];
+    return pin ? [[pin, `pin ${title} to ${node}`, [replace(pin, node)]]] : [];
   });
   return [...affinities, ...pins];
 }
@@ -179,7 +215,12 @@ function changesForClass(
     claims,
   );
   /** A claim that shares the line, and has not moved, would have its next apply refused, or be re-created empty. */
-  const edit = (claim: Claim, field: (claim: Claim) => Value | undefined, change: string): Change => {
+  const edit = (
+    claim: Claim,
+    field: (claim: Claim) => Value | undefined,
+    change: string,
+    edits: readonly Edit[],
+  ): Change => {
     // A field that the chart does not print has no line in it, and a library chart has none for the claim either.
     const placeIn = (one: Claim) => field(one) ?? releaseOf(one)?.heading ?? one.heading;
     const at = placeIn(claim);
@@ -195,30 +236,51 @@ function changesForClass(
       : at.origin.indirect
         ? ", through the values that lead to this line"
         : "";
-    return [at, `${change}${how}${caution}`];
+    return [at, `${change}${how}${caution}`, sharers.length > 0 ? [] : edits];
   };
+  const setting = (claim: Claim, path: readonly string[], value: Json, change: string) =>
+    edit(claim, (one) => one.spec(...path), change, [set(claim.value, ["spec", ...path], value)]);
+  const removal = (claim: Claim, key: string) =>
+    // Helm 3 takes a field that has left a chart off the live claim, which the API server refuses.
+    key === "volumeName" && isPrinted(claim)
+      ? edit(
+          claim,
+          (one) => one.spec(key),
+          `set volumeName of ${claim.title} to the new volume, which the script names`,
+          [],
+        )
+      : edit(claim, (one) => one.spec(key), `remove ${key} from ${claim.title}`, remove(claim.spec(key)));
   const changes = claims.flatMap((claim): Change[] => {
     const { title, className: written } = claim;
     const setClass = written
       ? `set the class of ${title} to ${className}`
       : `give ${title} the storageClassName ${className}`;
+    const classEdit = written ? replace(written, className) : set(claim.value, ["spec", "storageClassName"], className);
     const isResized = size !== undefined && parseQuantity(size) !== claim.bytes;
     const hasOtherModes = accessModes !== undefined && accessModes.join() !== claim.accessModes?.join();
     return [
-      ...(written?.string === className ? [] : [edit(claim, (one) => one.className, setClass)]),
-      ...(isResized ? [edit(claim, (one) => one.size, `set the size of ${title} to ${size}`)] : []),
+      ...(written?.string === className ? [] : [edit(claim, (one) => one.className, setClass, [classEdit])]),
+      ...(isResized
+        ? [setting(claim, ["resources", "requests", "storage"], size, `set the size of ${title} to ${size}`)]
+        : []),
       ...(hasOtherModes
-        ? [edit(claim, (one) => one.spec("accessModes"), `set the modes of ${title} to ${accessModes.join(", ")}`)]
+        ? [setting(claim, ["accessModes"], accessModes, `set the modes of ${title} to ${accessModes.join(", ")}`)]
         : []),
       ...["volumeName", "selector", "volumeAttributesClassName"]
         .filter((key) => claim.spec(key))
-        .map((key) => edit(claim, (one) => one.spec(key), `remove ${key} from ${title}`)),
+        .map((key) => removal(claim, key)),
     ];
   });
   const policies = volumes.flatMap((volume): Change[] => {
     const policy = volume.spec("persistentVolumeReclaimPolicy");
     if (!policy || policy.string === "Retain") return [];
-    return [[policy, `set the reclaim policy of ${volume.title} to Retain, or the next apply destroys the old data`]];
+    return [
+      [
+        policy,
+        `set the reclaim policy of ${volume.title} to Retain, or the next apply destroys the old data`,
+        [replace(policy, "Retain")],
+      ],
+    ];
   });
   return [...changes, ...policies];
 }

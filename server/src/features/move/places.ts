@@ -4,6 +4,7 @@ import type { Value } from "../../source/value";
 import type { KubeObject } from "../../kubernetes/object";
 import { neighbourhoodOf } from "../../graph/graph";
 import { sourceOf } from "../locate";
+import { releaseOf } from "./releases";
 
 export function locate({ origin }: Value, home: string): { file: string; line: number } {
   return { file: relative(home, fileOf(origin)), line: origin.document.source.positionAt(origin.keyStart).line + 1 };
@@ -36,6 +37,9 @@ export interface NamespaceSetting {
 export function namespaceSettingOf(object: KubeObject): NamespaceSetting {
   const at = object.value.get("metadata", "namespace");
   if (isPrinted(object) && (!at || at.origin.indirect)) {
+    const setting = releaseOf(object)?.namespace;
+    if (setting && setting.string === object.namespace)
+      return { kind: "shared", at: setting, id: placeOf(setting.origin) };
     return { kind: "release", at: at ?? object.heading, id: neighbourhoodOf(object.site) };
   }
   if (!at) return { kind: "absent", at: object.heading, id: sourceOf(object.value) };

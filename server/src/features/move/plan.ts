@@ -7,7 +7,7 @@ import type { Explorer } from "../../graph/explorer";
 import { isNeighbour, neighbourhoodOf } from "../../graph/graph";
 import { isWorkload } from "../../graph/mounts";
 import { sourceOf } from "../locate";
-import { editsFor } from "./edits";
+import { editsFor, type Step } from "./edits";
 import { findClaim, parseReference } from "./find";
 import { groupOf, type Group, type Member } from "./group";
 import { fileAndLine, isPrinted, namespaceSettingOf } from "./places";
@@ -28,8 +28,17 @@ export interface MoveOptions {
   readonly liveNames?: ReadonlyMap<string, string>;
 }
 
+/** A move whose manifest edits have yet to be planned. */
+export interface MoveDraft {
+  readonly request: MoveRequest;
+  readonly steps: readonly Step[];
+  /** The revision that describes the cluster, and what moves in it. */
+  readonly live: Explorer;
+  readonly group: Group;
+}
+
 /** Works out what moves, what must stop and what must be edited. `reference` is `NAME` or `NAMESPACE/NAME`. */
-export function planMove(graph: Explorer, reference: string, asked: MoveTarget, options: MoveOptions): MoveRequest {
+export function planMove(graph: Explorer, reference: string, asked: MoveTarget, options: MoveOptions): MoveDraft {
   const { home, isWanted = () => true, liveNames = new Map<string, string>() } = options;
   const { name, namespace: given } = parseReference(reference);
   const hasArrived = (claim: Claim) => asked.kind === "namespace" && claim.namespace === asked.namespace;
@@ -46,7 +55,8 @@ export function planMove(graph: Explorer, reference: string, asked: MoveTarget, 
     return { kind, name: liveNames.get(displayName) ?? displayName, isMadeUp: !liveNames.has(displayName) };
   };
   const mentions = mentionsIn(live, group, home);
-  return {
+  const steps = editsFor(graph, live, group, target, home);
+  const request = {
     claim: first?.name ?? name,
     namespace,
     target,
@@ -58,8 +68,9 @@ export function planMove(graph: Explorer, reference: string, asked: MoveTarget, 
       replacedSet: claim.owner && nameOf(claim.owner),
       placement: placementOf(group.users),
     }),
-    manifests: editsFor(graph, live, group, target, home),
+    manifests: steps.map(({ manifest }) => manifest),
   };
+  return { request, steps, live, group };
 }
 
 /** The files of a plan, by name. `folder` is where they go, relative to the `home` that it was made for. */

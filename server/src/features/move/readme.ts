@@ -2,11 +2,11 @@ import { join } from "node:path/posix";
 import { markdownCode as code, markdownText } from "../markdown";
 import { shellWord } from "./quoting";
 import { wordingFor } from "./readme-kinds";
-import { destinationOf, type MoveRequest, type WorkloadName } from "./request";
+import { destinationOf, type ManifestEdit, type MoveRequest, type WorkloadName } from "./request";
 
 /** The text of the README.md that goes beside move.sh. */
 export function moveReadme(request: MoveRequest, folder: string): string {
-  const sections = [introduction, company, preparation, running, steps, followUp, recovery];
+  const sections = [introduction, harm, company, preparation, running, steps, followUp, recovery];
   return sections.flatMap((section) => section(request, folder)).join("\n\n") + "\n";
 }
 
@@ -18,6 +18,19 @@ function introduction({ claim, namespace, target }: MoveRequest, folder: string)
     namespace === undefined
       ? "The manifests name no namespace for the claim. The commands here use that of your kubectl context; add `--namespace NAME` to choose another."
       : `The claim is now in namespace ${code(namespace)}.`,
+  ];
+}
+
+function harm({ consequences, target }: MoveRequest): string[] {
+  const list = (consequences?.bystanders ?? []).map(
+    ({ name, owner, outcome }) => `- ${code(name)}${owner && `, of ${markdownText(owner)}`}: ${markdownText(outcome)}`,
+  );
+  if (list.length === 0) return [];
+  return [
+    "## First: the edits reach other claims",
+    "The edits under [Afterwards](#afterwards) also reach these claims, and **the script does not move them**:",
+    list.join("\n"),
+    `**Do not begin while one of these holds data that you need.** ${wordingFor(target).sparing} Check that change with \`claimcheck plan\`, merge it by itself, and plan this move again.`,
   ];
 }
 
@@ -122,14 +135,13 @@ function steps({ target }: MoveRequest): string[] {
 
 function followUp(request: MoveRequest): string[] {
   const { manifests, target, doubts, replacedSet } = request;
-  const edits = manifests.map(
-    ({ file, line, change }) => `- ${code(line === undefined ? file : `${file}:${line}`)}: ${markdownText(change)}`,
-  );
+  const edits = manifests.map((edit) => `- ${code(placeOf(edit))}: ${markdownText(edit.change)}`);
   return [
     "## Afterwards",
     ...(edits.length > 0
       ? ["Change these manifests before anything applies them again:", edits.join("\n")]
       : ["Claimcheck found no manifest that must change."]),
+    ...unplanned(request),
     review(request),
     ...(doubts.length > 0
       ? [
@@ -146,6 +158,27 @@ function followUp(request: MoveRequest): string[] {
     wordingFor(target).restart,
   ];
 }
+
+/** What the plan of the edits could not show. */
+function unplanned({ consequences }: MoveRequest): string[] {
+  const { untried = [], notCompared = [] } = consequences ?? {};
+  const places = [...new Set(untried.map(placeOf))].map((place) => code(place));
+  return [
+    ...(places.length > 0
+      ? [
+          `**Claimcheck could not try the ${places.length > 1 ? "edits" : "edit"} at ${places.join(", ")}**, so it does not know what else would change.`,
+        ]
+      : []),
+    ...(notCompared.length > 0
+      ? [
+          "**The edits change these too, which could not be read.** Find out whether they have claims before you apply:",
+          notCompared.map((part) => `- ${markdownText(part)}`).join("\n"),
+        ]
+      : []),
+  ];
+}
+
+const placeOf = ({ file, line }: ManifestEdit) => (line === undefined ? file : `${file}:${line}`);
 
 function review({ target }: MoveRequest): string {
   const names =

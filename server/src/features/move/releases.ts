@@ -8,6 +8,9 @@ interface Release {
   /** The setting of its namespace, where the name is made from that. */
   readonly namedAfter: Value | undefined;
   readonly heading: Value;
+  readonly definition: Value;
+  /** Where its namespace is set. */
+  readonly namespace: Value | undefined;
 }
 
 export function releaseOf(object: KubeObject | undefined): Release | undefined {
@@ -16,7 +19,8 @@ export function releaseOf(object: KubeObject | undefined): Release | undefined {
   const { release, definition } = renderer;
   const spec = definition.get("spec");
   return {
-    name: release.name,
+    ...release,
+    definition,
     namedAfter: spec?.get("releaseName")?.text ? undefined : spec?.get("targetNamespace"),
     heading: spec?.get("releaseName") ?? definition.get("metadata", "name") ?? definition,
   };

@@ -31,6 +31,24 @@ export interface MoveRequest {
   /** The fields of a pod's spec that put the pods that copy where the workload can run. */
   readonly placement?: Json;
   readonly manifests: readonly ManifestEdit[];
+  readonly consequences?: Consequences;
+}
+
+/** What the plan of a move's manifest edits shows, beyond the move itself. */
+export interface Consequences {
+  readonly bystanders: readonly Bystander[];
+  /** The parts that the edits change, and that could not be read. Each is a clause of plain text. */
+  readonly notCompared: readonly string[];
+  /** The edits that take a person to make, and so were not planned. */
+  readonly untried: readonly ManifestEdit[];
+}
+
+/** A claim that the edits reach, and that the script does not move. All is plain text. */
+export interface Bystander {
+  readonly name: string;
+  /** What makes it, and in which build. Empty for a claim in a plain file. */
+  readonly owner: string;
+  readonly outcome: string;
 }
 
 export interface WorkloadName {

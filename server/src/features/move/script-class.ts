@@ -203,7 +203,7 @@ check_no_pod_slipped_in() {
 }
 
 hand_copy_over() {
-  local copy new_claim policy
+  local copy new_claim policy old=$VOLUME
   fetch_copy
   copy=$fetched
   [ -n "$copy" ] || stop "Claim $NAMESPACE/$CLAIM has gone, and there is no copy that is known to be whole." \
@@ -225,6 +225,7 @@ hand_copy_over() {
     create "$new_claim"
   fi
   bind_new_claim "$NAMESPACE/$TEMPORARY_CLAIM"
+  restore_claim_managers "$old"
 
   # Data that was retained stays so, whatever the class says.
   fetch '{.reclaimPolicy}' storageclass "$TARGET"

@@ -16,7 +16,7 @@ main() {
 
   # Every new claim comes first, so that a quota or a policy refuses it while all the old ones are still there.
   for_each_claim save_objects retain_volume create_new_claim
-  for_each_claim delete_old_claim bind_new_claim restore_policy
+  for_each_claim delete_old_claim bind_new_claim restore_claim_managers restore_policy end_record
   finish
 }
 

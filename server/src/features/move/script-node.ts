@@ -13,7 +13,7 @@ main() {
 
   # Node affinity is immutable, so the volume is replaced. With Retain, only the object goes, and the data stays.
   for_each_claim save_objects retain_volume wait_for_driver delete_old_claim create_new_claim \
-    replace_volume drop_copy_from_claim bind_new_claim restore_policy
+    replace_volume drop_copy_from_claim bind_new_claim restore_claim_managers restore_policy end_record
   finish
 }
 
@@ -104,7 +104,7 @@ wait_for_driver() { wait_until driver_knows_of_retain; }
 driver_knows_of_retain() {
   read_volume
   waiting_for="the storage driver to see Retain and drop its finalizer from volume $VOLUME. Is the driver running?"
-  [[ $volume_finalizers != *external-provisioner.volume.kubernetes.io/finalizer* ]]
+  [ "$volume_uid" != "$OLD_VOLUME_UID" ] || [[ $volume_finalizers != *external-provisioner.volume.kubernetes.io/finalizer* ]]
 }
 
 replace_volume() {

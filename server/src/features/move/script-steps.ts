@@ -6,7 +6,8 @@ export const SHARED_STEPS = String.raw`
 RECORD='{.metadata.annotations.claimcheck/move}|{.metadata.annotations.claimcheck/move-policy}'
 RECORD+='|{.metadata.annotations.claimcheck/move-claim-uid}|{.metadata.annotations.claimcheck/move-volume-uid}'
 NO_RECORD='"claimcheck/move": null, "claimcheck/move-policy": null, "claimcheck/move-claim-uid": null,
-  "claimcheck/move-volume-uid": null, "claimcheck/move-new-claim": null, "claimcheck/move-copy": null'
+  "claimcheck/move-volume-uid": null, "claimcheck/move-new-claim": null, "claimcheck/move-copy": null,
+  "claimcheck/move-claim-managers": null, "claimcheck/move-volume-managers": null'
 
 # A StatefulSet may have more claims than its manifest shows, and a claim that is half moved shows only on its volume.
 find_claims() {
@@ -155,7 +156,7 @@ finish() {
 }
 
 save_objects() {
-  local folder="$STATE/$OLD_CLAIM_UID" claim volume new_claim changes
+  local folder="$STATE/$OLD_CLAIM_UID" claim volume new_claim changes claim_managers
   if $RESUMING; then return 0; fi
   claim=$(kube get persistentvolumeclaim "$CLAIM" --namespace "$NAMESPACE" --output json)
   volume=$(kube get persistentvolume "$VOLUME" --output json)
@@ -174,14 +175,20 @@ save_objects() {
     "status": null}' <<<"$claim")
   new_claim_changes
   [ "$changes" = '{}' ] || new_claim=$(edit_json "$changes" <<<"$new_claim")
+  fetch '{.metadata.managedFields}' persistentvolumeclaim "$CLAIM" --namespace "$NAMESPACE"
+  claim_managers=$fetched
+  fetch '{.metadata.managedFields}' persistentvolume "$VOLUME"
   kube annotate persistentvolume "$VOLUME" "claimcheck/move=$MOVE" "claimcheck/move-policy=$POLICY" \
     "claimcheck/move-claim-uid=$OLD_CLAIM_UID" "claimcheck/move-volume-uid=$OLD_VOLUME_UID" \
+    "claimcheck/move-claim-managers=$claim_managers" "claimcheck/move-volume-managers=$fetched" \
     "claimcheck/move-new-claim=$new_claim" >/dev/null
 }
 
 retain_volume() {
   read_volume
   [ -n "$volume_uid" ] && [ "$volume_policy" != Retain ] || return 0
+  # Once it is Bound to the new claim, only the record is left to end.
+  [ "$volume_phase $volume_holder" != "Bound $NEW_NAMESPACE/$CLAIM" ] || [ "$volume_holder_uid" = "$OLD_CLAIM_UID" ] || return 0
   say "Setting the reclaim policy of volume $VOLUME to Retain."
   patch_volume '{"spec": {"persistentVolumeReclaimPolicy": "Retain"}}'
 }
@@ -247,12 +254,32 @@ both_are_bound() {
   [ "$claim_phase $volume_phase" = "Bound Bound" ] && [ "$volume_holder_uid" = "$claim_uid" ] && [ -z "$claim_deleted" ]
 }
 
-# One patch restores the policy and ends the record. It fails if the volume has changed since it was seen Bound.
+# Whoever creates an object owns its fields, and a server-side apply, as by Helm 4 or Flux, refuses to change another's.
+# So the old claim's managers get theirs back. The volume's name gets one more, or an apply without it would remove it.
+# An argument names the volume that has the record.
+restore_claim_managers() {
+  local managers own='{"manager":"claimcheck","operation":"Update","apiVersion":"v1","fieldsType":"FieldsV1",'
+  own+='"fieldsV1":{"f:spec":{"f:volumeName":{}}}}'
+  fetch '{.metadata.annotations.claimcheck/move-claim-managers}' persistentvolume "@{1:-$VOLUME}"
+  managers=$fetched
+  [ -n "$managers" ] || return 0
+  fetch '{.metadata.managedFields[*].manager}' persistentvolumeclaim "$CLAIM" --namespace "$NEW_NAMESPACE"
+  [[ " $fetched " == *" $CREATOR "* ]] || return 0
+  kube patch persistentvolumeclaim "$CLAIM" --namespace "$NEW_NAMESPACE" --type merge \
+    --patch '{"metadata": {"managedFields": '"@{managers%]},$own]"'}}' >/dev/null
+}
+
+# The patch fails if the volume has changed since it was seen Bound.
 restore_policy() {
   say "Claim $NEW_NAMESPACE/$CLAIM is Bound to volume $VOLUME. Restoring the reclaim policy to $POLICY."
-  patch_volume '{
-    "metadata": {"resourceVersion": "'"$volume_version"'", "annotations": {'"$NO_RECORD"'}},
+  [ "$volume_policy" = "$POLICY" ] || patch_volume '{"metadata": {"resourceVersion": "'"$volume_version"'"},
     "spec": {"persistentVolumeReclaimPolicy": "'"$POLICY"'"}}'
+}
+
+# A patch owns the fields that it changes, so the volume's managers come back in the last one, which only removes some.
+end_record() {
+  fetch '{.metadata.annotations.claimcheck/move-volume-managers}' persistentvolume "$VOLUME"
+  patch_volume '{"metadata": {"annotations": {'"$NO_RECORD"'}, "managedFields": '"@{fetched:-null}"'}}'
   rm -f "$NEW_VOLUME_FILE"
 }
 `;

@@ -100,7 +100,8 @@ read_volume() {
     volume_deleted volume_finalizers move <<<"$fetched"
 }
 
-create() { kube create --namespace "$NEW_NAMESPACE" --filename - <<<"$1" >/dev/null; }
+CREATOR=claimcheck-move
+create() { kube create --field-manager "$CREATOR" --namespace "$NEW_NAMESPACE" --filename - <<<"$1" >/dev/null; }
 
 patch_volume() { kube patch persistentvolume "$VOLUME" --type merge --patch "$1" >/dev/null; }
 

@@ -50,10 +50,12 @@ function assignments(request: MoveRequest): string[] {
   ];
 }
 
-function ownAssignments({ target, doubts, placement = {} }: MoveRequest): string[] {
+function ownAssignments({ target, doubts, consequences, placement = {} }: MoveRequest): string[] {
   switch (target.kind) {
     case "namespace":
-      return [`LEAVE_OTHERS=${doubts.length === 0} # Whether the namespace's other claims are known to stay.`];
+      return [
+        `LEAVE_OTHERS=${doubts.length === 0 && !consequences?.bystanders.length} # Whether the namespace's other claims are known to stay.`,
+      ];
     case "node":
       return [];
     case "class":
