@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { deployment, RECREATE } from "../../server/src/rules/examples";
-import { analyse, nameOf } from "../support/analysis";
+import { analyse, nameOf, ROOT } from "../support/analysis";
 
 const FAULTY = [deployment("api", { ...RECREATE, claims: ["data"] })];
 const baselineOf = (...files) =>

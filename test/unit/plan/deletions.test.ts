@@ -86,12 +86,12 @@ describe("an owner that does not itself leave the manifests", () => {
   const tenant = inNamespace("shop", data());
 
   test.each([
-    ["goes with its Namespace", team([namespace("team")]), team([]), "destroy data"],
+    ["goes with its Namespace", team([namespace("team")]), team([]), "destroy data, unread"],
     [
       "goes with its Namespace, and spares a marked claim",
       team([namespace("team")], data(NO_PRUNE)),
       team([], data(NO_PRUNE)),
-      "",
+      "unread",
     ],
     ["is forced", forced(release("shop", [data()])), forced(release("shop", [data()], {}, INVALID)), "destroy data"],
     [
@@ -116,6 +116,15 @@ test.each([
 ])("a claim gets %j, with force: %j", (metadata, force, expected) =>
   holds("", shop([data()], { force }), shop([withMetadata(data(), metadata)], { force }), expected),
 );
+
+test.each([
+  ["Kustomization", (objects) => shop(objects, { suspend: true }), NO_PRUNE],
+  ["HelmRelease", (objects) => cluster([release("shop", [SETTINGS, ...objects], { suspend: true })]), KEEP],
+])("a suspended %s may not have applied a marker, so none counts or is advised", (_, owning, marker) => {
+  const [{ action, safeRoute }] = planBetween(owning([data(marker)]), owning([])).claims;
+  expect(action).toBe("destroy");
+  expect(safeRoute).not.toContain("annotation");
+});
 
 describe("a HelmRelease", () => {
   const web = (app) => object("apps/v1", "Deployment", "web", { spec: { selector: { matchLabels: { app } } } });

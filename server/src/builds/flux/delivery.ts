@@ -38,22 +38,29 @@ const destinationOf = (owner: Value | undefined) => {
 };
 const mayPrune = (owner: Value | undefined) => owner?.get("spec", "prune")?.text !== "false";
 
-/** A suspended owner keeps its list of objects, and prunes by it when it is resumed. */
-const resumptionOf = (owner: Value | undefined) =>
-  isOn(owner, "suspend") ? `${titleOf(owner)} is resumed` : undefined;
+/**
+ * A suspended owner keeps its list of objects, and prunes by it when it is resumed. Until then it applies nothing, so a marker
+ * may never have reached the cluster.
+ */
+function suspensionOf(owner: Value | undefined): Partial<Tool> {
+  if (!isOn(owner, "suspend")) return {};
+  const caveat = "No marker counts while it is suspended, since it may not have been applied.";
+  return { pausedUntil: `${titleOf(owner)} is resumed`, marker: undefined, caveat };
+}
 
 export const fluxTool = (owner: Value | undefined): Tool => ({
   title: titleOf(owner),
   verb: "prunes",
   yields: true,
   destination: destinationOf(owner),
-  pausedUntil: resumptionOf(owner),
   marker: { key: `${PREFIX}prune`, value: "disabled" },
+  ...suspensionOf(owner),
 
   // The old settings may act on the new commit before they are themselves updated.
   sparesFromPruning(object, next) {
     const owners = [owner, next && "owner" in next ? next.owner : owner];
-    return owners.some(mayPrune) ? fluxSparing(object) : `${titleOf(owner)} does not prune`;
+    if (!owners.some(mayPrune)) return `${titleOf(owner)} does not prune`;
+    return isOn(owner, "suspend") ? undefined : fluxSparing(object);
   },
 
   sparesWithOwner(object) {
@@ -106,7 +113,9 @@ export function helmReleaseTool(owner: Value, target: ReleaseTarget): Tool {
   return {
     ...helmTool,
     title: titleOf(owner),
-    pausedUntil: resumptionOf(owner),
+    ...suspensionOf(owner),
+    sparesFromPruning: (object, next) =>
+      isOn(owner, "suspend") && !helmTool.omits?.(object) ? undefined : helmTool.sparesFromPruning(object, next),
     reusesValues: upgrade?.get("preserveValues")?.isTrue,
     sparesWithOwner: (object) =>
       isOn(owner, "suspend") ? `${titleOf(owner)} is suspended` : helmTool.sparesWithOwner(object),

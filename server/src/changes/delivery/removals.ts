@@ -2,7 +2,6 @@ import type { Value } from "../../source/value";
 import type { Kind } from "../../kubernetes/kinds";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import type { Claim } from "../../kubernetes/storage";
-import { isWithin } from "../../files/paths";
 import { buildOf, type RenderedBuild } from "../../builds/build";
 import { deliveryOf, toolOf } from "../../builds/deliveries";
 import type { Tool } from "../../builds/tool";
@@ -17,6 +16,7 @@ import { recreationOf } from "./recreations";
 import type { Removal } from "./removal";
 import { keepsFormerValues } from "./reused-values";
 import { editOf, type Edit } from "./updates";
+import { obstacleToPruning } from "./obstacles";
 
 /** Which objects of the past are pruned or uninstalled. It follows their owners, since deleting one deletes what it has applied. */
 export class Removals {
@@ -246,32 +246,14 @@ export class Removals {
     return isApplied && delivery.tool === pair.before.unit.delivery.tool;
   }
 
-  /** What puts off a unit's pruning. The deletions are still planned, since the next plan starts from this revision. */
   private obstacleTo(unit: Unit): string | undefined {
-    if (this.#obstacles.has(unit)) return this.#obstacles.get(unit);
-    this.#obstacles.set(unit, undefined);
-    const { comparison } = this;
-    const partner = comparison.units.partners.get(unit);
-    const tool = toolOf((partner ?? unit).delivery);
-    const [{ folder }, isPlain] = [unit.site, !unit.build];
-    // Plain files are taken to be applied by the folder.
-    const isAlongside = (other: Unit) =>
-      other === partner ||
-      (isPlain && !other.build && (isWithin(other.site.folder, folder) || isWithin(folder, other.site.folder)));
-    const stops = !tool.prunesAfterFailure && tool.remedyFor?.("upgrade")?.action !== "uninstall";
-    const refused = (stops ? comparison.pairs : []).find((pair) => {
-      // A unit with no partner has moved, and what was applied with it still is.
-      const isTogether =
-        isAlongside(pair.after.unit) || (!partner && (pair.before.unit === unit || isAlongside(pair.before.unit)));
-      const edit = isTogether ? editOf(comparison, pair) : undefined;
-      return edit?.refusals.length && !edit.isForced && this.of(pair.before.object)?.cause !== "owner-changed";
-    });
-    const ofEmptiness = partner?.build?.output.resources.length === 0 ? tool.refusesToEmpty : undefined;
-    const obstacle = refused
-      ? `the refused change to ${refused.after.object.title} is undone`
-      : (tool.pausedUntil ?? ofEmptiness);
-    this.#obstacles.set(unit, obstacle);
-    return obstacle;
+    if (!this.#obstacles.has(unit)) {
+      // The search asks about the unit's own objects.
+      this.#obstacles.set(unit, undefined);
+      const changesHands = (object: KubeObject) => this.of(object)?.cause === "owner-changed";
+      this.#obstacles.set(unit, obstacleToPruning(this.comparison, unit, changesHands));
+    }
+    return this.#obstacles.get(unit);
   }
 
   /** Whether another plain file that is applied with it has a copy. */

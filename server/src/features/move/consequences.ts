@@ -5,7 +5,6 @@ import type { Explorer } from "../../graph/explorer";
 import { isNeighbour } from "../../graph/graph";
 import type { Change } from "../../changes/change";
 import { claimsHeldBy } from "../../changes/claims/held-claims";
-import { planOf } from "../plan/plan";
 import type { Group, Member } from "./group";
 import { namespaceSettingOf } from "./places";
 import type { Bystander, MoveTarget } from "./request";
@@ -33,8 +32,8 @@ export function bystandersIn({ fates }: Change, group: Group, target: MoveTarget
 }
 
 /** Each is a clause of plain text. */
-export const uncomparedIn = (change: Change): string[] =>
-  planOf(change).notCompared.map(({ build, reason }) => `${build}: ${reason}`);
+export const uncomparedIn = ({ gaps, after }: Change): string[] =>
+  gaps.map(({ unit, file, reason }) => `${unit?.build?.label ?? after.label(file)}: ${reason}`);
 
 /** Nothing in the repository says where a chart on its own is installed, so no plan can show what moves with it. */
 export function bystandersInRelease(live: Explorer, { objects }: Group): Bystander[] {
