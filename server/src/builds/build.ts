@@ -7,8 +7,9 @@ import type { Resource } from "../files/manifest-file";
 import type { Skipped } from "../files/skipped";
 import type { ChartUse } from "./helm/find-chart";
 import type { HelmJob } from "./helm/helm";
-import type { Recipe } from "./recipe";
+import type { Recipe, Renderer } from "./recipe";
 import { scopesOfState } from "./script/scopes";
+import type { BuildRole } from "../kubernetes/build-role";
 
 export interface BuiltResource extends Resource {
   /** Each `kind:` value by which a patch or a replacement picked this object. A change of kind must follow them. */
@@ -31,11 +32,24 @@ export interface BuildOutput {
   readonly charts?: readonly ChartUse[];
   /** By name, the claims that an upgrade may not print, each with what the template asks. */
   readonly guardedClaims?: ReadonlyMap<string, string>;
+  /** The layers of values that it was rendered without, where the chart can make claims. `written` is what the repository has of one. */
+  readonly hiddenValues?: readonly { readonly name: string; readonly written: Value | undefined }[];
+  /** The encrypted values of the variables that Flux fills in. */
+  readonly sealedVariables?: ReadonlyMap<string, Value>;
+  /** One for each chart that helm has rendered for it. */
+  readonly renderings?: readonly ChartRendering[];
   /** What helm has yet to run. Until then the rest of the output is provisional. */
   readonly pending?: readonly HelmJob[];
   /** The settings that name one of its objects by kind and name, such as a health check. */
   readonly references?: readonly Value[];
   readonly assumptions?: readonly Assumption[];
+}
+
+export interface ChartRendering {
+  readonly label: string;
+  readonly job: HelmJob;
+  /** The same for a cluster that serves each API that the templates ask about. Nothing if they ask about none. */
+  readonly withApis: HelmJob | undefined;
 }
 
 export const unreadOutput = (skipped: Skipped): BuildOutput => ({
@@ -52,7 +66,7 @@ export class RenderedBuild implements Build {
   readonly partial: boolean;
   readonly files: ReadonlyMap<string, number>;
   readonly assumptions: readonly Assumption[];
-  readonly isStandalone: boolean;
+  readonly role: BuildRole;
   readonly site: Site;
   #objects: readonly KubeObject[] | undefined;
   #lastCopies: ReadonlyMap<number, KubeObject> | undefined;
@@ -69,8 +83,8 @@ export class RenderedBuild implements Build {
     this.partial = output.partial;
     this.files = output.files;
     this.assumptions = output.assumptions ?? [];
-    this.isStandalone = renderer.type === "helm" && !renderer.release;
-    const wider = this.isScript ? [] : [...(beside === undefined ? [] : [beside]), ...folders];
+    this.role = roleOf(renderer);
+    const wider = this.role === "script" ? [] : [...(beside === undefined ? [] : [beside]), ...folders];
     this.site = { build: this, folder, cluster, scopes: [id, ...wider] };
   }
 
@@ -91,36 +105,15 @@ export class RenderedBuild implements Build {
 
   /** Whether a later state of a script has the object that is written in the same place. */
   isRepeat(object: KubeObject): boolean {
-    if (!this.isScript) return false;
+    if (this.role !== "script") return false;
     this.#lastCopies ??= new Map(this.objects.map((one) => [one.value.origin.start, one]));
     return this.#lastCopies.get(object.value.origin.start) !== object;
-  }
-
-  get isScript(): boolean {
-    return this.recipe.renderer.type === "script";
   }
 
   get coverage(): "read" | "partial" | "unread" {
     const { resources, skipped, partial } = this.output;
     if (partial && resources.length === 0) return "unread";
     return partial || skipped.length > 0 ? "partial" : "read";
-  }
-
-  /** Whether its objects are written out in its files, which are then not judged on their own. */
-  get consumesFiles(): boolean {
-    return ["kustomize", "flux", "argo", "plain"].includes(this.recipe.renderer.type);
-  }
-
-  /** Whether it only shows what a chart or a script would do, so that no cluster has its objects. */
-  get isSample(): boolean {
-    const { renderer } = this.recipe;
-    return this.isScript || (renderer.type === "helm" && renderer.purpose !== undefined);
-  }
-
-  /** Whether it shows a chart with a switch that was turned on only to see what that does. */
-  get isTrial(): boolean {
-    const { renderer } = this.recipe;
-    return renderer.type === "helm" && renderer.purpose === "persistence";
   }
 
   /** The file that makes it a build: its owner's, or its kustomization. */
@@ -143,6 +136,24 @@ export class RenderedBuild implements Build {
   resourceOf({ kind, value }: KubeObject): BuiltResource | undefined {
     const { resources, states } = this.output;
     return (states?.flat() ?? resources).find((resource) => resource.kind === kind && resource.value === value);
+  }
+}
+
+function roleOf(renderer: Renderer): BuildRole {
+  switch (renderer.type) {
+    case "plain":
+    case "kustomize":
+    case "flux":
+    case "argo":
+      return "manifests";
+    case "helm":
+      if (renderer.release) return "release";
+      return renderer.purpose === "test" ? "chart-test" : renderer.purpose === "persistence" ? "chart-trial" : "chart";
+    case "printed":
+      return "release";
+    case "script":
+    case "unread":
+      return renderer.type;
   }
 }
 

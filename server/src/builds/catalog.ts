@@ -88,3 +88,7 @@ export function dataOf(object: Value | undefined): Value | undefined {
   const entries = Array.from(data?.entries ?? [], ([key, value]) => [key, decoded(value)] as const);
   return new Mapping(object.origin, new Map([...entries, ...(object.get("stringData")?.entries ?? [])]));
 }
+
+/** The entries as they are written, encrypted or not. */
+export const writtenDataOf = (object: Value | undefined): Map<string, Value> =>
+  new Map(["data", "stringData"].flatMap((key) => [...(object?.get(key)?.entries ?? [])]));

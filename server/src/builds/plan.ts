@@ -12,6 +12,8 @@ export interface Plan {
   /** By a build's id, the builds that hold its owner. A plain file is left out. */
   readonly parents: ReadonlyMap<string, readonly string[]>;
   readonly consumed: ReadonlySet<string>;
+  /** The files that were read to find the releases that files declare. */
+  readonly declaring: ReadonlySet<string>;
   /** What belongs to no build. */
   readonly skipped: readonly Skipped[];
   readonly memo: Memo;
@@ -23,6 +25,7 @@ export const emptyPlan = (): Plan => ({
   pending: [],
   parents: new Map(),
   consumed: new Set(),
+  declaring: new Set(),
   skipped: [],
   memo: new Memo(),
   catalog: new Catalog(() => []),

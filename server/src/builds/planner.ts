@@ -1,13 +1,13 @@
-import { dirname } from "node:path/posix";
+import { basename, dirname } from "node:path/posix";
 import { isDeepStrictEqual } from "node:util";
 import { addTo, distinctBy } from "../source/collections";
-import { isKustomizationPath, STDIN } from "../files/paths";
+import { isKustomizationPath, isOnDisk, STDIN } from "../files/paths";
 import type { ManifestFile } from "../files/manifest-file";
 import type { Skipped } from "../files/skipped";
 import { CONFIG_NAME } from "../config/config";
 import type { RenderedBuild } from "./build";
 import { Catalog, isCatalogKind } from "./catalog";
-import { definesBuilds, definitionOf } from "./definitions";
+import { declaredBy, declaresBuilds, definesBuilds, definitionOf } from "./sources";
 import { isChartPath, makesClaims, standaloneRecipes } from "./helm/standalone";
 import { outlineOf, type Outline } from "./kustomize/kustomization";
 import type { Plan } from "./plan";
@@ -16,17 +16,19 @@ import type { Home, Recipe } from "./recipe";
 import { build, buildIdIn } from "./render";
 import { renderScript } from "./script/render";
 import { scriptId } from "./script/scopes";
+import { isUnnamedChart, isSample } from "../kubernetes/build-role";
 
 /** Each round follows definitions one level further. Only a loop that keeps changing them takes this many. */
 const MOST_ROUNDS = 40;
 
 /** What say a file has in which builds there are: none, by its name or its objects, or by objects that others name. */
-export function roleOf(
+export function partOf(
   path: string,
   file: ManifestFile | undefined,
-): "defines" | "named" | "catalog" | "script" | undefined {
+): "defines" | "named" | "catalog" | "script" | "declares" | undefined {
+  if (file && declaresBuilds(file.source)) return "declares";
   if (renderScript(file)) return "script";
-  if (isChartPath(path) || path.endsWith(`/${CONFIG_NAME}`)) return "named";
+  if (isChartPath(path)) return "named";
   const resources = file?.resources ?? [];
   if (definesBuilds(resources)) return "defines";
   if (isKustomizationPath(path) || path === STDIN) return "named";
@@ -57,11 +59,11 @@ export function refreshPlan(world: World, previous: Plan, changed: ReadonlySet<s
 }
 
 function fitsInPlaceOf(before: RenderedBuild, after: RenderedBuild, catalog: Catalog): boolean {
-  const isIdle = ({ output: { resources }, consumesFiles }: RenderedBuild) =>
-    !definesBuilds(resources) && !(consumesFiles && catalog.wasAskedAbout(resources));
-  const filesOf = (one: RenderedBuild) => (one.consumesFiles ? [...one.files.keys()] : []);
+  const isIdle = ({ output: { resources }, role }: RenderedBuild) =>
+    !definesBuilds(resources) && !(role === "manifests" && catalog.wasAskedAbout(resources));
+  const filesOf = (one: RenderedBuild) => (one.role === "manifests" ? [...one.files.keys()] : []);
   // Whether a chart makes claims decides whether it is tried with persistence on.
-  const sampleOf = (one: RenderedBuild) => one.isStandalone && [one.coverage, makesClaims(one)];
+  const sampleOf = (one: RenderedBuild) => isUnnamedChart(one) && [one.coverage, makesClaims(one)];
   return (
     isIdle(before) &&
     isIdle(after) &&
@@ -79,6 +81,7 @@ export function makePlan(world: World, previous: Plan, changed: ReadonlySet<stri
   const named = outlines.flatMap(({ path, consumes }) => [path, ...consumes]);
   const scripts = new Set(paths.filter((path) => renderScript(world.files.file(path))));
   const piped = paths.includes(STDIN) && !scripts.has(STDIN) ? [stdinRecipe(world)] : [];
+  const declared = declare(world, reader, paths);
 
   // A definition changes what the folder that it points at builds, which may change the definitions in there.
   let [defined, releases]: [readonly Recipe[], readonly Recipe[]] = [[], []];
@@ -91,7 +94,7 @@ export function makePlan(world: World, previous: Plan, changed: ReadonlySet<stri
     const reached = filesConsumedBy(builds);
     const consumed = new Set([...named, ...reached]);
     const plain = paths.filter((path) => !consumed.has(path));
-    const found = follow(reader, builds, plain);
+    const found = follow(reader, builds, plain, declared.recipes);
 
     const [nextDefined, nextReleases] = [false, true].map((isChart) =>
       found.recipes.filter(({ renderer }) => (renderer.type === "helm") === isChart),
@@ -107,6 +110,7 @@ export function makePlan(world: World, previous: Plan, changed: ReadonlySet<stri
         builds: [...builds, ...Array.from(scripts, (path) => build(scriptRecipe(world, path), reader))],
         pending,
         consumed,
+        declaring: declared.files,
         skipped,
         parents: found.parents,
         catalog: found.catalog,
@@ -116,12 +120,37 @@ export function makePlan(world: World, previous: Plan, changed: ReadonlySet<stri
   }
 }
 
+function declare({ files }: World, outer: Reader, paths: readonly string[]) {
+  const sources = paths.flatMap((path) => files.file(path)?.source ?? []).filter(declaresBuilds);
+  return outer.remember(
+    "definitions in files",
+    sources.map(({ path }) => path),
+    (reader) => {
+      for (const { path } of sources) reader.file(path);
+      const recipes = declaredBy(sources, reader);
+      return {
+        recipes,
+        files: new Set(
+          [...reader.reads].filter(
+            (path) => isOnDisk(path) && !path.endsWith("/") && files.file(path) && basename(path) !== CONFIG_NAME,
+          ),
+        ),
+      };
+    },
+  );
+}
+
 /** The recipes that the objects of these builds and plain files define, and those of the charts that none of them names. */
-function follow(outer: Reader, builds: readonly RenderedBuild[], plain: readonly string[]) {
+function follow(
+  outer: Reader,
+  builds: readonly RenderedBuild[],
+  plain: readonly string[],
+  declared: readonly Recipe[],
+) {
   // Never the same twice, but what it reads is on record.
   return outer.remember("definitions", Symbol(), (reader) => {
-    const homes = builds.flatMap(({ id, recipe, output: { resources }, consumesFiles, isSample }): Home[] =>
-      consumesFiles || (!isSample && definesBuilds(resources))
+    const homes = builds.flatMap(({ id, recipe, output: { resources }, role }): Home[] =>
+      role === "manifests" || (!isSample({ role }) && definesBuilds(resources))
         ? [{ build: id, folder: recipe.folder, cluster: recipe.cluster, repository: recipe.repository, resources }]
         : [],
     );
@@ -136,9 +165,13 @@ function follow(outer: Reader, builds: readonly RenderedBuild[], plain: readonly
         .flatMap((resource) => definitionOf(resource)?.(resource.value, { reader, catalog, home }) ?? [])
         .map((recipe) => ({ recipe, parent: home.build })),
     );
-    const { recipes, parents } = distinctRecipes(found);
-    const charts = standaloneRecipes(reader, plain, recipes, builds);
-    return { recipes: [...recipes, ...charts], parents, catalog };
+    // An app of apps often lists itself, and is then already here.
+    const charts = new Map(builds.filter(isUnnamedChart).map(({ id, recipe }) => [id, recipe.folder]));
+    const isOwnChart = ({ recipe: { renderer }, parent = "" }: (typeof found)[number]) =>
+      renderer.type === "helm" && "folder" in renderer.chart && renderer.chart.folder === charts.get(parent);
+    const { recipes, parents } = distinctRecipes(found.filter((one) => !isOwnChart(one)));
+    const named = [...recipes, ...declared];
+    return { recipes: [...named, ...standaloneRecipes(reader, plain, named, builds)], parents, catalog };
   });
 }
 
@@ -173,7 +206,7 @@ function outline(path: string, reader: Reader): (Outline & { readonly path: stri
 }
 
 const filesConsumedBy = (builds: readonly RenderedBuild[]) =>
-  new Set(builds.flatMap(({ files, consumesFiles }) => (consumesFiles ? [...files.keys()] : [])));
+  new Set(builds.flatMap(({ files, role }) => (role === "manifests" ? [...files.keys()] : [])));
 
 function rootRecipe({ layout }: World, path: string): Recipe {
   const folder = dirname(path);

@@ -1,7 +1,7 @@
 import type { Inlet } from "../source/origin";
 import type { Value } from "../source/value";
 import type { Resource } from "../files/manifest-file";
-import type { SkipCause } from "../files/skipped";
+import type { SkipCause, Skipped } from "../files/skipped";
 import type { Catalog } from "./catalog";
 import type { Checkout } from "./checkout";
 import type { ChartSource } from "./helm/find-chart";
@@ -24,6 +24,8 @@ export interface Recipe {
   readonly checkouts?: readonly Checkout[];
   /** A build that shares its nearest scope with this one, as a Flux Kustomization does with its releases. */
   readonly beside?: string;
+  /** It is a file, or a part of one, that could not be read, and that may declare any number of builds. */
+  readonly standsForSeveral?: boolean;
   readonly renderer: Renderer;
   readonly delivery: Delivery;
 }
@@ -37,6 +39,8 @@ export type Renderer =
   | FluxRenderer
   | ArgoRenderer
   | HelmRenderer
+  /** Objects that were worked out along with the recipe. */
+  | { readonly type: "printed"; readonly objects: readonly Value[]; readonly skipped?: readonly Skipped[] }
   | UnreadRenderer;
 
 export interface UnreadRenderer {
@@ -45,7 +49,9 @@ export interface UnreadRenderer {
   readonly cause: SkipCause;
   readonly reason: string;
   /** What else, beside its owner's spec, decides what it would give. */
-  readonly inputs?: Value;
+  readonly inputs?: Value | string;
+  /** The files that do too. */
+  readonly paths?: readonly string[];
 }
 
 /** A folder as Flux builds it. */
@@ -54,6 +60,8 @@ export interface FluxRenderer {
   readonly spec: Value;
   readonly source: GitSource;
   readonly variables: Variables;
+  /** The objects of `substituteFrom` that are encrypted. */
+  readonly sealed: readonly Value[];
 }
 
 /** A folder as Argo CD builds it. */
@@ -76,6 +84,8 @@ export interface HelmRenderer {
   readonly at?: Value;
   /** The object that defines the release. */
   readonly definition?: Value;
+  /** What the cluster is said to serve, beyond helm's defaults. */
+  readonly apiVersions?: readonly string[];
   /** Settings of kustomizations to run on the output, in order. */
   readonly postRenderers?: readonly Value[];
   /** Nobody installs it so: it only shows a chart's author what these values lead to. */
@@ -90,12 +100,31 @@ export interface GitSource {
 /** What Flux's `substituteFrom` gives, the last of which wins. Nothing for an object that cannot be read. */
 export type Variables = readonly (Value | undefined)[];
 
-/** Who applies the objects. deliveries.ts says what each does to them. */
+/** Who applies the objects. sources.ts says what each does to them. */
 export type Delivery =
   | { readonly tool: "kubectl" | "helm" }
   | { readonly tool: "flux"; readonly owner: Value }
   | { readonly tool: "flux-release"; readonly owner: Value; readonly target: ReleaseTarget }
-  | { readonly tool: "argo"; readonly owner: Value; readonly set?: Value };
+  | { readonly tool: "argo"; readonly owner: Value; readonly set?: Value }
+  | ReleaseDelivery;
+
+/** A release that a file declares. Its `owner` is made up, and has the origins of that declaration. */
+export interface ReleaseDelivery {
+  readonly tool: "described" | "command" | "helmfile" | "terraform";
+  readonly owner: Value;
+  readonly release: {
+    /** The setting that has it uninstalled, although it is still declared. */
+    readonly switchedOffAt?: Value | undefined;
+    /** What the tool knows it by, where that is not its name and its namespace. */
+    readonly address?: string;
+    readonly formerAddresses?: readonly string[];
+    readonly reusesValues?: boolean | undefined;
+    /** Whether it takes over objects that another release or tool made. */
+    readonly takesOwnership?: boolean | undefined;
+    /** Whether an upgrade replaces objects, in place of patching them. */
+    readonly replacesAt?: Value | undefined;
+  };
+}
 
 /** If one of these changes, Flux uninstalls the release and installs it again. */
 export interface ReleaseTarget {
@@ -124,3 +153,6 @@ export interface Home {
 
 /** The builds that an object defines. */
 export type Define = (object: Value, context: Context) => readonly Recipe[];
+
+/** What the files of one source declare. `paths` is all of them in the workspace. */
+export type Declare = (paths: readonly string[], reader: Reader) => readonly Recipe[];

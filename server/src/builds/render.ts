@@ -1,4 +1,7 @@
-import { skippedAt } from "../files/skipped";
+import { resourcesIn } from "../files/manifest-file";
+import { skippedAt, type Skipped } from "../files/skipped";
+import { writersOf, fileOf } from "../source/origin";
+import type { Value } from "../source/value";
 import { renderArgo } from "./argo/source";
 import { RenderedBuild, unreadOutput, type BuildOutput } from "./build";
 import { renderFlux } from "./flux/folder";
@@ -6,8 +9,9 @@ import { renderRelease } from "./helm/render";
 import { canonicalDigestOf } from "./inputs";
 import { evaluateKustomization } from "./kustomize/evaluate";
 import type { Reader } from "./reader";
-import type { Recipe } from "./recipe";
+import type { Delivery, Recipe } from "./recipe";
 import { renderScript } from "./script/render";
+import { fieldsOf } from "./sources";
 
 const keyOfBuild = (id: string): string => `build ${id}`;
 export const buildIdIn = (key: string): string | undefined => /^build (.*)/s.exec(key)?.[1];
@@ -39,9 +43,27 @@ function render({ renderer, folder, label, delivery }: Recipe, reader: Reader): 
       return renderArgo(folder, renderer, reader);
     case "helm":
       return renderRelease(label, renderer, reader);
+    case "printed":
+      return printedOutput(renderer.objects, renderer.skipped ?? [], "owner" in delivery ? delivery.owner : undefined);
     case "unread": {
-      const inputs = canonicalDigestOf(["owner" in delivery && delivery.owner.get("spec"), renderer.inputs]);
+      const files = (renderer.paths ?? []).map((path) => reader.file(path));
+      const inputs = canonicalDigestOf([inputsOfOwner(delivery), renderer.inputs, files]);
       return unreadOutput({ ...skippedAt(renderer.at.origin, renderer.cause, renderer.reason), inputs });
     }
   }
+}
+
+function inputsOfOwner(delivery: Delivery): unknown {
+  const owner = "owner" in delivery ? delivery.owner : undefined;
+  return owner && (fieldsOf(owner)?.inputsIn(owner.get("spec")) ?? owner.get("spec"));
+}
+
+function printedOutput(objects: readonly Value[], skipped: readonly Skipped[], owner: Value | undefined): BuildOutput {
+  const paths = [owner ?? [], ...objects].flat().flatMap(({ origin }) => writersOf(origin).map(fileOf));
+  return {
+    resources: objects.flatMap(resourcesIn),
+    skipped,
+    partial: skipped.length > 0,
+    files: new Map([...new Set(paths)].map((path, depth) => [path, depth])),
+  };
 }

@@ -73,6 +73,10 @@ export interface Tool {
   remedyFor?(occasion: Occasion): Remedy | undefined;
   /** The setting of `next` that has it delete everything and start again. */
   reinstallFor?(next: Delivery): Value | undefined;
+  /** The setting of `next` that has it delete everything, although that is still declared. */
+  uninstallFor?(next: Delivery): Value | undefined;
+  /** For a release that a file declares: why it stays once the file no longer does, as a clause. Nothing if it is uninstalled. */
+  sparesUndeclared?(present: readonly Delivery[]): string | undefined;
   /** Whether an owner that a set generated stays in the cluster once it is no longer generated. */
   readonly outlivesGenerator?: boolean;
 }

@@ -1,5 +1,6 @@
 import type { KubeObject } from "../kubernetes/object";
 import { compareText } from "../files/paths";
+import type { HelmJob } from "../builds/helm/helm";
 import { ACTIONS, type Fate } from "./claims/fate";
 import { Fates } from "./claims/fates";
 import { Removals } from "./delivery/removals";
@@ -8,12 +9,16 @@ import { Comparison } from "./matching/comparison";
 import { dropsAmong, type Drop } from "./mounts/dropped";
 import { lostMountsOf, type LostMount } from "./mounts/lost-mounts";
 import { restartsOf, type Restart } from "./mounts/restarts";
+import { gapsInFields } from "./unread/fields";
 import { gapsInFiles } from "./unread/files";
 import type { Gap } from "./unread/gap";
+import { gapsInHiddenValues } from "./unread/hidden-values";
 import { gapsInMounts } from "./unread/mounts";
 import { gapsInNamespaces } from "./unread/namespaces";
 import { gapsInObscuredObjects } from "./unread/obscured";
 import { gapsInReplacements, gapsInUnreadParts } from "./unread/parts";
+import { gapsInUnknownResources } from "./unread/resources";
+import { chartsThatAsk, gapsUnderServedApis, jobsFor } from "./unread/served-apis";
 import { unseenChangesIn } from "./unread/unseen";
 
 /**
@@ -62,6 +67,13 @@ export class Change extends Comparison {
     );
   }
 
+  readonly #chartsThatAsk = chartsThatAsk(this, this.#removals);
+
+  /** What helm has yet to run, beyond the jobs of the two revisions, before `gaps` is complete. */
+  get awaitedJobs(): HelmJob[] {
+    return this.#chartsThatAsk.flatMap(jobsFor).filter((job) => !this.present.helm.resultOf(job));
+  }
+
   #gaps: readonly Gap[] | undefined;
 
   /** Where data may be lost out of sight. No rule needs them, so an edit does not wait for them. */
@@ -73,6 +85,10 @@ export class Change extends Comparison {
       ...unseenChangesIn(this),
       ...gapsInMounts(this, this.lostMounts),
       ...gapsInNamespaces(this, this.#removals),
+      ...gapsInFields(this, this.edits, this.fates),
+      ...gapsInUnknownResources(this, this.#removals),
+      ...gapsInHiddenValues(this, this.#removals, this.fates),
+      ...gapsUnderServedApis(this, this.#chartsThatAsk),
       ...gapsInFiles(this),
     ]);
   }

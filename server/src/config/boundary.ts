@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path/posix";
+import { dirname, join, resolve } from "node:path/posix";
 import { Refused, type Host } from "../files/host";
 import { ancestorsOf, isInAny, isOnDisk, isWithin, repositoryOf } from "../files/paths";
 import { CONFIG_NAME, loadConfig } from "./config";
@@ -80,8 +80,19 @@ export class Boundary {
     if (isInAny(path, this.folders) || isInAny(this.disk.realPath(path), this.folders)) return;
     const { folder, data, snapshots } = loadConfig(this.disk, path, []);
     const { baseline, helm = [], charts = [] } = data;
-    const files = [...snapshots.keys(), baseline ?? [], ...helm.map(({ values = [] }) => values)].flat();
-    const folders = [...helm.map(({ chart }) => chart), ...charts.map((chart) => chart.path)];
+    const files = [
+      ...snapshots.keys(),
+      baseline ?? [],
+      ...helm.flatMap(({ values = [] }) => values.filter((one) => !one.includes("*"))),
+    ].flat();
+    const globbed = helm.flatMap(({ values = [] }) =>
+      values.filter((one) => one.includes("*")).map((one) => dirname(one.replace(/\*.*/, "*"))),
+    );
+    const folders = [
+      ...globbed,
+      ...helm.flatMap(({ chart, repository }) => (repository ? [] : chart)),
+      ...charts.map((chart) => chart.path),
+    ];
     // What it names inside the repository is still the repository's, and may be a link.
     const outside = (names: readonly string[]) =>
       names.map((name) => resolve(folder, name)).filter((one) => !isInAny(one, this.folders));

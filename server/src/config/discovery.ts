@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path/posix";
 import ignore, { type Ignore } from "ignore";
 import { reasonOf, type Host } from "../files/host";
-import { isScriptPath } from "../files/languages";
+import { isGoTemplatePath, isScriptPath, isTerraformPath } from "../files/languages";
 import { ancestorsOf, compareText, isKustomizationPath, isWithin } from "../files/paths";
 import type { Skipped } from "../files/skipped";
 import type { Layout } from "./layout";
@@ -14,7 +14,8 @@ export function isManifestPath(path: string): boolean {
 }
 
 /** Markdown is not looked for, since documentation is full of fragments. */
-export const isLookedFor = (path: string): boolean => isManifestPath(path) || isScriptPath(path);
+export const isLookedFor = (path: string): boolean =>
+  [isManifestPath, isScriptPath, isTerraformPath, isGoTemplatePath].some((isOne) => isOne(path));
 
 interface IgnoreFile {
   readonly folder: string;

@@ -69,6 +69,19 @@ const approval = section({
   reason: v.pipe(text, v.description("Why it is safe, for whoever reviews the change.")),
 });
 
+const release = section({
+  name: described(text, "The release's name."),
+  namespace: described(text, "Its namespace."),
+  cluster: described(text, "Its cluster. By default, what the * of a values file stands for."),
+  chart: v.pipe(text, v.description("A folder, a chart of `repository`, or an oci:// URL.")),
+  repository: described(text, "The URL of the chart's repository."),
+  version: described(v.string("expected text; put a number in quotes"), "The version of a remote chart."),
+  values: described(
+    v.array(v.pipe(text, v.regex(/^[^*]*\*?[^*]*$/, "expected a path with at most one *")), "expected a list"),
+    "Values files; the last wins. A * gives one release for each match, and stands for that match in the other settings too.",
+  ),
+});
+
 /** The form of `.claimcheck.yaml`. The editor's JSON schema is generated from it. */
 export function configSchema(ruleIds: readonly string[]) {
   const levels = [...SEVERITIES, "off"] as const;
@@ -110,8 +123,8 @@ export function configSchema(ruleIds: readonly string[]) {
       "Copies on disk, each a folder or a .tgz, that stand in for remote charts of that name. repository and version narrow the match.",
     ),
     helm: described(
-      v.array(section({ chart: text, values: v.optional(texts) }), "expected a list"),
-      "Further renderings of charts, each with its values files. Paths are relative to this file.",
+      v.array(release, "expected a list"),
+      "Releases that something out of sight installs. Paths are relative to this file.",
     ),
   });
 }

@@ -4,8 +4,7 @@ import { asWritten, Scalar, type Value } from "../source/value";
 import type { Kind } from "../kubernetes/kinds";
 import type { KubeObject } from "../kubernetes/object";
 import { distinctBy, groupBy } from "../source/collections";
-import { objectsOf } from "../builds/build";
-import type { RenderedBuild } from "../builds/build";
+import { objectsOf, type RenderedBuild } from "../builds/build";
 import type { Explorer } from "../graph/explorer";
 import { query } from "../graph/graph";
 import { resolve } from "../graph/references";
@@ -54,7 +53,7 @@ const usesByFile = query((_, { objects }: RenderedBuild) => {
 });
 
 function writtenObjects({ revision }: Explorer, build: RenderedBuild, path: string, text: string): KubeObject[] {
-  const site = build.consumesFiles ? build.site : undefined;
+  const site = build.role === "manifests" ? build.site : undefined;
   const toResource = (value: Value) => ({
     apiVersion: value.get("apiVersion")?.text ?? "",
     kind: value.get("kind")?.text ?? "",

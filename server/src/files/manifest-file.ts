@@ -186,7 +186,7 @@ function looksLikeManifest(text: string): boolean {
 }
 
 /** The objects of a parsed document, with lists flattened. */
-function resourcesIn(value: Value): Resource[] {
+export function resourcesIn(value: Value): Resource[] {
   const [apiVersion, kind] = [value.get("apiVersion")?.text, value.get("kind")?.text];
   const items = value.entries.get("items");
   if (items instanceof Sequence) return items.items.map((item) => typedBy(value, item)).flatMap(resourcesIn);

@@ -1,9 +1,10 @@
 import type { KubeObject } from "../kubernetes/object";
-import { deliveryOf, toolOf } from "../builds/deliveries";
+import { deliveryOf } from "../builds/deliveries";
 import type { Cause, Fate } from "../changes/claims/fate";
 import { set } from "./editing";
 import { defineFix } from "./fix";
 import { editedVersionOf } from "./invariants";
+import { toolOf } from "../builds/sources";
 
 /** No marker stops force, a scale-down or the deletion of a namespace. */
 const PREVENTABLE: readonly Cause[] = ["owner-deleted", "owner-changed", "reinstalled", "uninstalled"];

@@ -5,7 +5,7 @@ import { couldBeEqual } from "../kubernetes/object";
 import type { Claim } from "../kubernetes/storage";
 import type { Resource } from "../files/manifest-file";
 import { buildOf, type RenderedBuild } from "../builds/build";
-import { definitionOf } from "../builds/definitions";
+import { definitionOf } from "../builds/sources";
 import { query, type Graph, type Holder } from "./graph";
 import { usersOf } from "./mounts";
 import { operatedUsersOf } from "./operators";

@@ -8,6 +8,7 @@ import type { Cluster } from "../index/cluster";
 import type { Config } from "../config/config";
 import { compareObjects } from "../index/object-index";
 import type { Revision } from "../index/revision";
+import { isUnnamedChart } from "../kubernetes/build-role";
 
 /** A lookup's result stands until an object with this key enters or leaves this scope. */
 export interface Dependency {
@@ -115,7 +116,7 @@ export class Graph {
   resourcesAppliedWith(holder: Pick<Holder, "site">, kind: string): Located[] {
     const { members, plan } = this.#revision;
     const release = buildOf(holder);
-    if (!release?.owner || release.consumesFiles) return this.resourcesBeside(holder, kind);
+    if (!release?.owner || release.role === "manifests") return this.resourcesBeside(holder, kind);
     const parents = plan.parents.get(release.id) ?? [];
     const site = plan.builds.find(({ id }) => parents.includes(id))?.site ?? members.get(release.entry ?? "")?.site;
     return [holder.site, ...(site ? [site] : [])].flatMap((one) => this.resourcesBeside({ site: one }, kind));
@@ -232,7 +233,7 @@ export function mayPart(a: Holder, b: KubeObject): boolean {
 
 /** Equal for holders that can see the same objects. */
 export const viewpointOf = ({ namespace, site: { cluster, build } }: Holder): string =>
-  JSON.stringify([namespace, cluster, build?.isStandalone && build.id]);
+  JSON.stringify([namespace, cluster, isUnnamedChart(build) && build?.id]);
 
 export const inOrder = <T extends KubeObject>(objects: T[]): T[] => objects.sort(compareObjects);
 

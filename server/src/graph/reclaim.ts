@@ -1,3 +1,4 @@
+import { isSample } from "../kubernetes/build-role";
 import { couldBeEqual } from "../kubernetes/object";
 import type { Claim, StorageClass, Volume } from "../kubernetes/storage";
 import { classOf } from "./classes";
@@ -34,7 +35,7 @@ function classesOf(graph: Graph, claim: Claim): Reclaim["deciders"] {
   const isSettled = isUnknown || definitions.some(({ site }) => site.isLive ?? !isByMarker);
   const releases = isSettled ? [] : graph.storageReleases();
   const released = releases
-    .filter(({ site, isSample }) => !isSample && couldBeEqual(site.cluster, claim.site.cluster))
+    .filter((build) => !isSample(build) && couldBeEqual(build.site.cluster, claim.site.cluster))
     .filter(({ site, owner }) => !isByMarker || owner !== undefined || site.cluster !== undefined)
     .flatMap(({ output }) => output.charts ?? [])
     .flatMap(({ classes = [], request }) =>

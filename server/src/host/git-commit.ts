@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path/posix";
 import type { Host } from "../files/host";
 import { ancestorsOf } from "../files/paths";
-import { isManifestPath } from "../config/discovery";
+import { isLookedFor } from "../config/discovery";
 import { disk } from "./disk";
 import { changedSince, git, gitList, gitSync, LACKS_FILES, SUBMODULE, type Commit } from "./git";
 import { checkedOut, type TreeEntry } from "./git-tree";
@@ -42,7 +42,7 @@ async function readCommit(
   );
   const isInChart = (path: string) => charts.size > 0 && ancestorsOf(path).some((step) => charts.has(step));
   const likely = present.filter(
-    ({ mode, path }) => mode === LINK || (mode !== SUBMODULE && (isManifestPath(path) || isInChart(path))),
+    ({ mode, path }) => mode === LINK || (mode !== SUBMODULE && (isLookedFor(path) || isInChart(path))),
   );
   const blobs = splitBatch(await git(folder, ["cat-file", "--batch"], likely.map(({ id }) => `${id}\n`).join("")));
   // Few other files are ever asked for.
@@ -141,7 +141,7 @@ function withinCheckout<T extends Listed>(
   const topOf = (path: string) => ancestorsOf(path).findLast((step) => hiddenFolders.has(step) || hidden?.has(step));
   for (const { path } of [...all, ...sparse]) {
     const top = topOf(path);
-    if (top === undefined || !isManifestPath(path) || hidden?.get(path) === committed?.get(path)) continue;
+    if (top === undefined || !isLookedFor(path) || hidden?.get(path) === committed?.get(path)) continue;
     entries.set(top, { type: "unavailable", reason: "it has changed, but lies outside the sparse checkout" });
   }
   return all.filter(({ path }) => topOf(path) === undefined);

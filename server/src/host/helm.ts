@@ -86,7 +86,17 @@ export class HelmProcess implements Helm {
     const { renderings } = this;
     const kept = renderings?.get(job.key);
     if (kept !== undefined) return { output: kept };
-    const args = ["template", `--namespace=${job.namespace}`, "--skip-tests", "--values=-", "--", job.name, "./chart"];
+    const apis = job.apiVersions.map((api) => `--api-versions=${api}`);
+    const args = [
+      "template",
+      `--namespace=${job.namespace}`,
+      ...apis,
+      "--skip-tests",
+      "--values=-",
+      "--",
+      job.name,
+      "./chart",
+    ];
     const { succeeded, stdout, stderr } = await this.withCopy(job.chart, (folder) =>
       this.limit(() => this.helm(args, folder, job.values, signal)),
     );

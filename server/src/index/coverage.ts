@@ -26,13 +26,14 @@ export function coverageOf(revision: Revision, { isReported = () => true, more =
   const { files, members, plan, discovery } = revision;
   // Nothing deploys a chart with a switch that was only tried, so nothing is missed where that fails.
   const builds = plan.builds.filter(
-    (build) => !build.isTrial && [build.site.folder, ...build.files.keys()].some(isReported),
+    (build) => build.role !== "chart-trial" && [build.site.folder, ...build.files.keys()].some(isReported),
   );
   const plain = [...members].flatMap(([path, { site }]) => (site && isReported(path) ? [path] : []));
   const counts = new Map(plain.map((path) => [path, files.current(path)?.resources.length ?? 0]));
   const shaping = [
     ...plan.consumed,
-    ...builds.flatMap((build) => (build.consumesFiles ? [] : [...build.files.keys()])),
+    ...plan.declaring,
+    ...builds.flatMap((build) => (build.role === "manifests" ? [] : [...build.files.keys()])),
   ];
   const used = new Set([
     ...plain.filter((path) => counts.get(path)),

@@ -15,7 +15,7 @@ import { objectsOf, type RenderedBuild } from "../builds/build";
 import type { Helm } from "../builds/helm/helm";
 import { isChartContent, isChartPath } from "../builds/helm/standalone";
 import { emptyPlan, type Plan } from "../builds/plan";
-import { makePlan, refreshPlan, roleOf } from "../builds/planner";
+import { makePlan, partOf, refreshPlan } from "../builds/planner";
 import { CHART_LIST } from "../builds/reader";
 import { Clusters, type Cluster } from "./cluster";
 import { isFragment } from "./fragments";
@@ -44,8 +44,8 @@ export interface Delta {
 const NO_OBJECTS: Member = { objects: [], fragments: [] };
 
 /** Documentation shows parts of objects, which are not judged. */
-function wholeObjectsOf({ objects, entry, isScript }: RenderedBuild): readonly KubeObject[] {
-  const isPage = isScript && entry !== undefined && isMarkdownPath(entry);
+function wholeObjectsOf({ objects, entry, role }: RenderedBuild): readonly KubeObject[] {
+  const isPage = role === "script" && entry !== undefined && isMarkdownPath(entry);
   return isPage ? objects.filter((object) => !isFragment(object, () => true)) : objects;
 }
 
@@ -246,7 +246,7 @@ export class Revision {
     // A script looks storage up under scopes of its own, which a change to a manifest does not name.
     const scripts = [removed, added].some((objects) => objects.some(isOpenToScripts))
       ? difference(
-          this.plan.builds.filter(({ isScript }) => isScript),
+          this.plan.builds.filter(({ role }) => role === "script"),
           come,
         ).flatMap(wholeObjectsOf)
       : [];
@@ -274,7 +274,7 @@ export class Revision {
   private assignRoles(membership: ReadonlyMap<string, boolean>): boolean {
     const changes = Array.from(membership, ([path, isMember]) => ({
       path,
-      role: isMember ? roleOf(path, this.files.file(path)) : undefined,
+      role: isMember ? partOf(path, this.files.file(path)) : undefined,
     })).filter(({ path, role }) => role !== this.roles.get(path));
     if (changes.length === 0 && !this.similar) return false;
     const roles = new Map(this.roles);

@@ -13,7 +13,7 @@ const STORAGE_KINDS = ["PersistentVolumeClaim", "PersistentVolume", "StorageClas
 
 /** Whether a script can refer to an object that is not its own. */
 export const isOpenToScripts = (object: KubeObject): boolean =>
-  (STORAGE_KINDS.includes(object.kind) || object instanceof Operated) && !buildOf(object)?.isScript;
+  (STORAGE_KINDS.includes(object.kind) || object instanceof Operated) && object.site.build?.role !== "script";
 
 const isRepeat = (object: KubeObject) => buildOf(object)?.isRepeat(object) ?? false;
 

@@ -66,7 +66,7 @@ export function analysedKind(apiVersion: string, kind: string): Kind | undefined
   return GROUPS_BY_KIND.get(kind)?.includes(groupOf(apiVersion)) ? (kind as Kind) : undefined;
 }
 
-const isBuiltIn = (group: string) => !group.includes(".") || group === "storage.k8s.io";
+export const isBuiltIn = (group: string) => !group.includes(".") || group === "storage.k8s.io";
 
 /** Why no cluster knows this type, if it is a slip of one that the analysis reads. */
 export function misspellingOf(apiVersion: string, kind: string): string | undefined {

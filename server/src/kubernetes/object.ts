@@ -1,5 +1,6 @@
 import { fileOf, type Origin } from "../source/origin";
 import type { Value } from "../source/value";
+import { type BuildRole, isUnnamedChart } from "./build-role";
 import { isClusterScoped, type Kind } from "./kinds";
 
 /** A set of objects that are applied together. */
@@ -11,8 +12,7 @@ export interface Build {
   readonly partial: boolean;
   /** The files it consumes, each with the number of includes between it and the build's root. */
   readonly files: ReadonlyMap<string, number>;
-  /** Whether it is a chart on its own: nothing says under which name it is installed, or beside what. */
-  readonly isStandalone: boolean;
+  readonly role: BuildRole;
   readonly assumptions: readonly Assumption[];
 }
 
@@ -95,7 +95,7 @@ export const depthOf = ({ site }: KubeObject, origin: Origin): number =>
 /** Whether their objects never meet: they go to different clusters, or nothing says that both are installed. */
 export function areSeparateReleases(a: Site, b: Site): boolean {
   if (!couldBeEqual(a.cluster, b.cluster)) return true;
-  return a.build?.isStandalone === true && b.build?.isStandalone === true && a.build.id !== b.build.id;
+  return isUnnamedChart(a.build) && isUnnamedChart(b.build) && a.build?.id !== b.build?.id;
 }
 
 /** A name that is not known matches any. */

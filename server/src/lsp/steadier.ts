@@ -60,7 +60,7 @@ function stalledBy(revision: Revision, draft: Draft | undefined): (finding: Find
       const then = buildOf(subject);
       const now = then && byId.get(then.id);
       if (!now) return false;
-      const hasLostHeredoc = now.isScript && now.output.skipped.length > then.output.skipped.length;
+      const hasLostHeredoc = now.role === "script" && now.output.skipped.length > then.output.skipped.length;
       return isDraftBroken || hasLostHeredoc || now.coverage === "unread";
     });
 }

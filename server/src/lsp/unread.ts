@@ -2,6 +2,7 @@ import type { Span } from "../source/text";
 import type { SkipCause, Skipped } from "../files/skipped";
 import type { RenderedBuild } from "../builds/build";
 import type { Revision } from "../index/revision";
+import { toolOf } from "../builds/sources";
 
 /** Something that was not read, on the line that names it. */
 export interface Unread {
@@ -16,15 +17,16 @@ const known = new WeakMap<RenderedBuild, readonly Unread[]>();
 /** The releases that were not rendered, and the files that a build lists in vain. */
 export function unreadIn(revision: Revision): Unread[] {
   return revision.plan.builds.flatMap((build) => {
-    if (build.output.skipped.length === 0 || build.isTrial) return [];
+    if (build.output.skipped.length === 0 || build.role === "chart-trial") return [];
     const unread = known.get(build) ?? shownOf(build).flatMap((skipped) => placed(skipped, revision));
     known.set(build, unread);
     return unread;
   });
 }
 
-function shownOf({ recipe, coverage, output }: RenderedBuild): readonly Skipped[] {
-  const isRelease = recipe.renderer.type === "helm" || recipe.delivery.tool === "flux-release";
+function shownOf({ recipe, role, coverage, output }: RenderedBuild): readonly Skipped[] {
+  const isRelease =
+    role === "unread" ? toolOf(recipe.delivery).upgradesRelease : role !== "manifests" && role !== "script";
   return output.skipped.filter(
     ({ cause }) => cause === "missing-file" || cause === "outside-repository" || (isRelease && coverage === "unread"),
   );

@@ -6,7 +6,7 @@ import {
   type WorkspaceFolder,
 } from "vscode-languageserver";
 import { ancestorsOf, isInAny, isOnDisk, isWithin, outermost } from "../files/paths";
-import { isManifestPath, isOthersCode } from "../config/discovery";
+import { isLookedFor, isOthersCode } from "../config/discovery";
 import { mayBeUnreadSource } from "../builds/unread-sources";
 import { disk } from "../host/disk";
 import { fromUri } from "../host/paths";
@@ -36,7 +36,7 @@ export function watchWorkspace(
   // A folder may be reported as changed whenever something in it is.
   const matters = (path: string, { type }: FileEvent) =>
     type !== FileChangeType.Changed ||
-    isManifestPath(path) ||
+    isLookedFor(path) ||
     mayBeUnreadSource(path) ||
     service.revision.files.has(path) ||
     service.revision.isConfiguredBy(path);

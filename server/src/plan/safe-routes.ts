@@ -1,7 +1,8 @@
 import { isOperated } from "../kubernetes/operated";
-import { deliveryOf, toolOf } from "../builds/deliveries";
+import { deliveryOf } from "../builds/deliveries";
 import type { Change } from "../changes/change";
 import { isFailing, type Fate } from "../changes/claims/fate";
+import { toolOf } from "../builds/sources";
 
 const RETAIN = "set its volume's reclaim policy to Retain";
 const COPY = "Undo the edit, or copy the data to a new claim with `claimcheck move --to-class`.";

@@ -1,3 +1,4 @@
+import { capitalised } from "../source/wording";
 import { driverNamed, supportsMode } from "../kubernetes/provisioners";
 import { backendOf } from "../graph/backend";
 import { classOf, provisionersOf } from "../graph/classes";
@@ -5,7 +6,7 @@ import { agreed } from "../graph/graph";
 import { mayBindStatically } from "../graph/volumes";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
-import { capitalised, cause } from "./notes";
+import { cause } from "./notes";
 import type { Rule } from "./rule";
 
 const asking = (mode: string) => [

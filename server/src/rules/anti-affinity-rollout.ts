@@ -1,9 +1,10 @@
+import { capitalised } from "../source/wording";
 import { rolloutSqueezeOf } from "../graph/confinement";
 import { podCountOf } from "../graph/pods";
 import { stopBeforeStart } from "../fixes/stop-before-start";
 import { assumedClass } from "./assumptions";
 import { apartFrom, app, deployment } from "./examples";
-import { capitalised, cause, removedStrategy, runs } from "./notes";
+import { cause, removedStrategy, runs } from "./notes";
 import type { Rule } from "./rule";
 
 const rolling = (spec = {}) => [deployment("web", { replicas: 3, ...spec, pod: apartFrom(app("web")) })];

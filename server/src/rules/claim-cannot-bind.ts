@@ -1,5 +1,5 @@
 import type { Value } from "../source/value";
-import { countOf, listed } from "../source/wording";
+import { capitalised, countOf, listed } from "../source/wording";
 import { isReservedFor, type Criterion } from "../kubernetes/binding";
 import { canBeMet } from "../kubernetes/nodes";
 import { NO_PROVISIONER, type Claim, type StorageObject, type Volume } from "../kubernetes/storage";
@@ -22,7 +22,7 @@ import { freeVolumeFor, hasNoProvisioner, isStatic, isVolume, mayBindStatically,
 import { matchVolume } from "../fixes/match-volume";
 import { assumedClass } from "./assumptions";
 import { claim, NFS, volume } from "./examples";
-import { capitalised, cause, note, runs } from "./notes";
+import { cause, note, runs } from "./notes";
 import type { Report, Rule } from "./rule";
 
 const offering = (size: string) => [

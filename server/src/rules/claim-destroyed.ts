@@ -1,14 +1,16 @@
+import { capitalised } from "../source/wording";
 import { generatedPrefix } from "../kubernetes/binding";
 import { OperatorClaim } from "../kubernetes/operated";
-import { deliveryOf, toolOf } from "../builds/deliveries";
+import { deliveryOf } from "../builds/deliveries";
 import { usersOf } from "../graph/mounts";
 import type { Fate } from "../changes/claims/fate";
 import { idOfClaim } from "../changes/claims/stakes";
 import { protectClaim } from "../fixes/protect-claim";
 import { restorationsOfCause, restoreCause } from "../fixes/restore-cause";
 import { claimSpec, statefulSet } from "./examples";
-import { capitalised, cause, note } from "./notes";
+import { cause, note } from "./notes";
 import type { Rule } from "./rule";
+import { toolOf } from "../builds/sources";
 
 const scaledTo = (replicas: number) => [
   statefulSet("db", {

@@ -1,5 +1,6 @@
 import { fileOf, firstWriterOf } from "../source/origin";
 import type { Value } from "../source/value";
+import { capitalised } from "../source/wording";
 import { generatedPrefix } from "../kubernetes/binding";
 import { isOperated } from "../kubernetes/operated";
 import { buildOf } from "../builds/build";
@@ -10,7 +11,7 @@ import { idOfClaim } from "../changes/claims/stakes";
 import type { Drop } from "../changes/mounts/dropped";
 import { editsThatDrop, restorationsOfClaim, restoreClaim } from "../fixes/restore-claim";
 import { claim, deployment, RECREATE } from "./examples";
-import { capitalised, cause } from "./notes";
+import { cause } from "./notes";
 import type { ChangeReport, Rule } from "./rule";
 
 const mounting = (...claims: string[]) => [
@@ -84,6 +85,6 @@ function reportOf(change: Change, drop: Drop): ChangeReport {
 /** The value that had a chart stop printing the claim, where the templates are as they were. */
 function switchOf(change: Change, drop: Drop): Value | undefined {
   const build = buildOf(drop.fate.holder);
-  if (build?.recipe.renderer.type !== "helm" || build.isTemplate(fileOf(drop.fate.at))) return undefined;
+  if (!build || build.role === "manifests" || build.isTemplate(fileOf(drop.fate.at))) return undefined;
   return editsThatDrop(change, drop)[0]?.after;
 }

@@ -1,7 +1,8 @@
+import { capitalised } from "../source/wording";
 import { holdsVersion } from "../kubernetes/selector";
 import { removeField } from "../fixes/remove-field";
 import { claimSpec, statefulSet } from "./examples";
-import { capitalised, note } from "./notes";
+import { note } from "./notes";
 import type { Rule } from "./rule";
 
 const labelled = (labels: Record<string, string>) => {

@@ -1,3 +1,4 @@
+import { capitalised } from "../source/wording";
 import { isWellKnownClass } from "../kubernetes/provisioners";
 import { closestTo, isTypo } from "../kubernetes/similarity";
 import type { Claim } from "../kubernetes/storage";
@@ -7,7 +8,7 @@ import type { Graph } from "../graph/graph";
 import { isVolume, mayBindStatically, volumesOf } from "../graph/volumes";
 import { useSimilarName } from "../fixes/use-similar-name";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
-import { capitalised, note } from "./notes";
+import { note } from "./notes";
 import type { Report, Rule } from "./rule";
 
 const naming = (storageClassName: string) => [

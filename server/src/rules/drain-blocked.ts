@@ -1,5 +1,5 @@
 import type { Json } from "../source/value";
-import { countOf } from "../source/wording";
+import { capitalised, countOf } from "../source/wording";
 import { resolveShare } from "../kubernetes/scaling";
 import { selects } from "../kubernetes/selector";
 import type { Budget } from "../kubernetes/views";
@@ -11,7 +11,7 @@ import type { Graph } from "../graph/graph";
 import { podCountOf } from "../graph/pods";
 import { allowOneEviction } from "../fixes/allow-one-eviction";
 import { app, deployment } from "./examples";
-import { capitalised, cause, note } from "./notes";
+import { cause, note } from "./notes";
 import type { Report, Rule } from "./rule";
 
 const guarded = (spec: Record<string, Json>) => [

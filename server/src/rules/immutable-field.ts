@@ -1,6 +1,7 @@
 import { withoutCredentials } from "../source/credentials";
 import { fileOf } from "../source/origin";
 import type { Step, Value } from "../source/value";
+import { capitalised } from "../source/wording";
 import { ATTRIBUTES_CLASS } from "../kubernetes/immutability";
 import type { KubeObject } from "../kubernetes/object";
 import { isOperated } from "../kubernetes/operated";
@@ -14,7 +15,6 @@ import { WORDS, type StorageEdit } from "../changes/delivery/operators";
 import { refusalOf, type Edit } from "../changes/delivery/updates";
 import { restoreValue } from "../fixes/restore-value";
 import { onNode, volume } from "./examples";
-import { capitalised } from "./notes";
 import type { Report, Rule } from "./rule";
 
 const pinned = (node: string, size = "1Gi") => [volume("disk-1", { size, storageClassName: "local", ...onNode(node) })];

@@ -1,3 +1,4 @@
+import { capitalised } from "../source/wording";
 import { BINDING_ANNOTATIONS } from "../kubernetes/binding";
 import { HOSTNAME } from "../kubernetes/nodes";
 import type { Claim } from "../kubernetes/storage";
@@ -9,7 +10,7 @@ import { volumesOf } from "../graph/volumes";
 import { useNodeSelector } from "../fixes/use-node-selector";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
-import { capitalised, cause, note } from "./notes";
+import { cause, note } from "./notes";
 import type { Rule } from "./rule";
 
 const placed = (pod = {}) => [

@@ -1,4 +1,5 @@
 import { Mapping, type Value } from "../source/value";
+import { capitalised } from "../source/wording";
 import { REQUIRED } from "../kubernetes/pod-terms";
 import type { PodCount } from "../kubernetes/scaling";
 import type { Claim } from "../kubernetes/storage";
@@ -16,8 +17,6 @@ export const note = (value: Value | undefined, message: string): Note | undefine
 
 export const cause = (value: Value | undefined, message: string): Note | undefined =>
   value && { at: value.origin, message, isCause: true };
-
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** From a mount to the claim, and on to the evidence for its backend. */
 export function chainOf(graph: Graph, { workload, claim, claimName }: ResolvedMount): (Note | undefined)[] {

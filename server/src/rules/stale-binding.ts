@@ -1,9 +1,10 @@
+import { capitalised } from "../source/wording";
 import { Volume, type StorageObject } from "../kubernetes/storage";
 import { staleCompletionOf, staleNodeOf, staleUidOf } from "../graph/stale";
 import { cleanExport } from "../fixes/clean-export";
 import { retainVolume } from "../fixes/retain-volume";
 import { claim, NFS, volume } from "./examples";
-import { capitalised, note } from "./notes";
+import { note } from "./notes";
 import type { Rule } from "./rule";
 
 const exported = (uid?: string) => [

@@ -1,4 +1,5 @@
 import type { Json } from "../source/value";
+import { capitalised } from "../source/wording";
 import type { KubeObject } from "../kubernetes/object";
 import type { Claim } from "../kubernetes/storage";
 import { isBefore, turnOf, type Turn } from "../builds/sync-order";
@@ -9,7 +10,7 @@ import { volumesOf } from "../graph/volumes";
 import { correctValue } from "../fixes/correct-value";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
-import { capitalised, note } from "./notes";
+import { note } from "./notes";
 import type { Report, Rule } from "./rule";
 
 const inWave = (wave: string): Json[] => [

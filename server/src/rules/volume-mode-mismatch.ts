@@ -1,11 +1,12 @@
 import { distinctBy } from "../source/collections";
 import type { Value } from "../source/value";
+import { capitalised } from "../source/wording";
 import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
 import { claimsOf, mountsOf } from "../graph/mounts";
 import { claim, deployment, RECREATE } from "./examples";
-import { capitalised, cause } from "./notes";
+import { cause } from "./notes";
 import type { Rule } from "./rule";
 
 const inMode = (volumeMode: string) => [

@@ -1,4 +1,5 @@
 import type { Value } from "../source/value";
+import { capitalised } from "../source/wording";
 import { allowedDomains, isZoneKey, onlyNode, ZONE } from "../kubernetes/nodes";
 import type { PodTerm } from "../kubernetes/pod-terms";
 import type { StorageClass } from "../kubernetes/storage";
@@ -12,7 +13,7 @@ import { landsInAnyZone, zonesOf } from "../graph/zones";
 import { waitForConsumer } from "../fixes/wait-for-consumer";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
-import { capitalised, cause, note } from "./notes";
+import { cause, note } from "./notes";
 import type { Rule } from "./rule";
 
 const binding = (mode: string) => [

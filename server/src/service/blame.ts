@@ -5,7 +5,6 @@ import { listed } from "../source/wording";
 import { depthOf, type Build } from "../kubernetes/object";
 import { compareText, isWithin, STDIN } from "../files/paths";
 import { SEVERITIES } from "../config/schema";
-import { buildOf } from "../builds/build";
 import { templateNameOf } from "../builds/helm/output";
 import { KEY } from "../index/keys";
 import { compareObjects } from "../index/object-index";
@@ -111,7 +110,7 @@ function buildsClause({ layout }: Revision, at: Origin, occurrences: Group): str
   if (template) return ` (From ${template}.)`;
   // A chart's folder serves all of its renderings, so only the last values file is one rendering's own.
   const isOwn = ({ files }: Build) =>
-    !buildOf(occurrences[0].subject)?.consumesFiles
+    occurrences[0].subject.site.build?.role !== "manifests"
       ? files.get(fileOf(at)) === 0
       : isWithin(layout.folderOf(fileOf(at)), occurrences[0].subject.site.folder);
   const isAtHome = builds.length === 1 && builds.every(isOwn);

@@ -13,6 +13,7 @@ import { aimsOf, proposalsOf, textEditsOf, writesMadeUpName } from "./proposals"
 import type { Service } from "./service";
 import { alteredBy, bystandersAmong, mayReach } from "./side-effects";
 import { passes, textsOf, trialOf } from "./trial";
+import { isUnnamedChart } from "../kubernetes/build-role";
 
 /** A fix whose result has been analysed and found better. */
 export interface CheckedFix {
@@ -95,7 +96,7 @@ function verifier(service: Service, faults: readonly Occurrence[], chosen: reado
     const bystanders = bystandersAmong(altered, [...aimsOf(fix, faults), ...chosen]);
     if (!mayReach(service, fix, faults, bystanders)) return undefined;
     const changedBuilds = [...new Set(altered.flatMap(({ site }) => site.build ?? []))];
-    if (changedBuilds.some(({ isStandalone }) => isStandalone) && writesMadeUpName(edits)) return undefined;
+    if (changedBuilds.some(isUnnamedChart) && writesMadeUpName(edits)) return undefined;
     // The build that holds a release's definition changes along with the release.
     const isOwn = (build: Build | undefined) =>
       !build || ownBuilds.includes(build) || ownBuilds.some((own) => parents.get(own.id)?.includes(build.id));

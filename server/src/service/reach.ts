@@ -2,6 +2,7 @@ import { isInAny, outermost } from "../files/paths";
 import type { RenderedBuild } from "../builds/build";
 import type { Plan } from "../builds/plan";
 import type { Service } from "./service";
+import { deliversOwnFolder } from "../builds/owners";
 
 /**
  * Tells whether the objects in the named paths deploy a path, to any depth, now or in the git revision: `clusters/prod`
@@ -27,11 +28,7 @@ function foldersDeployedFrom({ builds, parents }: Plan, isNamed: (path: string) 
     known = reached.size;
     for (const { id } of builds.filter(isReached)) reached.add(id);
   }
-  return outermost(builds.filter((one) => reached.has(one.id) && hasOwnFolder(one)).map(({ site }) => site.folder));
-}
-
-/** Any other build counts as lying in the folder of the build that defines it. */
-function hasOwnFolder({ recipe: { renderer, delivery }, owner, consumesFiles }: RenderedBuild): boolean {
-  const isChartFolder = delivery.tool === "argo" && renderer.type === "helm" && "folder" in renderer.chart;
-  return owner !== undefined && (consumesFiles || isChartFolder);
+  return outermost(
+    builds.filter((one) => reached.has(one.id) && deliversOwnFolder(one)).map(({ site }) => site.folder),
+  );
 }

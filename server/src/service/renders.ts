@@ -1,5 +1,5 @@
 import { isWithin } from "../files/paths";
-import type { Helm } from "../builds/helm/helm";
+import type { Helm, HelmJob } from "../builds/helm/helm";
 import type { Plan } from "../builds/plan";
 
 /** Has helm do, in the background, the jobs that builds are waiting for. */
@@ -20,13 +20,9 @@ export class Renders {
     return this.running.size > 0;
   }
 
-  /** Starts the jobs of these plans, and stops any other. */
-  follow(plans: readonly Plan[]): void {
-    const jobs = new Map(
-      plans
-        .flatMap(({ pending }) => pending.flatMap(({ output }) => output.pending ?? []))
-        .map((job) => [job.key, job]),
-    );
+  /** Starts these jobs, and stops any other. */
+  follow(wanted: readonly HelmJob[]): void {
+    const jobs = new Map(wanted.map((job) => [job.key, job]));
     for (const [key, { controller }] of this.running) {
       if (!jobs.has(key) && this.running.delete(key)) controller.abort();
     }

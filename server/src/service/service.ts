@@ -296,7 +296,9 @@ export class Service {
 
   private takeInRenderings(): boolean {
     const past = this.comparing?.past;
-    this.renders.follow([this.revision.plan, ...(past ? [past.plan] : [])]);
+    const pending = [...this.revision.plan.pending, ...(past?.plan.pending ?? [])];
+    const jobs = pending.flatMap(({ output }) => output.pending ?? []);
+    this.renders.follow(jobs.length > 0 ? jobs : (this.change?.awaitedJobs ?? []));
     const keys = this.renders.takeFinished();
     if (keys.size === 0) return false;
     past?.resume(keys);

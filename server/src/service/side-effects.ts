@@ -2,7 +2,6 @@ import { isSameValue } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import { StorageObject } from "../kubernetes/storage";
 import { Workload } from "../kubernetes/workload";
-import { buildOf } from "../builds/build";
 import { KEY } from "../index/keys";
 import type { Delta } from "../index/revision";
 import type { Fix } from "../fixes/fix";
@@ -10,6 +9,7 @@ import type { Occurrence } from "./occurrences";
 import { aimsOf, proposalsOf } from "./proposals";
 import type { Service } from "./service";
 import { outcomeOf } from "./trial";
+import { isSample } from "../kubernetes/build-role";
 
 /** The objects that come out of an edit differently, as they were before it. */
 export function alteredBy(delta: Delta): KubeObject[] {
@@ -57,6 +57,6 @@ export function mayReach(
       proposalsOf(service.graph(), fault).flatMap((fix) => (fix.id === id ? aimsOf(fix, [fault]) : [])),
     );
   return bystanders.every(
-    (object) => wanted.includes(object) || (object.site.build !== home && buildOf(object)?.isSample === true),
+    (object) => wanted.includes(object) || (object.site.build !== home && isSample(object.site.build)),
   );
 }

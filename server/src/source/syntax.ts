@@ -18,8 +18,17 @@ const OPTIONS = { schema: "failsafe", uniqueKeys: false, merge: false, prettyErr
 export function parseSyntax(text: string, keepSourceTokens = false): ParsedNode | null {
   const [document] = new Composer({ ...OPTIONS, keepSourceTokens }).compose(tokensOf(text), true, text.length);
   const error = document?.errors.find((candidate) => !isToleratedByKubectl(candidate.message));
-  if (error) throw new YamlError(withoutQuotation(error), error.pos[0]);
-  return document?.contents ?? null;
+  if (!error) return document?.contents ?? null;
+  const joined = document?.errors.some(({ code }) => code === "MISSING_CHAR") ? withQuotedLinesJoined(text) : text;
+  if (joined === text) throw new YamlError(withoutQuotation(error), error.pos[0]);
+  return parseSyntax(joined, keepSourceTokens);
+}
+
+const QUOTED_VALUE = /(?<=^[ -]*(?:[\w./-]+: +|- +))(?:'(?:[^']|'')*'|"(?:[^"\\]|\\[^])*")(?= *(?:#.*)?$)/gm;
+
+/** Go's parser lets a quoted value go on at the left margin, and the library does not. On one line, it has the same offsets. */
+function withQuotedLinesJoined(text: string): string {
+  return text.replace(QUOTED_VALUE, (quoted) => quoted.replace(/\\?\r?\n/g, (end) => " ".repeat(end.length)));
 }
 
 function withoutQuotation({ code, message }: YAMLError): string {

@@ -6,3 +6,5 @@ export function listed(names: readonly string[], most = 3): string {
   const parts = distinct.length > most + 1 ? [...distinct.slice(0, most), `${distinct.length - most} more`] : distinct;
   return parts.length < 2 ? parts.join("") : new Intl.ListFormat("en-GB").format(parts);
 }
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

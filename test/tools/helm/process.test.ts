@@ -12,9 +12,11 @@ import { chart, chartYaml, read, TWO_REPLICAS } from "./charts";
 const HELM = process.env.CLAIMCHECK_HELM || "helm";
 const ENDLESS = "{{ range until 9999 }}{{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}{{ end }}";
 
+const jobFor = (chart) => jobOf({ chart, name: "app", namespace: "shop", values: "{}", apiVersions: [] });
+
 test("a render that never ends is stopped at the time limit", async () => {
   const files = chartFilesOf(new Map(Object.entries({ "Chart.yaml": chartYaml("app"), "templates/a.yaml": ENDLESS })));
-  const [helm, job] = [new HelmProcess(HELM, undefined, 300), jobOf(files, "app", "shop", "{}")];
+  const [helm, job] = [new HelmProcess(HELM, undefined, 300), jobFor(files)];
   await helm.run(job);
   expect(helm.resultOf(job)).toEqual({ cause: "chart-failed", reason: "helm took longer than the limit of 0.3 s" });
 });
@@ -106,7 +108,7 @@ test("a switch of helm behind a shim ends the use of its renderings", () => {
 test.each(["version", "template"])("the limit ends what a wrapper has started for helm %s", async (command) => {
   const helm = watchedHelm(`[ "$1" = ${command} ] && { sleep 600 & echo "$! $PWD" >>"$here/runs"; wait; }\nexit`);
   const process = new HelmProcess(helm.path, temporaryFolder(), 1000);
-  const job = jobOf(chartFilesOf(new Map()), "app", "shop", "{}");
+  const job = jobFor(chartFilesOf(new Map()));
   await process.run(job);
   expect(process.resultOf(job)).toEqual({ cause: "chart-failed", reason: "helm took longer than the limit of 1 s" });
   expect(helm.runs()).toHaveLength(1);

@@ -7,7 +7,7 @@ export function deploy(apiVersion, kind, spec, texts = {}) {
   const { service } = analyse({ ...BASE, "cluster/shop.yaml": definition, ...texts });
   const owned = service.revision.plan.builds.filter(({ owner }) => owner);
   const [built, unread] = [true, false].map((isBuilt) =>
-    owned.filter(({ consumesFiles }) => consumesFiles === isBuilt),
+    owned.filter(({ role }) => (role === "manifests") === isBuilt),
   );
   return {
     builds: owned,

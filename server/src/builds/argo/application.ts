@@ -180,6 +180,7 @@ function rendererOf(
     home: { target: firstWriterOf(source.origin), path: ["helm", "valuesObject"] },
     at: field(source, "chart") ?? field(source, "path"),
     definition: application,
+    apiVersions: field(helm, "apiVersions")?.strings,
   };
 }
 
@@ -204,10 +205,10 @@ function valueFilesOf(
   const [, ref, text = ""] = /^(?:\$([\w-]+)\/)?(.*)$/s.exec(file.text ?? "") ?? [];
   const unknown = (why: string) =>
     obstacle(file, "unknown-values", `is not rendered: its values in "${file.text ?? ""}" ${why}`);
-  if (isRemote(text) || /^secrets(\+[\w-]+)?:/.test(text)) {
-    if (text.startsWith("secrets")) return [{ type: "secret", name: `"${text}"` }];
-    throw unknown("are remote");
-  }
+  const encrypted = /^secrets(?:\+[\w-]+)?:\/\/(?:.*\?)?(.*)$/s.exec(text)?.[1];
+  if (encrypted !== undefined)
+    return [{ type: "secret", name: `"${text}"`, path: chart && resolve(chart.path, encrypted) }];
+  if (isRemote(text)) throw unknown("are remote");
   if (/[${]/.test(text)) throw unknown("have a path that is not known");
   let path = text;
   if (ref !== undefined) {

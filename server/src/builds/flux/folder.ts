@@ -1,5 +1,6 @@
 import { join } from "node:path/posix";
 import type { BuildOutput } from "../build";
+import { writtenDataOf } from "../catalog";
 import type { Reader } from "../reader";
 import type { FluxRenderer } from "../recipe";
 import { ownMetadata } from "../kustomize/configuration";
@@ -15,7 +16,11 @@ import { componentsOf, generatedKustomization, ownKustomization, withOverrides }
 import { substituteVariables } from "./substitution";
 import { walk } from "../../files/walk";
 
-export function renderFlux(folder: string, { spec, source, variables }: FluxRenderer, files: Reader): BuildOutput {
+export function renderFlux(
+  folder: string,
+  { spec, source, variables, sealed }: FluxRenderer,
+  files: Reader,
+): BuildOutput {
   const isIgnored = sourceIgnore(source, files);
   const kustomization =
     ownKustomization(folder, spec, files) ?? generatedKustomization(folder, spec, scan(folder, files, isIgnored));
@@ -37,7 +42,7 @@ export function renderFlux(folder: string, { spec, source, variables }: FluxRend
   addLabels(stage, field(field(spec, "commonMetadata"), "labels"), ownMetadata("labels"));
   addAnnotations(stage, field(field(spec, "commonMetadata"), "annotations"), ownMetadata("annotations"));
   stage.references.push(...(field(spec, "healthChecks")?.items ?? []));
-  return stage.toOutput();
+  return { ...stage.toOutput(), sealedVariables: new Map(sealed.flatMap((one) => [...writtenDataOf(one)])) };
 }
 
 /** Every YAML file below, except that a folder with a kustomization is built. A chart is rendered elsewhere. */

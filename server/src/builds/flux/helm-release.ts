@@ -3,8 +3,9 @@ import { join } from "node:path/posix";
 import { parseEmbedded } from "../../source/documents";
 import { firstWriterOf } from "../../source/origin";
 import { Scalar, Sequence, Unknown, type Value } from "../../source/value";
+import { mentionsStorage } from "../../kubernetes/storage-words";
 import type { SkipCause } from "../../files/skipped";
-import { dataOf } from "../catalog";
+import { dataOf, writtenDataOf } from "../catalog";
 import type { ChartRequest, ChartSource } from "../helm/find-chart";
 import { readValues } from "../helm/values";
 import type { ValuesSource } from "../helm/values-sources";
@@ -128,16 +129,23 @@ function fromTemplate(spec: Value, holder: Value, release: Value, context: Conte
 
 function valuesOf(release: Value, context: Context): ValuesSource[] {
   const inline = release.get("spec", "values");
-  const referred = itemsAt(release.get("spec"), "valuesFrom").flatMap((reference): ValuesSource | [] => {
+  const referred = itemsAt(release.get("spec"), "valuesFrom").flatMap((reference): ValuesSource | ValuesSource[] => {
     const [kind, path] = [textAt(reference, "kind"), textAt(reference, "targetPath")];
     const name = `${kind} "${textAt(reference, "name")}"`;
-    const data = dataOf(referredTo(reference, release, context));
-    const value = data?.entries.get(textAt(reference, "valuesKey") || "values.yaml");
+    const holder = referredTo(reference, release, context);
+    const key = textAt(reference, "valuesKey") || "values.yaml";
+    const data = dataOf(holder);
+    const value = data?.entries.get(key);
+    const secret = { type: "secret", name, written: writtenDataOf(holder).get(key) } as const;
     const isKnown = value?.text !== undefined && !value.text.startsWith("ENC[");
     if (data && !value && field(reference, "optional")?.isTrue) return [];
-    if (path) return settingOf(path, isKnown ? value : new Unknown(causedBy(reference.origin)), reference);
+    if (path && isKnown) return settingOf(path, value, reference);
+    if (path) {
+      const setting = settingOf(path, new Unknown(causedBy(reference.origin)), reference);
+      return mentionsStorage(path) ? [setting, secret] : setting;
+    }
     if (isKnown) return { type: "text", value };
-    if (kind === "Secret" || field(reference, "optional")?.isTrue) return { type: "secret", name };
+    if (kind === "Secret" || field(reference, "optional")?.isTrue) return secret;
     throw unread(release, "unknown-values", `its values in ${name} are not in this repository`);
   });
   return inFluxOrder(referred, inline);

@@ -42,7 +42,12 @@ export const defineKustomization: Define = (object, context) => {
     ];
   }
   const [source, variables] = [{ root: located.root, ignore }, variablesOf(object, context)];
-  return [{ ...common, repository: url, checkouts: [checkout], renderer: { type: "flux", spec, source, variables } }];
+  const sealed = itemsAt(spec.get("postBuild"), "substituteFrom")
+    .flatMap((reference) => referredTo(reference, object, context) ?? [])
+    .filter((holder) => !dataOf(holder));
+  return [
+    { ...common, repository: url, checkouts: [checkout], renderer: { type: "flux", spec, source, variables, sealed } },
+  ];
 };
 
 /** Bootstrapping writes a Kustomization into the very folder that it builds, which is all that one cluster runs. */

@@ -26,7 +26,8 @@ export type ChartSource = { readonly folder: string } | { readonly request: Char
 /** What became of a request. */
 export interface ChartUse {
   readonly request: ChartRequest;
-  readonly from: "stand-in" | "repository" | "cache" | "nowhere";
+  /** `outdated`: the parent chart has a copy of another version. */
+  readonly from: "stand-in" | "repository" | "vendored" | "cache" | "outdated" | "nowhere";
   /** The version that was used, where that is not one that was asked for. */
   readonly otherVersion?: string;
   /** Those that a storage chart makes. */
@@ -36,6 +37,8 @@ export interface ChartUse {
 export interface FoundChart {
   /** With all its dependencies. Nothing if it, or one of them, is missing. */
   readonly chart: Chart | undefined;
+  /** Every chart that was found on the way, whole or not. */
+  readonly parts: readonly Chart[];
   readonly uses: readonly ChartUse[];
   /** The folder that should have had a chart. */
   readonly missingFolder?: string;
@@ -55,7 +58,7 @@ const trimmed = (url: string) => url.replace(/\/+$/, "");
 export function findChart(source: ChartSource, reader: Reader, trail: readonly string[] = []): FoundChart {
   if ("folder" in source) {
     const found = chartAt(source.folder, true, reader, trail);
-    return found ?? { chart: undefined, uses: [], missingFolder: source.folder };
+    return found ?? { chart: undefined, parts: [], uses: [], missingFolder: source.folder };
   }
   const { request } = source;
   const { cache } = reader.layout.options;
@@ -63,7 +66,9 @@ export function findChart(source: ChartSource, reader: Reader, trail: readonly s
     ["stand-in", () => standInFor(request, source.from, reader)],
     [
       "repository",
-      () => reader.charts().find((folder) => !trail.includes(folder) && isCopyOf(request, folder, reader)),
+      // A release that takes any version may well mean a namesake.
+      () =>
+        trail.length > 0 || !fits("999999.0.0", request.version) ? copyInRepository(request, reader, trail) : undefined,
     ],
     ["cache", () => cache && cachePathOf(cache, request)],
   ] as const;
@@ -75,9 +80,9 @@ export function findChart(source: ChartSource, reader: Reader, trail: readonly s
       const otherVersion = version === undefined || fits(version, request.version) ? undefined : version;
       return { ...found, uses: [{ request, from, otherVersion }, ...found.uses] };
     }
-    if (folder && from === "stand-in") return { chart: undefined, uses: [], missingFolder: folder };
+    if (folder && from === "stand-in") return { chart: undefined, parts: [], uses: [], missingFolder: folder };
   }
-  return { chart: undefined, uses: [{ request, from: "nowhere" }] };
+  return { chart: undefined, parts: [], uses: [{ request, from: "nowhere" }] };
 }
 
 function fits(version: string, wanted = "*"): boolean {
@@ -97,6 +102,9 @@ function standInFor(request: ChartRequest, from: string, { layout }: Reader): st
     .sort((a, b) => Object.keys(b).length - Object.keys(a).length);
   return entry && resolve(folder, entry.path);
 }
+
+const copyInRepository = (request: ChartRequest, reader: Reader, trail: readonly string[]) =>
+  reader.charts().find((folder) => !trail.includes(folder) && isCopyOf(request, folder, reader));
 
 /** A wrapper often has the name, and even the version, of the chart that it wraps. */
 function isCopyOf({ name, version }: ChartRequest, folder: string, reader: Reader): boolean {
@@ -126,6 +134,7 @@ function withDependencies(chart: Chart, reader: Reader, trail: readonly string[]
   );
   return {
     chart: parts.every((part) => part.chart) ? { ...chart, subcharts } : undefined,
+    parts: [chart, ...parts.flatMap((part) => part.parts)],
     uses: parts.flatMap(({ uses }) => uses),
     missingFolder: parts.find((part) => part.missingFolder)?.missingFolder,
   };
@@ -140,14 +149,26 @@ function findDependency(parent: Chart, dependency: Value, reader: Reader, trail:
   // An archive of a sibling is only what `helm dependency build` last made of it.
   const fromSibling = sibling && !unpacked ? chartAt(sibling, parent.isOwn, reader, trail) : undefined;
   if (fromSibling) return fromSibling;
-  if (fitting) return withDependencies(fitting, reader, trail);
-  if (sibling) return { chart: undefined, uses: [], missingFolder: sibling };
-
   const request = { repository, name, version: lockedVersion(parent, name, range, reader) ?? range };
+  const using = (found: FoundChart, use: Omit<ChartUse, "request">) => ({
+    ...found,
+    uses: [{ request, ...use }, ...found.uses],
+  });
+  if (fitting)
+    return parent.isOwn && isPacked(fitting.folder)
+      ? using(withDependencies(fitting, reader, trail), { from: "vendored" })
+      : withDependencies(fitting, reader, trail);
+  if (sibling) return { chart: undefined, parts: [], uses: [], missingFolder: sibling };
+
   const found = findChart({ request, from: parent.folder }, reader, trail);
+  if (found.chart) return { ...found, chart: passingFor(found.chart, range) };
+  // In a repository of charts, a library is released before the locks of those that use it follow.
+  const newer = found.parts.length > 0 ? undefined : copyInRepository({ ...request, version: range }, reader, trail);
+  const ahead = newer === undefined ? undefined : chartAt(newer, parent.isOwn, reader, trail);
+  if (ahead) return using(ahead, { from: "repository", otherVersion: ahead.chart?.version });
   const [outdated] = vendored;
-  if (found.chart || !outdated) return { ...found, chart: found.chart && passingFor(found.chart, range) };
-  return { chart: outdated, uses: [{ request, from: "stand-in", otherVersion: outdated.version }] };
+  if (!outdated) return found;
+  return { chart: outdated, parts: [outdated], uses: [{ request, from: "outdated", otherVersion: outdated.version }] };
 }
 
 function lockedVersion({ folder }: Chart, name: string, range: string | undefined, reader: Reader): string | undefined {

@@ -1,6 +1,17 @@
 import type { SourceText } from "../../source/text";
 import { actionsIn } from "./actions";
 
+const API = /"([a-z][\w.-]*\/v\d\w*(?:\/[A-Z]\w*)?)"/g;
+
+/** The APIs that templates may ask `.Capabilities` about. Helm's defaults hold Kubernetes' groups, but none of their kinds. */
+export function apisAskedIn(templates: readonly SourceText[]): string[] {
+  const asking = templates.flatMap(({ text }) => text.match(/^.*apiVersions.*$/gim) ?? []);
+  const apis = asking.flatMap((line) => Array.from(line.matchAll(API), ([, api = ""]) => api));
+  // A version that Kubernetes has dropped is served nowhere.
+  const isDropped = (api: string) => /^(?:\w+|networking\.k8s\.io)\/v\d+(?:alpha|beta)/.test(api);
+  return [...new Set(apis)].filter((api) => !isDropped(api)).sort();
+}
+
 const ASKS_CLUSTER = /\.Release\.(?:IsInstall|IsUpgrade|Revision)\b|\blookup\s+"v1"\s+"PersistentVolumeClaim"/;
 
 /**

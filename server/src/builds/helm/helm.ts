@@ -16,6 +16,8 @@ export interface HelmJob {
   readonly namespace: string;
   /** As JSON. */
   readonly values: string;
+  /** What the cluster serves, beyond helm's defaults. */
+  readonly apiVersions: readonly string[];
 }
 
 export type HelmResult = { readonly output: string } | { readonly cause: SkipCause; readonly reason: string };
@@ -42,8 +44,15 @@ export const chartFilesOf = (texts: ReadonlyMap<string, string>): ChartFiles => 
   digest: digestOf([...texts]),
 });
 
-export function jobOf(chart: ChartFiles, name: string, namespace: string, values: string): HelmJob {
-  return { key: digestOf([chart.digest, name, namespace, values]), chart, name, namespace, values };
+export function jobOf({ chart, name, namespace, values, apiVersions }: Omit<HelmJob, "key">): HelmJob {
+  return {
+    key: digestOf([chart.digest, name, namespace, values, ...apiVersions]),
+    chart,
+    name,
+    namespace,
+    values,
+    apiVersions,
+  };
 }
 
 /** These stand in for a release's name and namespace where nothing gives them. */

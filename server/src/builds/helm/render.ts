@@ -1,4 +1,5 @@
 import { basename, join, resolve } from "node:path/posix";
+import { difference } from "../../source/collections";
 import { parseEmbedded } from "../../source/documents";
 import { fileOf, writersOf, type Inlet } from "../../source/origin";
 import { hasContent } from "../../source/parse";
@@ -13,20 +14,21 @@ import { withClasses } from "../chart-classes";
 import { canonicalDigestOf } from "../inputs";
 import type { Reader } from "../reader";
 import type { HelmRenderer } from "../recipe";
-import { familyOf, layOut, readChart, type Chart } from "./chart";
+import { familyOf, layOut, type Chart } from "./chart";
 import { describeRequest, findChart, type ChartUse } from "./find-chart";
+import { apisAskedIn } from "./guards";
 import { chartFilesOf, jobOf, RELEASE_NAME, RELEASE_NAMESPACE, withRelease, type HelmJob } from "./helm";
 import { Marks } from "./marks";
 import { guardedClaimsAmong, traced } from "./output";
 import { postRender } from "./post-render";
 import { withoutSecrets } from "./secrets";
 import { discountStandIns } from "./stand-ins";
-import { mergeValues, Values } from "./values";
-import { BadValues, readSources, unknownSwitchIn } from "./values-sources";
+import { mergeValues, readValues, Values } from "./values";
+import { BadValues, readSources, unknownSwitchIn, type ValuesSource } from "./values-sources";
 
 /** What `helm template` gives for a release, with the origin of each value. */
 export function renderRelease(label: string, renderer: HelmRenderer, reader: Reader): BuildOutput {
-  const { chart, uses: found, missingFolder } = findChart(renderer.chart, reader);
+  const { chart, parts, uses: found, missingFolder } = findChart(renderer.chart, reader);
   const uses = withClasses(found, renderer, reader);
   const unread = (cause: SkipCause, why: string): BuildOutput => {
     const kind = renderer.definition?.get("kind")?.text;
@@ -35,7 +37,7 @@ export function renderRelease(label: string, renderer: HelmRenderer, reader: Rea
       ...unreadOutput({
         ...skippedRelease(renderer, cause, reason),
         name: label,
-        inputs: inputsOf(renderer, uses, reader),
+        inputs: inputsOf(renderer, parts, uses, reader),
       }),
       charts: uses,
     };
@@ -50,7 +52,7 @@ export function renderRelease(label: string, renderer: HelmRenderer, reader: Rea
     return unread("chart-not-fetched", `${listed(missing)} ${missing.length > 1 ? "have" : "has"} not been fetched`);
   }
   try {
-    const output = renderChart(chart, uses, renderer, reader, unread);
+    const output = renderChart(label, chart, uses, renderer, reader, unread);
     return { ...output, charts: uses, assumptions: assumptionsOf(renderer, uses) };
   } catch (error) {
     if (error instanceof BadValues) return unread("unknown-values", error.message);
@@ -75,13 +77,14 @@ function refusalOf(
 }
 
 function renderChart(
+  label: string,
   whole: Chart,
   uses: readonly ChartUse[],
   renderer: HelmRenderer,
   reader: Reader,
   unread: (cause: SkipCause, why: string) => BuildOutput,
 ): BuildOutput {
-  const { release, values: sources } = renderer;
+  const { release, values: sources, apiVersions = [] } = renderer;
   const hasDefaults = !sources.some((source) => source.type === "file" && source.replacesDefaults);
   const chart = hasDefaults ? whole : { ...whole, values: undefined, defaults: undefined };
   const documentsAt = (path: string) => {
@@ -98,11 +101,12 @@ function renderChart(
   const written = JSON.stringify(merged ?? {});
   const values = isOtherVersion ? withRelease(written, release.name, namespace ?? RELEASE_NAMESPACE) : written;
   const jobFor = (marking: Marking) => {
-    const { files, marks } = reader.remember(`staged ${chart.folder}`, [whole, hasDefaults, marking], () =>
+    const { files, ...staged } = reader.remember(`staged ${chart.folder}`, [whole, hasDefaults, marking], () =>
       stage(chart, marking),
     );
-    const job = jobOf(files, release?.name ?? RELEASE_NAME, namespace ?? RELEASE_NAMESPACE, values);
-    return { job, marks, result: reader.helm(job) };
+    const name = release?.name ?? RELEASE_NAME;
+    const job = jobOf({ chart: files, name, namespace: namespace ?? RELEASE_NAMESPACE, values, apiVersions });
+    return { job, ...staged, result: reader.helm(job) };
   };
   const real = jobFor("none");
   if (real.result && "cause" in real.result) {
@@ -112,7 +116,13 @@ function renderChart(
   const fullyMarked = chart.isOwn ? jobFor("all") : undefined;
   const marked = fullyMarked?.result && "cause" in fullyMarked.result ? jobFor("manifests") : fullyMarked;
   const pending: HelmJob[] = [real, marked ?? []].flat().flatMap(({ job, result }) => (result ? [] : job));
-  const shaping = filesOf(chart, renderer, merged, layers);
+  const asked = difference(real.asksAbout, apiVersions);
+  const withApis = asked.length > 0 ? jobOf({ ...real.job, apiVersions: [...asked, ...apiVersions] }) : undefined;
+  const shaping = {
+    ...filesOf(chart, renderer, merged, layers),
+    hiddenValues: real.mayMakeClaims ? hiddenValuesOf(sources, reader) : [],
+    renderings: [{ label, job: real.job, withApis }],
+  };
   if (!real.result || pending.length > 0) return { resources: [], skipped: [], partial: true, pending, ...shaping };
 
   const output = new ManifestFile(new SourceText(chart.manifest.path, real.result.output));
@@ -139,28 +149,57 @@ function renderChart(
 
 /** All that an unread release would be rendered from, wherever that lies and however it is laid out. */
 function inputsOf(
-  { chart, release, values, postRenderers }: HelmRenderer,
+  { release, values, postRenderers, apiVersions }: HelmRenderer,
+  charts: readonly Chart[],
   uses: readonly ChartUse[],
   reader: Reader,
 ): string {
-  const own = "folder" in chart ? readChart(reader, chart.folder, true) : undefined;
-  const files = own && Array.from(layOut(own), ([path, text]) => [path, new ManifestFile(new SourceText(path, text))]);
+  const files = charts.map((chart) =>
+    reader.remember(`digest ${chart.folder}`, chart, () =>
+      canonicalDigestOf(
+        Array.from(layOut({ ...chart, subcharts: [] }), ([path, text]) => [
+          path,
+          new ManifestFile(new SourceText(path, text)),
+        ]),
+      ),
+    ),
+  );
   const layers = values.map((source) => {
     if (source.type === "text")
       return parseEmbedded(source.value)
         .filter(hasContent)
         .map(({ value }) => value ?? source.value);
-    return source.type === "file" && source.path.startsWith("/") ? reader.file(source.path) : source;
+    return source.type !== "set" && "path" in source && source.path?.startsWith("/")
+      ? reader.file(source.path)
+      : source;
   });
-  return canonicalDigestOf([files, uses.map(({ request }) => request), release, layers, postRenderers]);
+  return canonicalDigestOf([files, uses.map(({ request }) => request), release, layers, postRenderers, apiVersions]);
+}
+
+function hiddenValuesOf(sources: readonly ValuesSource[], reader: Reader): BuildOutput["hiddenValues"] {
+  return sources
+    .filter((source) => source.type === "secret")
+    .map(({ name, written, path }) => ({
+      name,
+      written: path === undefined ? written : readValues(reader.file(path)?.source),
+    }));
 }
 
 type Marking = "none" | "all" | "manifests";
 
 function stage(chart: Chart, marking: Marking) {
-  const templates = marking === "none" ? [] : familyOf(chart).flatMap((member) => member.templates);
-  const marks = new Marks(templates.filter(({ path }) => marking === "all" || !basename(path).startsWith("_")));
-  return { marks, files: chartFilesOf(layOut(chart, marks.texts)) };
+  const templates = familyOf(chart).flatMap((member) => member.templates);
+  const marks = new Marks(
+    templates.filter(({ path }) => marking === "all" || (marking === "manifests" && !basename(path).startsWith("_"))),
+  );
+  return {
+    marks,
+    files: chartFilesOf(layOut(chart, marks.texts)),
+    asksAbout: apisAskedIn(templates),
+    mayMakeClaims: templates.some(({ text }) =>
+      /PersistentVolumeClaim|volumeClaimTemplate|storageClass|\bstorage:/i.test(text),
+    ),
+  };
 }
 
 /** A library's templates run with the values of the chart that uses them, and commonly merge its defaults in. */

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path/posix";
-import { distinctBy } from "../../source/collections";
+import { groupBy } from "../../source/collections";
 import { Scalar, type Value } from "../../source/value";
 import { Claim } from "../../kubernetes/storage";
 import { Workload } from "../../kubernetes/workload";
@@ -11,6 +11,7 @@ import type { HelmRenderer, Recipe } from "../recipe";
 import { findChart } from "./find-chart";
 import { readValues } from "./values";
 import type { ValuesSource } from "./values-sources";
+import { environmentsOf, isProduction } from "./environments";
 
 // The charts of the workspace as their authors see them: on their own, under no known name.
 
@@ -22,7 +23,7 @@ export const isChartContent = (path: string, chart: string): boolean =>
 export const makesClaims = ({ objects }: RenderedBuild): boolean =>
   objects.some((object) => object instanceof Claim || (object instanceof Workload && object.ownClaims.length > 0));
 
-/** `plain` is the files that no build consumes, and `releases` what the workspace's objects define. */
+/** `plain` is the files that no build consumes, and `releases` what the workspace's objects and files define. */
 export function standaloneRecipes(
   reader: Reader,
   plain: readonly string[],
@@ -30,10 +31,7 @@ export function standaloneRecipes(
   builds: readonly RenderedBuild[],
 ): Recipe[] {
   const folders = plain.filter(isChartPath).map(dirname);
-  const entries = entriesOf(reader);
-  const released = new Set(
-    folders.length === 0 ? [] : releases.flatMap((recipe) => folderNamedBy(recipe, reader) ?? []),
-  );
+  const released = groupBy(folders.length === 0 ? [] : releases, (recipe) => folderNamedBy(recipe, reader));
   const standIns = reader.configs.flatMap(({ folder, data }) =>
     (data.charts ?? []).map(({ path }) => resolve(folder, path)),
   );
@@ -41,43 +39,32 @@ export function standaloneRecipes(
     !standIns.includes(folder) &&
     readValues(reader.file(join(folder, "Chart.yaml"))?.source)?.get("type")?.text !== "library";
 
-  const recipes = folders.filter(isInstallable).flatMap((chart) => {
+  return folders.filter(isInstallable).flatMap((chart) => {
     const tests = (reader.list(join(chart, "ci")) ?? [])
       .filter((name) => /-values\.ya?ml$/.test(name))
       .map((name) => withFiles(reader, chart, [join(chart, "ci", name)], "test"));
-    if (released.has(chart)) return tests;
-    // Once entries say how a chart is installed, its defaults are only checked.
-    const isConfigured = entries.some((entry) => entry.folder === chart);
-    const defaults = withFiles(reader, chart, [], isConfigured ? "test" : undefined);
-    const built = builds.find(({ id }) => id === defaults.id);
-    const lacksClaims = built?.coverage === "read" && !makesClaims(built);
-    return [defaults, ...tests, ...(lacksClaims ? withPersistence(reader, chart) : [])];
+    const own = released.get(chart) ?? [];
+    // The configuration may describe only some of a chart's releases, so its defaults are still checked.
+    if (own.some(({ delivery }) => delivery.tool !== "described")) return tests;
+    const environments = own.length > 0 ? [] : environmentsOf(chart, reader);
+    const built = builds.find(({ id }) => id === withFiles(reader, chart, []).id);
+    const isInstalledOtherwise =
+      own.length > 0 ||
+      environments.some(({ name }) => isProduction(name)) ||
+      (environments.length > 0 && built?.output.skipped.some(({ cause }) => cause === "chart-failed"));
+    const lacksClaims = built?.coverage === "read" && !makesClaims(built) && environments.length === 0;
+    return [
+      withFiles(reader, chart, [], isInstalledOtherwise ? "test" : undefined),
+      ...environments.map(({ name, paths }) => ({ ...withFiles(reader, chart, paths), cluster: name })),
+      ...tests,
+      ...(lacksClaims ? withPersistence(reader, chart) : []),
+    ];
   });
-  return distinctBy([...entries, ...recipes], ({ id }) => id);
 }
 
 function folderNamedBy({ renderer }: Recipe, reader: Reader): string | undefined {
   if (renderer.type !== "helm") return undefined;
   return "folder" in renderer.chart ? renderer.chart.folder : findChart(renderer.chart, reader).chart?.folder;
-}
-
-/** The `helm:` entries that have to do with the workspace folders. */
-function entriesOf(reader: Reader): Recipe[] {
-  const { layout } = reader;
-  return reader.configs.flatMap((config) => {
-    const inForce = config.data.helm ?? [];
-    // A git revision is judged under today's configuration, but what it installed is for its own to say.
-    const source = reader.file(config.path)?.source;
-    const own =
-      source && source.text !== config.written?.origin.document.source.text
-        ? (layout.parseConfig(source).data.helm ?? [])
-        : inForce;
-    const added = inForce.filter(({ chart }) => !own.some((entry) => entry.chart === chart));
-    return [...own, ...added].flatMap(({ chart, values = [] }) => {
-      const [folder, files] = [resolve(config.folder, chart), values.map((path) => resolve(config.folder, path))];
-      return [folder, ...files].some((path) => layout.rootOf(path)) ? withFiles(reader, folder, files) : [];
-    });
-  });
 }
 
 function withFiles(reader: Reader, chart: string, paths: readonly string[], purpose?: "test"): Recipe {

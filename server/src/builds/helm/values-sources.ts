@@ -15,8 +15,8 @@ export type ValuesSource =
   | { readonly type: "text"; readonly value: Value }
   /** As `--set PATH=VALUE`. */
   | { readonly type: "set"; readonly path: string; readonly value: Value; readonly isString?: boolean }
-  /** Values that are not in the repository, but are unlikely to bear on storage, such as a Secret's. */
-  | { readonly type: "secret"; readonly name: string };
+  /** Values that cannot be read, and are unlikely to bear on storage. They may be `written` in the repository, or at `path`, encrypted. */
+  | { readonly type: "secret"; readonly name: string; readonly written?: Value | undefined; readonly path?: string };
 
 /** Values that cannot be read. */
 export class BadValues extends Error {}

@@ -15,6 +15,8 @@ import { emptyMapping, field, isNull, textAt, Unevaluable } from "./values";
 /** An entry of `patches` or, if `isLegacy`, of `patchesJson6902`. */
 export function applyPatch(level: Level, entry: Value, isLegacy = false): void {
   const { stage } = level;
+  // Before version 5, Kustomize took a bare path here as it does under `patchesStrategicMerge`.
+  if (entry.text !== undefined && !isLegacy) return applyLegacyMerge(level, entry);
   stage.attempt(() => {
     const target = field(entry, "target");
     const selection = target && patchTargetOf(target);

@@ -175,6 +175,7 @@ export class Stage {
       references: this.references,
       templates: new Set(this.#charts.flatMap(({ templates = [] }) => [...templates])),
       charts: this.#charts.flatMap(({ charts = [] }) => charts),
+      renderings: this.#charts.flatMap(({ renderings = [] }) => renderings),
       pending: this.#charts.flatMap(({ pending = [] }) => pending),
       assumptions: this.#charts.flatMap(({ assumptions = [] }) => assumptions),
     };

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../source/value";
 import { isOperated, OperatorClaim } from "../../kubernetes/operated";
-import { toolOf } from "../../builds/deliveries";
 import { isWorkload } from "../../graph/mounts";
 import { podCountOf } from "../../graph/pods";
 import type { Comparison } from "../matching/comparison";
@@ -12,6 +11,7 @@ import { outcomeOf } from "../delivery/operators";
 import { keepsOwner } from "../delivery/owners";
 import { hasSameObjects } from "../matching/units";
 import { SIZE_PATH, type Edit } from "../delivery/updates";
+import { toolOf } from "../../builds/sources";
 
 /** What the update of a holder that lives on does to one of its claims. `next` is that claim in the present. */
 export class InPlace {
@@ -68,7 +68,7 @@ export class InPlace {
       return this.as(
         "refuse",
         "refused",
-        `It has had another owner, and ${title} is told not to take over.`,
+        `It has had another owner, and ${title} does not take over what others have made.`,
         refusesToAdopt,
       );
     if (update.mode !== "replace" || !update.at || claim.volumeName || hasSameObjects(before.unit, after.unit))

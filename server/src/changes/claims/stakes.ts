@@ -1,6 +1,6 @@
 import type { KubeObject, Site } from "../../kubernetes/object";
 import { StorageClass, Volume } from "../../kubernetes/storage";
-import { definitionOf } from "../../builds/definitions";
+import { definitionOf } from "../../builds/sources";
 import type { Graph } from "../../graph/graph";
 import { isWorkload } from "../../graph/mounts";
 import { claimsHeldBy } from "./held-claims";

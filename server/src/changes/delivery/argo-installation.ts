@@ -2,8 +2,9 @@ import type { Value } from "../../source/value";
 import type { KubeObject } from "../../kubernetes/object";
 import type { Claim } from "../../kubernetes/storage";
 import type { ManifestFile } from "../../files/manifest-file";
-import { deliveryOf, toolOf } from "../../builds/deliveries";
+import { deliveryOf } from "../../builds/deliveries";
 import type { Revision } from "../../index/revision";
+import { toolOf } from "../../builds/sources";
 
 const DEFAULT_LABEL = "app.kubernetes.io/instance";
 /** What the argo-cd chart puts in argocd-cm. */

@@ -1,9 +1,9 @@
 import type { KubeObject } from "../../kubernetes/object";
 import { isWithin } from "../../files/paths";
-import { toolOf } from "../../builds/deliveries";
 import type { Comparison } from "../matching/comparison";
 import type { Unit } from "../matching/units";
 import { editOf } from "./updates";
+import { toolOf } from "../../builds/sources";
 
 /**
  * What must happen before a unit is pruned, as a clause. The deletions are still planned, since the next plan starts from this

@@ -1,23 +1,15 @@
 import { isSameWriting, type Value } from "../../source/value";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { buildOf, type RenderedBuild } from "../../builds/build";
-import { deliveryOf, toolOf } from "../../builds/deliveries";
+import { deliveryOf } from "../../builds/deliveries";
 import type { Occasion } from "../../builds/tool";
 import { KEY } from "../../index/keys";
 import type { Comparison } from "../matching/comparison";
 import type { Unit } from "../matching/units";
+import { isSameOwner, writtenOwnerOf } from "../../builds/owners";
+import { toolOf } from "../../builds/sources";
 
 // The objects that have builds applied, such as a HelmRelease, from one revision to the next.
-
-export function isSameOwner(a: RenderedBuild | undefined, b: RenderedBuild | undefined): boolean {
-  const [one, other] = [a?.owner?.get("metadata"), b?.owner?.get("metadata")];
-  return (
-    a?.recipe.delivery.tool === b?.recipe.delivery.tool &&
-    one?.get("name")?.text === other?.get("name")?.text &&
-    couldBeEqual(one?.get("namespace")?.text, other?.get("namespace")?.text) &&
-    couldBeEqual(a?.recipe.cluster, b?.recipe.cluster)
-  );
-}
 
 /** Whatever applies the manifests without being in them is taken to be one tool. */
 export function keepsOwner(before: KubeObject, after: KubeObject): boolean {
@@ -30,8 +22,9 @@ export const ownerNameOf = (object: KubeObject | undefined): Value | undefined =
   object && buildOf(object)?.owner?.get("metadata", "name");
 
 /** The object of the past that is written for a build: its owner, or the set that generates that. */
-export function definerOf({ before }: Comparison, { owner, recipe }: RenderedBuild): KubeObject | undefined {
-  const written = (recipe.delivery.tool === "argo" ? recipe.delivery.set : undefined) ?? owner;
+export function definerOf({ before }: Comparison, build: RenderedBuild): KubeObject | undefined {
+  const { recipe } = build;
+  const written = writtenOwnerOf(build);
   if (!written) return undefined;
   const key = KEY.named(written.get("kind")?.text ?? "", written.get("metadata", "name")?.string);
   const candidates = before.everywhere(key).filter(({ value }) => isSameWriting(value, written));

@@ -1,7 +1,8 @@
-import { toolOf } from "../../builds/deliveries";
+import { isSameOwner } from "../../builds/owners";
+import { toolOf } from "../../builds/sources";
 import type { Comparison } from "../matching/comparison";
 import { hasSameObjects } from "../matching/units";
-import { isSameOwner, occasionOf } from "./owners";
+import { occasionOf } from "./owners";
 import type { Removal } from "./removal";
 import type { Edit } from "./updates";
 

@@ -3,7 +3,7 @@ import type { Kind } from "../../kubernetes/kinds";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import type { Claim } from "../../kubernetes/storage";
 import { buildOf, type RenderedBuild } from "../../builds/build";
-import { deliveryOf, toolOf } from "../../builds/deliveries";
+import { deliveryOf } from "../../builds/deliveries";
 import type { Tool } from "../../builds/tool";
 import { KEY } from "../../index/keys";
 import type { Comparison } from "../matching/comparison";
@@ -17,6 +17,8 @@ import type { Removal } from "./removal";
 import { keepsFormerValues } from "./reused-values";
 import { editOf, type Edit } from "./updates";
 import { obstacleToPruning } from "./obstacles";
+import { isDeclaredInFile } from "../../builds/owners";
+import { toolOf } from "../../builds/sources";
 
 /** Which objects of the past are pruned or uninstalled. It follows their owners, since deleting one deletes what it has applied. */
 export class Removals {
@@ -199,6 +201,7 @@ export class Removals {
 
   /** Nothing while the owner lives on. */
   private withOwner(build: RenderedBuild): Removal | undefined {
+    if (isDeclaredInFile(build)) return this.byDeclaration(build);
     const definer = definerOf(this.comparison, build);
     const removal = definer && (this.of(definer) ?? this.byGenerator(build, definer));
     if (!removal) return undefined;
@@ -209,6 +212,24 @@ export class Removals {
         ? `${title} deletes it if it is itself deleted. ${removal.reason}`
         : `${title} is deleted, and takes it along.`;
     return { ...removal, cause, reason };
+  }
+
+  private byDeclaration(build: RenderedBuild): Removal | undefined {
+    const tool = toolOf(build.recipe.delivery);
+    const cause = "owner-deleted";
+    const next = nextBuildOf(this.comparison, build);
+    const at = next && tool.uninstallFor?.(next.recipe.delivery);
+    if (next)
+      return at && { outcome: "deleted", cause, reason: `${tool.title} is switched off, and so uninstalled.`, at };
+    // What cannot be read may still declare it.
+    const mayDeclare = ({ build: one }: Unit) =>
+      one?.role === "unread" && one.recipe.standsForSeveral && one.entry === build.entry;
+    const why = this.comparison.units.after.some(mayDeclare)
+      ? "the file that declares its release can no longer be read"
+      : tool.sparesUndeclared?.(this.comparison.present.plan.builds.map(({ recipe }) => recipe.delivery));
+    return why === undefined
+      ? { outcome: "deleted", cause, reason: `${tool.title} is no longer declared, and is uninstalled.` }
+      : kept(cause, why);
   }
 
   private byGenerator(build: RenderedBuild, set: KubeObject): Removal | undefined {

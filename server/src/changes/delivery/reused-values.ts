@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { isSameValue, Mapping, type Value } from "../../source/value";
 import type { RenderedBuild } from "../../builds/build";
-import { toolOf } from "../../builds/deliveries";
 import { BadValues, readSources } from "../../builds/helm/values-sources";
 import type { Revision } from "../../index/revision";
 import type { Comparison } from "../matching/comparison";
 import type { Unit } from "../matching/units";
-import { isSameOwner, reinstallOf } from "./owners";
+import { reinstallOf } from "./owners";
+import { isSameOwner } from "../../builds/owners";
+import { toolOf } from "../../builds/sources";
 
 /** The values that decide no claim, by their path. */
 const HARMLESS = /(^|\.)(image|tag|digest|env|podAnnotations)(\.|$)|(^|\.)resources\.(limits|requests)\.(cpu|memory)$/;

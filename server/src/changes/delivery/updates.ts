@@ -4,7 +4,6 @@ import type { KubeObject } from "../../kubernetes/object";
 import { parseQuantity } from "../../kubernetes/quantity";
 import { Claim } from "../../kubernetes/storage";
 import { invalidMetadataIn } from "../../kubernetes/validation/metadata";
-import { toolOf } from "../../builds/deliveries";
 import type { Update } from "../../builds/tool";
 import { KEY } from "../../index/keys";
 import { classOf } from "../../graph/classes";
@@ -14,6 +13,7 @@ import type { Comparison } from "../matching/comparison";
 import type { Pair } from "../matching/pairs";
 import { storageEditsOf, WORDS, type StorageEdit } from "./operators";
 import { keepsFormerValues } from "./reused-values";
+import { toolOf } from "../../builds/sources";
 
 export interface Refusal extends RefusedChange {
   /** A clause such as `a claim cannot shrink`. */

@@ -4,8 +4,10 @@ import { ancestorsOf, isKustomizationPath, isWithin, outermost } from "../../fil
 import type { RenderedBuild } from "../../builds/build";
 import type { Revision } from "../../index/revision";
 import { Graph } from "../../graph/graph";
-import { Lineage, ownerKeyOf, type Root } from "./lineage";
+import { Lineage, type Root } from "./lineage";
 import { OtherRoutes } from "./other-routes";
+import { ownerKeyOf } from "../../builds/owners";
+import { isUnnamedChart } from "../../kubernetes/build-role";
 
 /** A folder of this repository that a tool such as Flux or Argo CD applies. */
 interface DeliveredFolder {
@@ -29,7 +31,7 @@ export class DeliveredTrees {
   private constructor(private readonly revision: Revision) {
     this.lineage = new Lineage(revision);
     this.#all = revision.plan.builds
-      .filter(({ owner, consumesFiles }) => owner && consumesFiles)
+      .filter(({ owner, role }) => owner && role === "manifests")
       .map((build) => ({ build, roots: this.lineage.rootsOf(build.id) }));
     this.#byRoot = groupByEach(this.#all, ({ roots }) => roots.map(({ id }) => id));
     this.#byFolder = groupBy(this.#all, ({ build }) => build.site.folder);
@@ -68,13 +70,13 @@ export class DeliveredTrees {
 
   private liesInLiveTree(root: Root): boolean {
     // Charts lie side by side whoever installs them, so a released one says nothing of the next.
-    const trees = root.build?.isStandalone ? this.#byFolder : (this.#byTree ??= groupByEach(this.live, treesOf));
+    const trees = isUnnamedChart(root.build) ? this.#byFolder : (this.#byTree ??= groupByEach(this.live, treesOf));
     return around(root, trees).some((one) => this.live.has(one)) || this.liesAmongManyApps(root);
   }
 
   /** Some repositories have a folder for each app at their very top. One more kustomization there is an app too. */
   private liesAmongManyApps({ build, site }: Root): boolean {
-    if (!build?.consumesFiles || site.cluster !== undefined) return false;
+    if (build?.role !== "manifests" || site.cluster !== undefined) return false;
     const top = this.revision.layout.boundaryOf(site.folder);
     const apps = this.buildsBelow(top).map((one) => relative(top, one.site.folder).split("/")[0]);
     return new Set(apps).size >= MANY_APPS;

@@ -2,6 +2,7 @@ import { memoized } from "../../source/collections";
 import type { Site } from "../../kubernetes/object";
 import type { RenderedBuild } from "../../builds/build";
 import type { Revision } from "../../index/revision";
+import { isDeclaredInFile } from "../../builds/owners";
 
 /** Where a chain of owners starts: a plain file, a build with no owner, or a build that applies its own owner. */
 export interface Root {
@@ -40,7 +41,7 @@ export class Lineage {
   private parentsOf(id: string): string[] {
     const { plan, members } = this.revision;
     const build = this.build(id);
-    const file = build?.owner && build.entry;
+    const file = build?.owner && !isDeclaredInFile(build) ? build.entry : undefined;
     return [...(plan.parents.get(id) ?? []), ...(file && members.get(file)?.site ? [file] : [])];
   }
 
@@ -49,10 +50,4 @@ export class Lineage {
     const site = build?.site ?? this.revision.members.get(id)?.site;
     return site && { id, file: build ? (build.entry ?? site.folder) : id, site, build };
   }
-}
-
-/** Equal for the builds of one owner, in either revision. Nothing where no object owns the build. */
-export function ownerKeyOf({ owner, recipe }: RenderedBuild): string | undefined {
-  const [namespace, name] = ["namespace", "name"].map((key) => owner?.get("metadata", key)?.text);
-  return owner && [recipe.delivery.tool, recipe.cluster, namespace, name].join(":");
 }

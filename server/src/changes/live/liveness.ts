@@ -1,11 +1,13 @@
-import { dirname, resolve } from "node:path/posix";
+import { dirname } from "node:path/posix";
 import { memoized } from "../../source/collections";
 import { fileOf, firstWriterOf } from "../../source/origin";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
-import { buildOf, type RenderedBuild } from "../../builds/build";
+import { buildOf } from "../../builds/build";
 import type { Revision } from "../../index/revision";
 import { DeliveredTrees } from "./delivered-trees";
 import type { Lineage, Root } from "./lineage";
+import { isDeclaredInFile } from "../../builds/owners";
+import { isSample, isUnnamedChart } from "../../kubernetes/build-role";
 
 /** The first question: which builds and plain files of a revision does something deploy? With no tool in sight, all. */
 export class Liveness {
@@ -27,7 +29,7 @@ export class Liveness {
 
   /** By a build's id, or a plain file's path. */
   readonly isLive = memoized(
-    (id) => !this.lineage.build(id)?.isSample && this.lineage.rootsOf(id).some((root) => this.isRootLive(root)),
+    (id) => !isSample(this.lineage.build(id)) && this.lineage.rootsOf(id).some((root) => this.isRootLive(root)),
   );
 
   readonly has = (object: KubeObject): boolean => this.isLive(object.site.scopes[0] ?? "") && !this.isGathered(object);
@@ -35,7 +37,7 @@ export class Liveness {
   /** Whether it is only a second sight of an object: one in a kustomization that gathers what a tool delivers. */
   isGathered(object: KubeObject): boolean {
     const build = buildOf(object);
-    if (!build?.consumesFiles || build.owner) return false;
+    if (build?.role !== "manifests" || build.owner) return false;
     const file = fileOf(firstWriterOf(object.value.origin));
     return this.buildsBelow(build.site.folder).some(
       ({ files, objects }) =>
@@ -50,7 +52,7 @@ export class Liveness {
     const { earlier } = this;
     // A change that brings a tool in does not stop what was applied by hand.
     if (earlier?.lineage.rootsOf(root.id).some(({ id }) => id === root.id) && earlier.isLive(root.id)) return true;
-    if (root.build?.isStandalone && isConfiguredChart(root.build, this.revision)) return true;
+    if (root.build && isDeclaredInFile(root.build)) return true;
     const isAbandoned = earlier !== undefined && earlier.#trees.leavesOut(root, this.#trees);
     return !this.#trees.leavesOut(root) && !isAbandoned && !this.isListedOnlyByOther(root);
   }
@@ -58,7 +60,7 @@ export class Liveness {
   /** An app that is commented out of a list is still there to be read. So is the chart of a release that has gone. */
   private isListedOnlyByOther({ id, file, build }: Root): boolean {
     const { plan, members } = this.other;
-    if (build?.isStandalone)
+    if (isUnnamedChart(build))
       return plan.builds.some((one) => one.owner && one.isTemplate(file)) && !plan.builds.some((one) => one.id === id);
     const unlisted = (this.#unlisted ??= this.findUnlisted());
     // A file may be renamed, and its list left as it was.
@@ -70,12 +72,9 @@ export class Liveness {
   private findUnlisted(): Set<string> {
     const files = this.other.plan.builds.flatMap((theirs) => {
       const ours = this.lineage.build(theirs.id);
-      const differs = ours && ours !== theirs && theirs.consumesFiles;
+      const differs = ours && ours !== theirs && theirs.role === "manifests";
       return differs ? [...theirs.files.keys()].filter((path) => !ours.files.has(path)) : [];
     });
     return new Set([...files, ...files.map(dirname)]);
   }
 }
-
-const isConfiguredChart = ({ site }: RenderedBuild, { configs }: Revision) =>
-  configs.some(({ folder, data }) => data.helm?.some(({ chart }) => resolve(folder, chart) === site.folder));

@@ -3,7 +3,7 @@ import type { Value } from "../../source/value";
 import { ancestorsOf, isKustomizationPath } from "../../files/paths";
 import type { SkipCause, Skipped } from "../../files/skipped";
 import type { RenderedBuild } from "../../builds/build";
-import { definesBuilds } from "../../builds/definitions";
+import { definesBuilds } from "../../builds/sources";
 import { skippedIn } from "../../index/coverage";
 import type { Revision } from "../../index/revision";
 
@@ -26,8 +26,8 @@ export class OtherRoutes {
     for (const path of [...Array.from(members, ([member]) => member), ...taskFiles]) this.readFile(path);
     for (const build of plan.builds.filter(({ owner }) => owner)) {
       const { folder } = build.site;
-      const faults = build.consumesFiles ? faultsOf(build, revision) : [];
-      if (build.recipe.renderer.type === "unread") for (const path of openPathsIn(build)) this.add(path, folder);
+      const faults = build.role === "manifests" ? faultsOf(build, revision) : [];
+      if (build.role === "unread") for (const path of openPathsIn(build)) this.add(path, folder);
       for (const { file } of faults) this.#paths.add(isKustomizationPath(file) ? dirname(file) : folder);
       for (const { file } of faults)
         for (const base of files.current(file)?.source.text.match(/\.\.\/\S+/g) ?? []) this.add(base, dirname(file));

@@ -80,7 +80,7 @@ export class Comparison {
   /** Whether an object that seems to have left its unit may only be out of sight. */
   mayHide(unit: Unit, object: KubeObject): boolean {
     const partner = this.units.partners.get(unit);
-    if (partner?.build?.output.pending?.length || partner?.build?.recipe.renderer.type === "unread") return true;
+    if (partner?.build?.output.pending?.length || partner?.build?.role === "unread") return true;
     return this.unread.after.some((part) => part.unit === partner && mayHold(part, object));
   }
 

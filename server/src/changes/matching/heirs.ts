@@ -91,7 +91,7 @@ function newcomersInPlaceOf(comparison: Comparison, former: KubeObject): KubeObj
       return !was && !is && object.name === former.name && couldBeEqual(object.namespace, former.namespace);
     if (!was.owner) return unit === partner;
     // One environment may go as another comes, and their thin overlays are alike, so a moved folder must hold the whole app.
-    const isWhole = !was.consumesFiles || [...was.files.keys()].every((path) => isWithin(path, was.site.folder));
+    const isWhole = was.role !== "manifests" || [...was.files.keys()].every((path) => isWithin(path, was.site.folder));
     return was.label === is.label && (was.entry === is.entry || isWhole);
   };
   return come.filter(isInPlace).map(({ object }) => object);

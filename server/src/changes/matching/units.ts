@@ -3,11 +3,12 @@ import { isSameValue } from "../../source/value";
 import { couldBeEqual, type KubeObject, type Site } from "../../kubernetes/object";
 import { isWithin } from "../../files/paths";
 import type { RenderedBuild } from "../../builds/build";
-import { toolOf } from "../../builds/deliveries";
 import type { Delivery } from "../../builds/recipe";
 import type { Revision } from "../../index/revision";
-import { ownerKeyOf } from "../live/lineage";
 import type { Liveness } from "../live/liveness";
+import { ownerKeyOf } from "../../builds/owners";
+import { toolOf } from "../../builds/sources";
+import { isSample } from "../../kubernetes/build-role";
 
 /** What is applied together: a build, or a plain file. */
 export interface Unit {
@@ -88,7 +89,7 @@ function differingIn(side: Side, other: Side, files: readonly string[]): Unit[] 
   const lineageOf = ({ liveness }: Side, id: string) => [...liveness.lineage.ancestorsOf(id)].join();
   const builds = plan.builds.filter(
     (build) =>
-      !build.isSample &&
+      !isSample(build) &&
       (!shared.has(build) || (build.owner && lineageOf(side, build.id) !== lineageOf(other, build.id))),
   );
   return [

@@ -10,6 +10,7 @@ import { settingsAboveIn } from "../../builds/settings-above";
 import { skippedIn } from "../../index/coverage";
 import type { Revision } from "../../index/revision";
 import type { Unit, Units } from "./units";
+import { isPrinted } from "../../kubernetes/build-role";
 
 /** Something in a unit that cannot be read. */
 export interface UnreadPart extends Skipped {
@@ -36,7 +37,7 @@ function withoutEquals(parts: readonly UnreadPart[], others: readonly UnreadPart
 
 function unreadIn(revision: Revision, unit: Unit): UnreadPart[] {
   const { build, site } = unit;
-  const paths = build ? (build.consumesFiles ? [...build.files.keys()] : []) : [unit.id];
+  const paths = build ? (build.role === "manifests" ? [...build.files.keys()] : []) : [unit.id];
   const ofFiles = paths.flatMap((path) => {
     const file = revision.files.current(path);
     const faults = skippedIn(revision, path).filter(({ cause }) => cause !== "unused");
@@ -44,7 +45,8 @@ function unreadIn(revision: Revision, unit: Unit): UnreadPart[] {
     return faults.map((skipped) => ({ ...skipped, inputs: canonicalDigestOf(file ?? revision.files.failure(path)) }));
   });
   const ofBuild = build?.output.skipped.filter(({ holdsNoStorage }) => !holdsNoStorage) ?? [];
-  const settingsAbove = build?.partial && build.consumesFiles ? settingsAboveIn(build, revision.files) : undefined;
+  const settingsAbove =
+    build?.partial && build.role === "manifests" ? settingsAboveIn(build, revision.files) : undefined;
   return [...ofFiles, ...ofBuild].map((skipped) => {
     const { cause, reason, file, inputs = reason } = skipped;
     const applied = givesObjects(skipped) ? settingsAbove?.(file) : undefined;
@@ -57,14 +59,13 @@ const givesObjects = ({ cause }: Skipped) => cause !== "not-evaluated" && cause 
 
 const OF_A_CHART: readonly SkipCause[] = ["chart-not-fetched", "helm-unavailable", "chart-failed", "unknown-values"];
 
-export const isChart = ({ cause, unit }: UnreadPart): boolean =>
-  OF_A_CHART.includes(cause) || unit.build?.consumesFiles === false;
+export const isChart = ({ cause, unit }: UnreadPart): boolean => OF_A_CHART.includes(cause) || isPrinted(unit.build);
 
 /** Whether an object of the past may still be there, in this part of the present. */
 export function mayHold(part: UnreadPart, object: KubeObject): boolean {
   const origin = firstWriterOf(object.value.origin);
   const file = fileOf(origin);
-  if (isChart(part)) return origin.indirect === true || buildOf(object)?.consumesFiles === false;
+  if (isChart(part)) return origin.indirect === true || isPrinted(buildOf(object));
   if (["invalid-manifest", "unreadable-file", "outside-repository"].includes(part.cause))
     return part.file === file || isKustomizationPath(part.file);
   return part.cause === "not-evaluated" && !part.unit.build?.files.has(file);

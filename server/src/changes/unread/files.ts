@@ -35,7 +35,8 @@ function isRead({ plan }: Revision, { source: { path }, resources, unreadable }:
   return (
     isManifest ||
     plan.consumed.has(path) ||
-    plan.builds.some(({ reads, recipe: { renderer } }) => renderer.type !== "script" && reads.has(path))
+    plan.declaring.has(path) ||
+    plan.builds.some(({ reads, role }) => role !== "script" && reads.has(path))
   );
 }
 
@@ -51,7 +52,7 @@ function isSameFor({ essenceOf }: UnreadSource, old: ManifestFile, next: Manifes
 export function gapsOfEmptyRun({ past, present }: Comparison, isAskedFor: (path: string) => boolean): Gap[] {
   const readsSomething = ({ plan, members, files }: Revision) =>
     plan.builds.some(
-      ({ isScript, site, entry }) => !isScript && [site.folder, entry ?? site.folder].some(isAskedFor),
+      ({ role, site, entry }) => role !== "script" && [site.folder, entry ?? site.folder].some(isAskedFor),
     ) || [...members].some(([path]) => isAskedFor(path) && (files.current(path)?.resources.length ?? 0) > 0);
   if (readsSomething(past) || readsSomething(present)) return [];
   return present.layout.options.roots.map((file) => ({

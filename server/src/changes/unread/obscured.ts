@@ -20,7 +20,7 @@ export function gapsInObscuredObjects(comparison: Comparison): Gap[] {
     const unit = partners.get(old);
     const step = old.build?.output.skipped.find(({ cause }) => cause !== "chart-not-fetched");
     const obscured = old.objects.filter((one) => one.spec()?.isUnknown && mayBearOnData(one));
-    if (!unit?.build?.consumesFiles || !step || obscured.length === 0) return [];
+    if (unit?.build?.role !== "manifests" || !step || obscured.length === 0) return [];
     const clear = old.objects.filter((one) => !one.spec()?.isUnknown).map(sourceFileOf);
     const isHidden = (path: string) => !clear.includes(path) || obscured.some((one) => sourceFileOf(one) === path);
     return [...unit.build.files.keys()].filter(isHidden).flatMap((path): Gap | [] => {

@@ -5,7 +5,6 @@ import { couldBeEqual } from "../../kubernetes/object";
 import { Claim } from "../../kubernetes/storage";
 import type { SkipCause, Skipped } from "../../files/skipped";
 import type { RenderedBuild } from "../../builds/build";
-import { toolOf } from "../../builds/deliveries";
 import { emptyMapping } from "../../builds/kustomize/values";
 import type { Delivery } from "../../builds/recipe";
 import { isWorkload, usersOf } from "../../graph/mounts";
@@ -20,6 +19,8 @@ import { heirsOf } from "../matching/heirs";
 import { unitOf, type Unit } from "../matching/units";
 import { isChart, type UnreadPart } from "../matching/unread-parts";
 import type { Gap } from "./gap";
+import { toolOf } from "../../builds/sources";
+import { isPrinted } from "../../kubernetes/build-role";
 
 const FETCH = "Run `claimcheck fetch` with the same --since, and plan again.";
 const BY_HAND = "Compare what the two versions deploy by hand.";
@@ -65,7 +66,7 @@ const hasObjects = ({ cause }: Skipped) => cause !== "missing-file";
 
 /** Equal for two versions of one part. */
 function identityOf(part: UnreadPart): string {
-  if (part.unit.build?.consumesFiles === false) return "";
+  if (isPrinted(part.unit.build)) return "";
   if (isChart(part)) return part.name ?? "";
   return part.cause === "remote-resource" ? dirname(part.file) : `${part.cause} ${part.name ?? part.file}`;
 }
@@ -80,7 +81,7 @@ function changedParts(
   const wasUnread = new Set(olds.filter(hasObjects).map(identityOf));
   const isUnread = new Set(nexts.filter(hasObjects).map(identityOf));
   // A part that is only added has no data to lose, unless it took the place of something that had.
-  const takesOver = () => after.build?.recipe.renderer.type === "unread" || losesSightOfData(comparison, before);
+  const takesOver = () => after.build?.role === "unread" || losesSightOfData(comparison, before);
   const changed = nexts.filter((part) => wasUnread.has(identityOf(part)) || identityOf(part) === "" || takesOver());
   const gone = olds.filter((part) => hasObjects(part) && !isUnread.has(identityOf(part)));
   // What could not be read then may be what can be read now.
@@ -127,11 +128,22 @@ function deletedWithOwners(comparison: Comparison, removals: Removals): Gap[] {
 }
 
 /** What deletes a claim of this build that has no marker. */
-export function deletionOfAllIn(build: RenderedBuild, removals: Removals): Removal | undefined {
+function deletionOfAllIn(build: RenderedBuild, removals: Removals): Removal | undefined {
   const removal = removals.ofAllIn(build);
   const unit = unitOf(build);
   if (!removal || toolOf(unit.delivery).sparesWithOwner(unmarkedClaimIn(unit)) === undefined) return removal;
   return removals.withNamespace({ namespace: build.recipe.namespace, site: build.site });
+}
+
+/** The live builds of the past of which that holds. */
+export function deletedBuilds({ past, live, units }: Comparison, removals: Removals): Map<RenderedBuild, Removal> {
+  const builds = removals.reachesFar ? past.plan.builds : units.before.flatMap(({ build }) => build ?? []);
+  return new Map(
+    builds.flatMap((build) => {
+      const removal = live.before.isLive(build.id) ? deletionOfAllIn(build, removals) : undefined;
+      return removal ? [[build, removal] as const] : [];
+    }),
+  );
 }
 
 /** Stands for the claims that an unread part may have. */

@@ -1,13 +1,13 @@
 import { distinctBy } from "../../source/collections";
 import { Claim } from "../../kubernetes/storage";
 import { describeCheckout, mayBeSameCheckout, type Checkout } from "../../builds/checkout";
-import { toolOf } from "../../builds/deliveries";
 import { changedLineNear } from "../causes/changed-lines";
 import { claimsHeldBy } from "../claims/held-claims";
 import { bearsOnData } from "../claims/stakes";
 import type { Comparison } from "../matching/comparison";
 import { hasSameObjects, type Unit } from "../matching/units";
 import { placeAt, type Gap } from "./gap";
+import { toolOf } from "../../builds/sources";
 
 /** The builds that can be read, but for which the cluster may get something else than what was read. */
 export function unseenChangesIn(comparison: Comparison): Gap[] {
@@ -32,7 +32,7 @@ export function unseenChangesIn(comparison: Comparison): Gap[] {
   return distinctBy([...gaps, ...derivedNames(comparison)], ({ file, reason }) => `${file} ${reason}`);
 }
 
-type Doubt = Pick<Gap, "reason" | "remedy">;
+type Doubt = Pick<Gap, "reason" | "remedy" | "charts">;
 
 /** A source is read from the working tree, whichever branch or tag it names. */
 function otherCheckouts(comparison: Comparison, before: Unit, after: Unit): Doubt[] {
@@ -67,15 +67,24 @@ function guardedClaims(before: Unit, after: Unit): Doubt[] {
 /** One stand-in for two versions of a chart shows nothing of what the upgrade does. */
 function otherVersions(before: Unit, after: Unit): Doubt[] {
   const olds = before.build?.output.charts ?? [];
-  return (after.build?.output.charts ?? []).flatMap(({ request: { name, version }, otherVersion }): Doubt | [] => {
+  return (after.build?.output.charts ?? []).flatMap((use): Doubt | [] => {
+    const {
+      request: { name, version },
+      otherVersion,
+    } = use;
     const namesakes = olds.filter(({ request }) => request.name === name);
     const [old] = namesakes.some(({ request }) => request.version === version) ? [] : namesakes;
     const used = otherVersion ?? old?.otherVersion;
-    if (!old || used === undefined) return [];
+    // A chart of this repository is compared by its own files.
+    if (!old || used === undefined || use.from === "repository") return [];
+    const outdated = [old, use].filter(({ from }) => from === "outdated").map(({ request }) => request);
     return {
       reason: `chart ${name} goes from ${old.request.version ?? "latest"} to ${version ?? "latest"}, but only ${used} is at hand, so the two are not compared`,
       remedy:
-        "Give each version a copy under `charts:` in .claimcheck.yaml, or take the entry out and run `claimcheck fetch`.",
+        outdated.length > 0
+          ? "Run `claimcheck fetch` with the same --since, and plan again."
+          : "Give each version a copy under `charts:` in .claimcheck.yaml, or take the entry out and run `claimcheck fetch`.",
+      charts: outdated,
     };
   });
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../../source/collections";
 import { compareText } from "../../files/paths";
-import { cachePathOf, describeRequest, type ChartRequest } from "../../builds/helm/find-chart";
+import { cachePathOf, describeRequest, type ChartRequest, type ChartUse } from "../../builds/helm/find-chart";
 import type { Plan } from "../../builds/plan";
 import { isMoving } from "./address";
 
@@ -27,7 +27,7 @@ export function wantedCharts(
     .flatMap(({ output: { charts = [] }, entry, site }) =>
       charts.map((use) => ({ ...use, file: entry ?? site.folder })),
     )
-    .filter(({ from }) => from === "nowhere" || from === "cache");
+    .filter(({ from }) => isMissing(from) || from === "cache");
   const groups = groupBy(uses, ({ request }) => cachePathOf(cache, request));
   return Array.from(groups, ([path, group]): WantedChart => {
     const [{ request }] = group;
@@ -37,7 +37,9 @@ export function wantedCharts(
       path,
       title: describeRequest(request) + source,
       namedIn: [...new Set(group.map(({ file }) => file))],
-      state: group.some(({ from }) => from === "nowhere") ? "missing" : isMoving(request) ? "moving" : "cached",
+      state: group.some(({ from }) => isMissing(from)) ? "missing" : isMoving(request) ? "moving" : "cached",
     };
   }).sort((a, b) => compareText(a.title, b.title));
 }
+
+const isMissing = (from: ChartUse["from"]) => from === "nowhere" || from === "outdated";

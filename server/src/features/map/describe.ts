@@ -11,6 +11,7 @@ import type { Graph } from "../../graph/graph";
 import { podCountOf } from "../../graph/pods";
 import { dotted, shortModes, summaryOf } from "../summary";
 import type { Belonging, Column, MapNode } from "./model";
+import { isUnnamedChart } from "../../kubernetes/build-role";
 
 type Description = Omit<MapNode<Span>, "id" | "findings" | "actions">;
 
@@ -24,7 +25,7 @@ const spanOf = ({ origin }: Value) => headSpan(firstWriterOf(origin));
 export function appOf(object: KubeObject): string {
   if (object instanceof Claim && object.owner) return appOf(object.owner);
   // The release's name is made up for a chart that nothing installs.
-  const keys = APP_LABELS.filter((key) => key !== INSTANCE || !object.site.build?.isStandalone);
+  const keys = APP_LABELS.filter((key) => key !== INSTANCE || !isUnnamedChart(object.site.build));
   const labels = [object.labels, object instanceof Workload ? object.podLabels : undefined];
   return keys.flatMap((key) => labels.map((one) => one?.get(key)?.string)).find(Boolean) ?? object.displayName;
 }

@@ -14,6 +14,7 @@ import { usersOf } from "../../graph/mounts";
 import { operatedUsersOf } from "../../graph/operators";
 import { objectsAt, objectsFrom, writersIn, type Cursor } from "../locate";
 import type { MapScope } from "./model";
+import { isSample } from "../../kubernetes/build-role";
 
 /** A workspace with more storage objects than this opens on the current one. */
 const SMALL = 40;
@@ -45,7 +46,7 @@ export function storageObjectsOf({ index }: Revision, accept: (object: KubeObjec
 
 /** To be said with the map, so that an app which is missing is not taken to have no storage. */
 export function blindSpotOf({ plan }: Revision, covers: (folder: string) => boolean = () => true): string | undefined {
-  const { length } = plan.builds.filter(({ partial, isSample, site }) => partial && !isSample && covers(site.folder));
+  const { length } = plan.builds.filter((one) => one.partial && !isSample(one) && covers(one.site.folder));
   return length > 0 ? `${countOf(length, "build")} could not be read in full, so apps may be missing` : undefined;
 }
 

@@ -2,7 +2,6 @@ import { distinctBy } from "../../source/collections";
 import { withoutOrdinal } from "../../kubernetes/binding";
 import { Claim } from "../../kubernetes/storage";
 import type { KubeObject } from "../../kubernetes/object";
-import { buildOf } from "../../builds/build";
 import { KEY } from "../../index/keys";
 import { compareObjects } from "../../index/object-index";
 import type { Explorer } from "../../graph/explorer";
@@ -65,7 +64,7 @@ function matchesIn(graph: Explorer, { name, namespace, isWanted }: ClaimQuery): 
     .flatMap((set) => templatesBehind(graph, set, name));
   const live = snapshotClusters.flatMap((cluster) => cluster.live(key));
   // A demo's claim of the same name must not stand in the way of the deployed one.
-  const isScripted = (object: KubeObject) => buildOf(object)?.isScript === true;
+  const isScripted = (object: KubeObject) => object.site.build?.role === "script";
   const deployed = [written, generated, live].map((objects) => objects.filter((one) => !isScripted(one)));
   for (const objects of [...deployed, [...written, ...generated].filter(isScripted)]) {
     const claims = objects.filter((object) => object instanceof Claim).filter(isWanted);

@@ -59,7 +59,7 @@ function unanalysedFiles(revision: Revision): string[] {
   const { builds, consumed } = revision.plan;
   const built = new Set(builds.flatMap(({ files }) => [...files.keys()]));
   const skipped = coverageOf(revision).skipped.map(({ file }) => file);
-  const scripts = builds.flatMap(({ isScript, entry }) => (isScript ? (entry ?? []) : []));
+  const scripts = builds.flatMap(({ role, entry }) => (role === "script" ? (entry ?? []) : []));
   return [...new Set([...skipped, ...scripts, ...[...consumed].filter((path) => !built.has(path))])];
 }
 

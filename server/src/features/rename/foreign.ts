@@ -3,7 +3,7 @@ import { groupBy } from "../../source/collections";
 import { asWritten, type Value } from "../../source/value";
 import type { KubeObject } from "../../kubernetes/object";
 import { buildOf } from "../../builds/build";
-import { definitionOf } from "../../builds/definitions";
+import { definitionOf } from "../../builds/sources";
 import type { Explorer } from "../../graph/explorer";
 import type { Holder, Located } from "../../graph/graph";
 import { resolve } from "../../graph/references";
@@ -39,7 +39,7 @@ export function resourcesWith(graph: Explorer, text: string): Located[] {
   );
   return [...bySite].flatMap(([site, located]) => {
     const build = buildOf({ site });
-    return (build ? build.consumesFiles && [...build.files.keys()].some(holdsText) : holdsText(site.scopes[0]))
+    return (build ? build.role === "manifests" && [...build.files.keys()].some(holdsText) : holdsText(site.scopes[0]))
       ? located
       : [];
   });

@@ -1,8 +1,9 @@
 import { Claim } from "../../kubernetes/storage";
-import { deliveryOf, toolOf } from "../../builds/deliveries";
+import { deliveryOf } from "../../builds/deliveries";
 import type { Graph } from "../../graph/graph";
 import { reclaimOf } from "../../graph/reclaim";
 import type { Declaration } from "../links";
+import { toolOf } from "../../builds/sources";
 
 // What becomes of the data under the old name. Where the builds differ, the worst of them speaks.
 

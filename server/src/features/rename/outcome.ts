@@ -32,7 +32,8 @@ export function checkOutcome(graph: Explorer, renaming: Renaming, after: Revisio
     return;
   }
   const script = buildOf(object);
-  if (script?.isScript) throw new CannotRename(`The new name would change what the commands in ${script.label} do.`);
+  if (script?.role === "script")
+    throw new CannotRename(`The new name would change what the commands in ${script.label} do.`);
   const suspects = [...(object.site.build?.files.keys() ?? [])]
     .filter((path) => !renaming.files.some(({ source }) => source.path === path))
     .filter((path) => mentions(after.files.current(path)?.source.text ?? "", renaming.name))

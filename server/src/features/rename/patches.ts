@@ -12,7 +12,9 @@ import { CannotRename } from "./refusal";
 export function selectorsOf(revision: Revision, copies: readonly KubeObject[], name: string): Value[] {
   const [first] = copies;
   if (!first) return [];
-  const builds = buildsFrom(revision, fileOf(firstWriterOf(first.value.origin))).filter((build) => build.consumesFiles);
+  const builds = buildsFrom(revision, fileOf(firstWriterOf(first.value.origin))).filter(
+    ({ role }) => role === "manifests",
+  );
   const unnoted = builds.flatMap((build) => {
     const copy = copies.find(({ site }) => site.build === build);
     return copy ? kindlessSelectorsOf(revision, build, copy, name) : selectorsOfDeleted(revision, build, first, name);

@@ -1,4 +1,4 @@
-import { countOf } from "../../source/wording";
+import { capitalised, countOf } from "../../source/wording";
 import type { PodTerm } from "../../kubernetes/pod-terms";
 import { needsExtraPod } from "../../kubernetes/rollout";
 import type { PodCount } from "../../kubernetes/scaling";
@@ -9,7 +9,7 @@ import { nodeLimitsOf } from "../../graph/placement";
 import { domainCount, podCountOf } from "../../graph/pods";
 import { convertToStatefulSet } from "../../fixes/convert-to-statefulset";
 import { assumedClass } from "../assumptions";
-import { capitalised, cause, runs, unlessInTurn } from "../notes";
+import { cause, runs, unlessInTurn } from "../notes";
 import type { Report } from "../rule";
 
 /** Pods that are kept together and must also keep apart. */

@@ -1,8 +1,9 @@
+import { capitalised } from "../../source/wording";
 import { allowedDomains, canBeMet, isHostKey, type NodeLimit } from "../../kubernetes/nodes";
 import type { Workload } from "../../kubernetes/workload";
 import type { Graph } from "../../graph/graph";
 import { maybeSameNode, volumeLimitsOf } from "../../graph/placement";
-import { capitalised, cause } from "../notes";
+import { cause } from "../notes";
 import type { Report } from "../rule";
 import { daemonOnOneNode } from "./daemons";
 

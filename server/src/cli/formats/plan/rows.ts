@@ -1,8 +1,7 @@
 import { quote } from "shell-quote";
 import { groupBy } from "../../../source/collections";
 import { rangeOf } from "../../../source/text";
-import { listed } from "../../../source/wording";
-import { capitalised } from "../../../rules/notes";
+import { capitalised, listed } from "../../../source/wording";
 import type { Service } from "../../../service/service";
 import { entryTextOf } from "../../../plan/approving";
 import { referenceOf } from "../../../plan/gate";
