@@ -15,6 +15,7 @@ import {
 } from "vscode-languageclient/node";
 import type { InitializationOptions, Requests } from "../../server/src/lsp/protocol";
 import { withCautions } from "./cautions";
+import type { HeadFiles } from "./head-files";
 
 export const DOCUMENTS = [
   ...["yaml", "helm", "json", "shellscript", "markdown"].map((language) => ({ language, scheme: "file" })),
@@ -28,7 +29,7 @@ class QuietClient extends LanguageClient {
   }
 }
 
-export function createClient(context: ExtensionContext, log: LogOutputChannel): LanguageClient {
+export function createClient(context: ExtensionContext, log: LogOutputChannel, head: HeadFiles): LanguageClient {
   const server = {
     module: context.asAbsolutePath("dist/claimcheck.js"),
     args: ["lsp"],
@@ -40,14 +41,19 @@ export function createClient(context: ExtensionContext, log: LogOutputChannel): 
     revealOutputChannelOn: RevealOutputChannelOn.Never,
     initializationFailedHandler: () => false,
     initializationOptions: (): InitializationOptions => ({
-      commands: ["claimcheck.showReferences", "claimcheck.planMove", "claimcheck.askDefaultClass"],
+      commands: [
+        "claimcheck.showReferences",
+        "claimcheck.planMove",
+        "claimcheck.askDefaultClass",
+        "claimcheck.approve",
+      ],
       showsCautions: true,
       trusted: workspace.isTrusted,
       helmPath: workspace.getConfiguration("claimcheck").get<string>("helm.path") || undefined,
     }),
     middleware: {
       sendRequest: (type, params, token, next) => withCautions(client, type, next(type, params, token)),
-      handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRenderedPage)),
+      handleDiagnostics: (uri, diagnostics, next) => head.route(uri, diagnostics.map(linkToRenderedPage), next),
       window: {
         // The server shows nothing but Markdown pages.
         async showDocument({ uri }) {

@@ -1,21 +1,10 @@
-import {
-  commands,
-  Disposable,
-  EventEmitter,
-  ThemeColor,
-  ThemeIcon,
-  TreeItem,
-  Uri,
-  window,
-  workspace,
-  type TreeView,
-} from "vscode";
+import { commands, Disposable, EventEmitter, ThemeColor, ThemeIcon, TreeItem, window, type TreeView } from "vscode";
 import { State, type LanguageClient } from "vscode-languageclient/node";
 import type { PlanPlace, PlanResult, PlanRow } from "../../server/src/lsp/protocol";
+import { approve } from "./approve";
+import type { HeadFiles } from "./head-files";
 import { request } from "./language-client";
 import { inert } from "./text";
-
-const PAST_SCHEME = "claimcheck-head";
 
 const icon = (id: string, colour?: string) =>
   new ThemeIcon(id, colour === undefined ? undefined : new ThemeColor(colour));
@@ -30,23 +19,23 @@ const ICONS: Record<PlanRow["kind"], ThemeIcon> = {
   orphan: icon("debug-disconnect", "list.warningForeground"),
   grow: icon("arrow-up", "charts.green"),
   create: icon("add", "charts.green"),
-  "not-compared": icon("question", "list.warningForeground"),
+  "not-compared": icon("question", "list.errorForeground"),
 };
 
 const withoutRows = (summary: string): PlanResult => ({ summary, rows: [], pastTexts: {} });
 
-/** Lists what the working tree would do to each claim of HEAD. A deleted file has no line to underline, so this counts it. */
+/** Lists what the working tree would do to each claim of HEAD. */
 export class PlanView {
   private readonly rowsChanged = new EventEmitter<undefined>();
-  private readonly pastChanged = new EventEmitter<Uri>();
   private readonly view: TreeView<PlanRow>;
   private readonly subscriptions: Disposable;
-  /** By the URI of their editor. They outlive the rows, so that an open editor does not go blank. */
-  private readonly pastTexts = new Map<string, string>();
   private plan = withoutRows("");
   private requests = 0;
 
-  constructor(private readonly client: LanguageClient) {
+  constructor(
+    private readonly client: LanguageClient,
+    private readonly head: HeadFiles,
+  ) {
     this.view = window.createTreeView("claimcheck.plan", {
       treeDataProvider: {
         onDidChangeTreeData: this.rowsChanged.event,
@@ -57,11 +46,7 @@ export class PlanView {
     this.subscriptions = Disposable.from(
       this.view,
       this.rowsChanged,
-      this.pastChanged,
-      workspace.registerTextDocumentContentProvider(PAST_SCHEME, {
-        onDidChange: this.pastChanged.event,
-        provideTextDocumentContent: (uri) => this.pastTexts.get(uri.toString()),
-      }),
+      commands.registerCommand("claimcheck.approveAll", () => this.approveAll()),
       commands.registerCommand("claimcheck.showPlan", () => commands.executeCommand("claimcheck.plan.focus")),
       commands.registerCommand("claimcheck.openCause", (place: PlanPlace) => this.open(place)),
       client.onDidChangeState(({ newState }) => {
@@ -96,30 +81,41 @@ export class PlanView {
     this.view.message = inert(plan.summary);
     // The last manifest may be the one that was deleted.
     void commands.executeCommand("setContext", "claimcheck.hasPlan", plan.rows.length > 0);
+    void commands.executeCommand("setContext", "claimcheck.planFails", length > 0);
     if (!isSame) this.rowsChanged.fire(undefined);
+  }
+
+  /** Only the rows that are listed now, and nothing that comes to fail while the reason is typed. */
+  private async approveAll(): Promise<void> {
+    const rows = this.plan.rows.filter(({ fails }) => fails);
+    if (rows.length === 0) return void window.showInformationMessage("There is nothing to approve.");
+    const name = rows.length > 1 ? `all ${rows.length} changes that fail the plan` : (rows[0]?.name ?? "");
+    await approve({ name, toApprove: rows.flatMap(({ toApprove }) => toApprove) });
   }
 
   private async open({ uri, range, isPast }: PlanPlace): Promise<void> {
     const convert = this.client.protocol2CodeConverter;
-    let target = convert.asUri(uri);
-    if (isPast) {
-      target = target.with({ scheme: PAST_SCHEME, path: target.path.replace(/(\.\w+)?$/, " (HEAD)$1") });
-      this.pastTexts.set(target.toString(), this.plan.pastTexts[uri] ?? "");
-      this.pastChanged.fire(target);
-    }
+    const target = isPast ? this.head.add(convert.asUri(uri), this.plan.pastTexts[uri] ?? "") : convert.asUri(uri);
     await window.showTextDocument(target, { selection: convert.asRange(range) });
   }
 }
 
-function toItem({ kind, name, size, build, reason, safeRoute, place }: PlanRow): TreeItem {
-  const isClaim = kind !== "not-compared";
+function toItem({ kind, name, size, build, reason, safeRoute, remedy, fails, excuse, place }: PlanRow): TreeItem {
+  const details = kind === "not-compared" ? [reason] : [size, build];
   const label = `${kind.replace("-", " ")} ${name}`;
+  const paragraphs = [
+    `${label}, in ${build}`,
+    reason,
+    excuse && `It does not fail the plan (${excuse}).`,
+    safeRoute && `Safe route: ${safeRoute}`,
+    remedy && `To compare it: ${remedy}`,
+  ];
   return Object.assign(new TreeItem(inert(label)), {
-    description: inert(isClaim ? [size, build].filter(Boolean).join(" · ") : reason),
-    tooltip: inert(
-      [`${label}, in ${build}`, reason, safeRoute && `Safe route: ${safeRoute}`].filter(Boolean).join("\n\n"),
-    ),
-    iconPath: ICONS[kind],
+    description: inert([excuse, ...details].filter(Boolean).join(" · ")),
+    // A string, and not Markdown, since it quotes the manifests.
+    tooltip: inert(paragraphs.filter(Boolean).join("\n\n")),
+    iconPath: excuse ? icon("pass") : ICONS[kind],
+    contextValue: fails ? "fails" : undefined,
     command: place && { title: "Open the cause", command: "claimcheck.openCause", arguments: [place] },
   });
 }

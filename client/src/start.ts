@@ -1,10 +1,12 @@
 import { commands, Uri, window, workspace, type ExtensionContext } from "vscode";
 import type { Location, Position } from "vscode-languageclient";
 import type { Notifications } from "../../server/src/lsp/protocol";
+import { registerApprove } from "./approve";
 import { registerCautions } from "./cautions";
 import { reportCursor } from "./cursor";
 import { registerFacts } from "./facts";
 import { registerFetch } from "./fetch";
+import { HeadFiles } from "./head-files";
 import { createClient } from "./language-client";
 import { MapPanel } from "./map-panel";
 import { planMove, type MoveSubject } from "./plan-move";
@@ -15,10 +17,11 @@ import { registerWhy } from "./why";
 /** Starts the server, and all that the user sees of it. */
 export async function start(context: ExtensionContext): Promise<void> {
   const log = window.createOutputChannel("Claimcheck", { log: true });
-  const client = createClient(context, log);
+  const head = new HeadFiles();
+  const client = createClient(context, log, head);
   const status = new StatusItem(client);
   const map = new MapPanel(client, context.extensionUri);
-  const plan = new PlanView(client);
+  const plan = new PlanView(client, head);
   const convert = client.protocol2CodeConverter;
   // A failure is in the log and on the status item already.
   const restart = () => (client.isRunning() ? client.restart() : client.start()).catch(() => undefined);
@@ -31,6 +34,8 @@ export async function start(context: ExtensionContext): Promise<void> {
     log,
     registerCautions(client),
     ...reportCursor(client),
+    head.register(client),
+    registerApprove(),
     registerFacts(),
     ...registerFetch(client),
     ...registerWhy(client),

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { helmRelease, publish, serveFolder, WITH_CLAIM } from "../support/chart-repositories";
-import { commitAll } from "../support/command";
+import { commitAll, git } from "../support/command";
+import { inShop } from "../support/plans";
 import { writeFiles } from "../support/workspace";
 import { createChartWithClaim } from "../tools/helm/charts";
 import { VsCode } from "./vscode";
@@ -25,6 +26,28 @@ beforeAll(async () => {
   workbench = new Workbench(page);
 });
 afterAll(() => editor.close());
+
+const badge = (count) => page.locator(".activitybar .badge[aria-label^=Claimcheck]", { hasText: count });
+const row = (text) => page.locator(".sidebar").getByRole("treeitem").filter({ hasText: text });
+const approvals = () => readFileSync(join(editor.folder, ".claimcheck.yaml"), "utf8");
+
+async function giveReason(reason) {
+  await page.locator(".quick-input-widget").getByText("Why is this meant?").waitFor();
+  await page.locator(".quick-input-box input").fill(reason);
+  await page.keyboard.press("Enter");
+}
+
+/** Takes a quick fix from a row of Problems. */
+async function fixProblem(text, title) {
+  const problem = workbench.problem(text);
+  await problem.click();
+  await workbench.retry(async (patience) => {
+    await problem.hover();
+    await problem.locator(".markers-panel-action-quickfix:not(.disabled)").click(patience);
+    await page.getByRole("menuitem", { name: title }).hover(patience);
+  });
+  await page.keyboard.press("Enter");
+}
 
 test("a chart's replicaCount is underlined, and a quick fix clears it", async () => {
   await workbench.open("charts/web/values.yaml");
@@ -62,9 +85,53 @@ test("deleting a release's file shows a badge, and its row opens the file as HEA
   await page.locator(".tab.dirty").first().waitFor({ state: "detached" });
   commitAll(editor.folder);
   rmSync(join(editor.folder, "notes.yaml"));
-  await page.locator(".activitybar .badge[aria-label^=Claimcheck]", { hasText: "1" }).waitFor();
+  await badge("1").waitFor();
   await workbench.command("Claimcheck: Show Plan Against HEAD");
   await page.getByRole("treeitem").getByText("destroy shop/notes").click();
   await page.locator(".tab.active", { hasText: "notes (HEAD).yaml" }).waitFor();
   await workbench.word("HelmRelease").waitFor();
+});
+
+test("the deleted file is in Problems, and Restore brings it back", async () => {
+  await workbench.command("View: Close All Editors");
+  await workbench.command("Problems: Focus on Problems View");
+  await page.getByPlaceholder(/Filter/).pressSequentially("will be deleted");
+  await fixProblem('"shop/notes" will be deleted', "Restore claim");
+  await workbench.problem("will be deleted").waitFor({ state: "detached" });
+  await workbench.command("File: Save All Files");
+  await expect.poll(() => git(editor.folder, "status", "--porcelain")).toBe("");
+  await page.locator(".sidebar").getByText("The plan passes.").waitFor();
+});
+
+test("a row, a quick fix and the view's title each approve, with a reason", async () => {
+  const names = ["mail", "photos", "music", "films"];
+  writeFiles(editor.folder, Object.fromEntries(names.map((name) => [`${name}.yaml`, inShop(name)])));
+  commitAll(editor.folder);
+  for (const name of names) rmSync(join(editor.folder, `${name}.yaml`));
+  await badge("4").waitFor();
+
+  await row("shop/mail").hover();
+  await row("shop/mail").getByRole("button", { name: "Approve" }).click();
+  await giveReason("See [this](command:x) $(trash)");
+  await badge("3").waitFor();
+  await workbench.problem("shop/mail").waitFor({ state: "detached" });
+  await row("shop/mail").getByText("destroy").hover();
+  const tooltip = page.locator(".monaco-hover", { hasText: "It does not fail the plan (approved: See [this]" });
+  await tooltip.waitFor();
+  expect(await tooltip.locator("a, .codicon-trash").count()).toBe(0);
+
+  await fixProblem("shop/photos", "Approve what happens");
+  await giveReason("Copied");
+  await badge("2").waitFor();
+  expect(approvals()).toMatch(/shop\/mail[^]*shop\/photos\s+reason: Copied/);
+
+  await workbench.open(".claimcheck.yaml");
+  await page.keyboard.insertText("# Unsaved\n");
+  await page.locator(".sidebar").hover();
+  await page.getByRole("button", { name: "Approve All" }).click();
+  await giveReason("Retired");
+  await page.locator(".sidebar").getByText("The plan passes, with 4 exceptions.").waitFor();
+  await badge(/\d/).waitFor({ state: "hidden" });
+  await workbench.problem("will be deleted").first().waitFor({ state: "detached" });
+  expect(approvals()).not.toContain("Retired");
 });

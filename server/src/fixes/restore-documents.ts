@@ -35,11 +35,24 @@ export function restoration(change: Change, path: string, wanted: readonly Value
   const { text: whole, lineEnding } = first.origin.document.source;
   const text =
     documents.length === olds.length ? whole : fileOf(documents, isJson(whole)).replace(/\r?\n/g, lineEnding);
-  const edit = source
-    ? insertion(source, 0, text)
-    : { ...insertion(new SourceText(path, ""), 0, text), createsFile: true };
-  return { documents, edits: [edit] };
+  return { documents, edits: [source ? insertion(source, 0, text) : creation(path, text)] };
 }
+
+/** Brings a deleted file back whole, but for the objects that have moved to another. */
+export function fileBack(change: Change, path: string): readonly Edit[] {
+  const olds = documentsOf(change.past, path);
+  const moved = new Set(idsAddedBy(change));
+  const wanted = olds.filter((one) => !one.get("metadata", "name") || !moved.has(writtenIdOf(one)));
+  if (wanted.length < olds.length) return restoration(change, path, wanted).edits;
+  // An archive is no text to insert.
+  const text = path.endsWith(".tgz") ? undefined : change.past.files.current(path)?.source.text;
+  return text ? [creation(path, text)] : [];
+}
+
+const creation = (path: string, text: string): Edit => ({
+  ...insertion(new SourceText(path, ""), 0, text),
+  createsFile: true,
+});
 
 /** Of the documents that a file has now, and did not have in the git revision. */
 function idsAddedBy({ past, present }: Change): string[] {

@@ -20,10 +20,13 @@ import { movableClaimsOf } from "../features/move/subject";
 import { suppressByAnnotation, suppressByComment } from "../features/suppression";
 import { compareFindings, type Finding } from "../service/finding";
 import { Cancelled, fixesFor, refactoringsFor, type CheckedFix } from "../service/fixing";
+import { restorationOf } from "../service/restoring";
 import { fromUri } from "../host/paths";
+import { approveActions } from "./approve";
 import { APPLY_EDIT, SHOW_RULE } from "./commands";
 import { toCursor } from "./cursor";
-import { toDiagnostic } from "./diagnostics";
+import { deletionsIn } from "./deletions";
+import { toDeletion, toDiagnostic } from "./diagnostics";
 import { factActions } from "./facts";
 import type { Session } from "./session";
 import { toWorkspaceEdit } from "./workspace-edit";
@@ -70,10 +73,28 @@ function isOnLines(span: Span, { textDocument, range }: CodeActionParams): boole
 }
 
 async function quickFixes(session: Session, params: CodeActionParams, token: CancellationToken): Promise<CodeAction[]> {
-  const findings = session.findings().filter(({ span }) => isOnLines(span, params));
+  const { service } = session;
+  const options = { pause: session.pauseFor(token) };
+  const all = session.findings();
+  const findings = all.filter(({ span }) => isOnLines(span, params));
   const actions: CodeAction[] = [];
+  for (const deletion of deletionsIn(service, all).filter(({ at }) => isOnLines(at, params))) {
+    const fix = await restorationOf(service, deletion.fate, options);
+    const own = [
+      ...(fix ? [toAction(session, fix, deletion.at.source.path)] : []),
+      ...approveActions(session, deletion.claims),
+    ];
+    actions.push(
+      ...own.map((action) => ({ ...action, kind: CodeActionKind.QuickFix, diagnostics: [toDeletion(deletion)] })),
+    );
+  }
   for (const finding of findings.sort(compareFindings)) {
-    const fixes = await fixesFor(session.service, finding, { pause: session.pauseFor(token) });
+    const fixes = await fixesFor(service, finding, options);
+    const { fate } = finding.occurrences[0];
+    // What takes the claim along, such as its Namespace, may have left the manifests.
+    const isRemoved = fate && !fate.trigger && fate.successor && ["destroy", "race"].includes(fate.action);
+    const restoration = isRemoved ? await restorationOf(service, fate, options) : undefined;
+    if (restoration && !fixes.some(({ title }) => title === restoration.title)) fixes.unshift(restoration);
     const { rule } = finding;
     const own = [
       ...fixes.map((fix) => toAction(session, fix, finding.span.source.path)),
@@ -84,6 +105,10 @@ async function quickFixes(session: Session, params: CodeActionParams, token: Can
             finding.occurrences.map(({ subject }) => subject),
           )
         : []),
+      ...approveActions(
+        session,
+        finding.occurrences.flatMap(({ claims = [] }) => claims),
+      ),
       ...factActions(session, finding),
       ...suppression(session, finding),
       ...(session.supports.showDocument ? [readAbout(rule)] : []),

@@ -3,7 +3,9 @@ import type { Unreadable } from "../source/parse";
 import { rangeOf } from "../source/text";
 import { distinctBy, groupBy } from "../source/collections";
 import { compareFindings, type Finding } from "../service/finding";
+import type { Deletion } from "./deletions";
 import { rulePageUri } from "./pages";
+import type { DiagnosticData } from "./protocol";
 import type { Session } from "./session";
 import type { Unread } from "./unread";
 
@@ -33,7 +35,7 @@ export function toDiagnostic(
   };
 }
 
-type Problem = Finding | Unreadable | Unread;
+type Problem = Finding | Unreadable | Unread | Deletion;
 
 const isFinding = (problem: Problem): problem is Finding => "rule" in problem;
 
@@ -78,9 +80,11 @@ export class Publisher {
     const findings = problems.filter(isFinding).sort(compareFindings);
     // Each build of one base lists the same missing file.
     const others = distinctBy(
-      problems.flatMap<Unreadable | Unread>((problem) => (isFinding(problem) ? [] : problem)),
+      problems.flatMap<Exclude<Problem, Finding>>((problem) => (isFinding(problem) ? [] : problem)),
       ({ at, reason }) => `${at.start} ${reason}`,
-    ).map((problem) => ("cause" in problem ? toNotice(problem) : toMistake(problem)));
+    ).map((problem) =>
+      "fate" in problem ? toDeletion(problem) : "cause" in problem ? toNotice(problem) : toMistake(problem),
+    );
     const { connection, documents } = this.editor;
     void connection.sendDiagnostics({
       uri: documents.uriOf(path),
@@ -88,6 +92,17 @@ export class Publisher {
       diagnostics: [...others, ...findings.map((finding) => toDiagnostic(this.editor, finding))],
     });
   }
+}
+
+export function toDeletion({ at, reason, isPast }: Deletion): Diagnostic {
+  return {
+    range: rangeOf(at),
+    severity: DiagnosticSeverity.Warning,
+    source: SOURCE,
+    code: "claim-deleted",
+    message: reason,
+    data: isPast ? ({ pastText: at.source.text } satisfies DiagnosticData) : undefined,
+  };
 }
 
 function toNotice({ at, cause, reason }: Unread): Diagnostic {

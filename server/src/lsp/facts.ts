@@ -14,7 +14,7 @@ import { BACKENDS, type BackendKind } from "../kubernetes/provisioners";
 import { isOnDisk } from "../files/paths";
 import { reasonOf } from "../files/host";
 import { CONFIG_NAME } from "../config/config";
-import { editForFacts, settingsOf, type Statement } from "../config/facts";
+import { editForFacts, settingsOf } from "../config/facts";
 import type { ClusterFacts } from "../config/schema";
 import { assumptionsBehind, classNamesIn, type Assumed } from "../service/assumptions";
 import { copyCount } from "../service/blame";
@@ -22,10 +22,9 @@ import type { Finding } from "../service/finding";
 import type { Occurrence } from "../service/occurrences";
 import { disk } from "../host/disk";
 import { fromUri } from "../host/paths";
-import { rewriteFiles } from "../host/write";
+import { changeConfigs } from "./configs";
 import type { DefaultClassParams, FactsParams } from "./protocol";
 import type { Session } from "./session";
-import { toWorkspaceEdit } from "./workspace-edit";
 
 export const RECORD_FACTS = "claimcheck.recordFacts";
 
@@ -85,7 +84,6 @@ function actionsIn(session: Session, occurrence: Occurrence, hasSeveral: boolean
   return assumptionsBehind(revision, occurrence).flatMap(actionsFor);
 }
 
-/** Writes to the disk, where CI will find it too. A configuration with unsaved changes is edited in its buffer. */
 export async function recordFacts(session: Session, { uri, ...statement }: FactsParams): Promise<void> {
   const { connection, documents, service } = session;
   const path = fromUri(uri);
@@ -93,7 +91,9 @@ export async function recordFacts(session: Session, { uri, ...statement }: Facts
   const isUnsaved = documents.isUnsaved(path);
   try {
     if (basename(path) !== CONFIG_NAME) throw new CannotEdit("it is not a configuration");
-    await (isUnsaved ? editBuffer(session, path, statement) : editFile(session, path, statement));
+    await session.settled();
+    const text = isUnsaved ? documents.get(path)?.getText() : disk.readFile(path);
+    await changeConfigs(session, [editForFacts(new SourceText(path, text ?? ""), statement)]);
   } catch (error) {
     throw new ResponseError(LSPErrorCodes.RequestFailed, `${label} was not changed: ${reasonOf(error)}.`);
   }
@@ -102,21 +102,4 @@ export async function recordFacts(session: Session, { uri, ...statement }: Facts
     ? `Added ${settings} to ${label}, which is not saved yet.`
     : `Wrote ${settings} to ${label}.`;
   await connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Info, message });
-}
-
-async function editFile(session: Session, path: string, statement: Statement): Promise<void> {
-  const before = disk.readFile(path);
-  const { newText } = editForFacts(new SourceText(path, before ?? ""), statement);
-  rewriteFiles([{ path, before, after: newText }]);
-  session.service.touch([path]);
-  session.wake();
-  await session.settled();
-}
-
-async function editBuffer(session: Session, path: string, statement: Statement): Promise<void> {
-  await session.settled();
-  const source = new SourceText(path, session.documents.get(path)?.getText() ?? "");
-  const edit = session.supports.applyEdit && toWorkspaceEdit(session, [editForFacts(source, statement)]);
-  const isApplied = edit && (await session.connection.workspace.applyEdit(edit)).applied;
-  if (!isApplied) throw new CannotEdit("it has unsaved changes");
 }

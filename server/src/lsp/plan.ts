@@ -1,10 +1,13 @@
 import { rangeOf, type SourceText, type Span } from "../source/text";
 import { listed } from "../source/wording";
+import { keyOfWanted } from "../plan/approving";
 import { referenceOf } from "../plan/gate";
 import { planOf } from "../plan/plan";
 import { headingOf, headlineOf, linesOf, totalsOf, wordsOfExcuse, type PlanLine } from "../plan/summary";
 import type { PlanPlace, PlanResult, PlanRow } from "./protocol";
 import type { Session } from "./session";
+
+const PARTIAL = "Only part of the repository is open. claimcheck plan reads all of it, and may decide otherwise.";
 
 /** What the working tree, with its unsaved edits, would do to the data of HEAD. */
 export async function planAgainstHead(session: Session): Promise<PlanResult> {
@@ -15,6 +18,14 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
     return { summary, rows: [], pastTexts: {} };
   }
 
+  // The command gives no verdict either, and exits with 2.
+  const [mistake] = service.mistakes();
+  const [failure] = service.comparing.verdict.failures;
+  const obstacle = mistake
+    ? `${service.revision.layout.label(mistake.at.source.path)} has a mistake, which Problems shows`
+    : failure && `rule ${failure.rule} failed, and the log says why`;
+  if (obstacle) return { summary: `The plan cannot be made: ${obstacle}.`, rows: [], pastTexts: {} };
+
   const { past, present } = service.comparing.change;
   const pastTexts: Record<string, string> = {};
   const placeOf = (span: Span, isPast: boolean): PlanPlace => {
@@ -24,7 +35,7 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
   };
   const inCluster = (build: string, cluster: string | undefined) =>
     cluster === undefined ? build : `${build}, cluster ${cluster}`;
-  const detailsOf = (line: PlanLine): Omit<PlanRow, "kind" | "fails"> => {
+  const detailsOf = (line: PlanLine): Omit<PlanRow, "kind" | "fails" | "toApprove"> => {
     switch (line.type) {
       case "claim": {
         const { size, build, cluster, reason, safeRoute, span, isPast } = line;
@@ -52,7 +63,7 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
         const { build, cluster, file, line: number = 1, isPast, reason, remedy } = line;
         const source = (isPast ? past : present).files.current(file)?.source;
         const place = source && placeOf(startOfLine(source, number - 1), isPast);
-        return { name: present.layout.label(file), build: inCluster(build, cluster), reason, safeRoute: remedy, place };
+        return { name: present.layout.label(file), build: inCluster(build, cluster), reason, remedy, place };
       }
     }
   };
@@ -65,10 +76,13 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
       kind: heading === "not compared" ? "not-compared" : heading,
       fails: line.fails,
       excuse,
+      toApprove: line.toApprove.map(keyOfWanted),
       ...detailsOf(line),
     };
   });
-  return { summary: `${headlineOf(plan)} ${totalsOf(plan)}`, rows, pastTexts };
+  const isPartial = present.layout.options.roots.some((root) => present.layout.boundaryOf(root) !== root);
+  const summary = [headlineOf(plan), totalsOf(plan), ...(isPartial ? [PARTIAL] : [])].join(" ");
+  return { summary, rows, pastTexts };
 }
 
 const startOfLine = (source: SourceText, line: number): Span => ({

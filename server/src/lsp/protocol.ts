@@ -7,7 +7,8 @@ import type { GroupedMap, MapScope } from "../features/map/model";
 import type { MoveTarget } from "../features/move/request";
 
 /** Commands that only an editor can carry out. The server offers those that the editor says it has. */
-export type ClientCommand = "claimcheck.showReferences" | "claimcheck.planMove" | "claimcheck.askDefaultClass";
+export type ClientCommand =
+  "claimcheck.showReferences" | "claimcheck.planMove" | "claimcheck.askDefaultClass" | "claimcheck.approve";
 
 export interface InitializationOptions {
   readonly commands?: readonly ClientCommand[];
@@ -35,6 +36,23 @@ export interface FactsParams extends Statement {
 export interface DefaultClassParams extends Omit<FactsParams, "facts"> {
   /** The classes that the manifests define or name. */
   readonly classes: readonly string[];
+}
+
+/** The argument of the command `claimcheck.approve`. */
+export interface Approvable {
+  readonly name: string;
+  /** The keys of the entries of `approved` that it lacks. */
+  readonly toApprove: readonly string[];
+}
+
+/** The argument of the command `claimcheck.recordApproval`. */
+export interface ApprovalParams extends Pick<Approvable, "toApprove"> {
+  readonly reason: string;
+}
+
+export interface DiagnosticData {
+  /** The file was deleted, and the range is in this text, which HEAD has for it. */
+  readonly pastText?: string;
 }
 
 /** How much was analysed, and what was not. */
@@ -129,7 +147,7 @@ export interface PlanPlace extends Location {
   readonly isPast: boolean;
 }
 
-export interface PlanRow {
+export interface PlanRow extends Approvable {
   /** `unusable` is a claim that stays, with data that the workload could no longer use. */
   readonly kind: Action | "unusable" | "not-compared";
   /** The claim, or the file that was not compared. */
@@ -138,6 +156,8 @@ export interface PlanRow {
   readonly build: string;
   readonly reason: string;
   readonly safeRoute?: string;
+  /** How to have it compared. */
+  readonly remedy?: string;
   /** Whether it makes `claimcheck plan` exit with 1. */
   readonly fails: boolean;
   /** Why it does not, although it would. */
@@ -146,7 +166,7 @@ export interface PlanRow {
 }
 
 export interface PlanResult {
-  /** The totals, or why nothing is compared. */
+  /** The verdict and the totals, or why nothing is compared. */
   readonly summary: string;
   /** The most dangerous first. */
   readonly rows: readonly PlanRow[];

@@ -14,6 +14,7 @@ import type { Failure } from "../service/occurrences";
 import { deployedFrom } from "../service/reach";
 import { isAwaited } from "../service/renders";
 import type { Service } from "../service/service";
+import { deletionsIn } from "./deletions";
 import { Publisher } from "./diagnostics";
 import { Documents } from "./documents";
 import type { Head } from "./head";
@@ -183,8 +184,14 @@ export class Session {
 
   private publish(): void {
     const unread = unreadIn(this.service.revision).filter(({ at }) => this.isOurs(at.source.path));
-    const findings = this.steadier.steady(this.service, this.typing.draft, this.findings());
-    this.publisher.publish([...this.service.mistakes(), ...unread, ...findings], (path) =>
+    const present = this.findings();
+    const findings = this.steadier.steady(this.service, this.typing.draft, present);
+    const deletions = this.steadier.steadyDeletions(
+      this.service,
+      this.typing.draft,
+      deletionsIn(this.service, [...present, ...findings]),
+    );
+    this.publisher.publish([...this.service.mistakes(), ...unread, ...deletions, ...findings], (path) =>
       isAwaited(this.service.revision.plan, path),
     );
     for (const failure of this.service.failures().filter((one) => !this.logged.has(one))) {

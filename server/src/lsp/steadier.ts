@@ -9,6 +9,7 @@ import type { Revision } from "../index/revision";
 import { relocate } from "../features/relocate";
 import type { Finding } from "../service/finding";
 import type { Service } from "../service/service";
+import type { Deletion } from "./deletions";
 import { holds, type Draft } from "./typing";
 
 /** Keeps the findings from coming and going while the user types. */
@@ -16,6 +17,18 @@ export class Steadier {
   private shown: readonly Finding[] = [];
   /** Those of `shown` that the analysis no longer gives, because their text does not parse. */
   private kept = new Set<Finding>();
+
+  private deletions: readonly Deletion[] = [];
+
+  /** A claim that is half typed is not there either, so a new deletion waits as an omission does. */
+  steadyDeletions({ revision }: Service, draft: Draft | undefined, present: readonly Deletion[]): readonly Deletion[] {
+    if (draft && basename(draft.source.path) === CONFIG_NAME && isBroken(revision, draft)) return this.deletions;
+    const isPremature = ({ at, reason }: Deletion) =>
+      draft?.isTyped === true &&
+      at.source.path === draft.source.path &&
+      !this.deletions.some((shown) => shown.reason === reason);
+    return (this.deletions = present.filter((deletion) => !isPremature(deletion)));
+  }
 
   /** What to show in place of the present findings. */
   steady(service: Service, draft: Draft | undefined, present: readonly Finding[]): readonly Finding[] {

@@ -31,6 +31,10 @@ export function editsToApprove(
   });
 }
 
+/** The same for as long as a line needs that entry, whatever else is edited. */
+export const keyOfWanted = ({ config, target: { claim, unread, cluster } }: WantedApproval): string =>
+  JSON.stringify([config, claim, unread, cluster]);
+
 const withoutAbsent = (target: ApprovalTarget): ApprovalTarget =>
   Object.fromEntries(Object.entries<string | undefined>(target).filter(([, value]) => value !== undefined));
 

@@ -20,6 +20,9 @@ export interface Occurrence extends Report {
   readonly severity: Severity;
   /** Its place among the rule's reports on the subject, by which to ask again for fixes, which would keep a graph alive. */
   readonly ordinal: number;
+  /** The storage at stake, for a rule that compares revisions. */
+  readonly claims?: readonly ClaimId[];
+  readonly fate?: ChangeReport["fate"];
 }
 
 /** A rule threw. */
@@ -79,7 +82,7 @@ export function judgeChange(change: Change, rules: readonly Rule[]): ChangeVerdi
         all.push({ ...occurrenceOf(rule, subject, 0, report, undefined), fixes, claims, fate });
         const level = after.config(subject).severityOf(rule.id);
         if (level === "off" || (claims.length > 0 && claims.every((claim) => isExcused(claim, report)))) continue;
-        occurrences.push({ ...occurrenceOf(rule, subject, 0, report, level), fixes });
+        occurrences.push({ ...occurrenceOf(rule, subject, 0, report, level), fixes, claims, fate });
       }
     } catch (error) {
       failures.push({ rule: rule.id, on: "the change", error });

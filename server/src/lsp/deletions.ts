@@ -1,0 +1,65 @@
+import { groupBy } from "../source/collections";
+import { firstWriterOf, headSpan, placeOf } from "../source/origin";
+import type { Span } from "../source/text";
+import { listed } from "../source/wording";
+import type { Revision } from "../index/revision";
+import type { Fate } from "../changes/claims/fate";
+import { idOfClaim, type ClaimId } from "../changes/claims/stakes";
+import { relocate } from "../features/relocate";
+import type { Finding } from "../service/finding";
+import type { Service } from "../service/service";
+import { Gate, referenceOf } from "../plan/gate";
+
+/** Claims whose deletion fails the plan, and of which no finding tells. `check` takes the removal of a whole app to be meant. */
+export interface Deletion {
+  readonly fate: Fate;
+  readonly claims: readonly ClaimId[];
+  readonly reason: string;
+  readonly at: Span;
+  /** The file is gone, so `at` is in the git revision. */
+  readonly isPast: boolean;
+}
+
+const claimOf = ({ name, holder }: Fate) => idOfClaim(name, holder);
+const keyOf = (claim: ClaimId) => [referenceOf(claim), claim.site.cluster, claim.site.folder].join("\n");
+
+export function deletionsIn({ change }: Service, findings: readonly Finding[]): Deletion[] {
+  if (!change || change.fates.length === 0) return [];
+  const gate = new Gate(change, []);
+  const told = new Set(
+    findings.flatMap(({ occurrences }) => occurrences.flatMap(({ claims = [] }) => claims)).map(keyOf),
+  );
+  const fates = change.fates.filter(
+    (fate) =>
+      (fate.action === "destroy" || fate.action === "race") &&
+      !told.has(keyOf(claimOf(fate))) &&
+      gate.judgeClaims([claimOf(fate)], false).fails,
+  );
+  const causes = groupBy(fates, ({ action, at, holder }) =>
+    [action, placeOf(at), placeOf(firstWriterOf(holder.value.origin))].join("\n"),
+  );
+  return Array.from(causes.values(), (group) => {
+    const [fate] = group;
+    const claims = group.map(claimOf);
+    return { fate, claims, reason: messageOf(fate, claims), ...placed(change.present, headSpan(fate.at)) };
+  });
+}
+
+function messageOf({ action, reason }: Fate, claims: readonly ClaimId[]): string {
+  const names = [...new Set(claims.map((claim) => `"${referenceOf(claim)}"`))];
+  const clusters = claims.flatMap(({ site }) => site.cluster ?? []);
+  return (
+    `${names.length > 1 ? "Claims" : "Claim"} ${listed(names)} ${action === "race" ? "may" : "will"} be deleted` +
+    `${clusters.length > 0 ? ` in ${listed(clusters)}` : ""}. ${reason} Restore what was removed, or approve it.`
+  );
+}
+
+/** A line that is gone is shown on the line that has taken its place. */
+function placed(present: Revision, span: Span): Pick<Deletion, "at" | "isPast"> {
+  if (present.isCurrent(span.source)) return { at: span, isPast: false };
+  if (!present.files.current(span.source.path)) return { at: span, isPast: true };
+  const { source, start } = relocate(present, span);
+  const { line } = source.positionAt(Math.min(start, source.text.trimEnd().length));
+  const lineStart = source.lineStart(line);
+  return { at: { source, start: lineStart, end: lineStart + source.line(line).trimEnd().length }, isPast: false };
+}
