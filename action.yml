@@ -1,5 +1,5 @@
 name: Claimcheck
-description: Annotates storage faults in Kubernetes manifests, and fails a change that would lose data.
+description: Fails a change to Kubernetes manifests that would lose data, and annotates storage faults.
 branding: { icon: database, color: blue }
 
 inputs:
@@ -10,16 +10,19 @@ inputs:
     description: The git revision that is live. By default, the base of the pull request or of the merge queue's group.
     default: ""
   allow:
-    description: Claims whose loss is approved, one [NAMESPACE/]CLAIM a line. A pull request's label allow:CLAIM does the same.
+    description: Claims that are approved in every run, one [NAMESPACE/]CLAIM[@CLUSTER] a line. To approve one change, use claimcheck plan --approve.
     default: ""
   fetch:
     description: Whether to download the charts that releases name.
     default: "true"
+  check:
+    description: Whether to run check too, which annotates the faults that the manifests have whatever the change. The plan needs none of it.
+    default: "true"
   fail-on:
-    description: The lowest severity that fails, of error, warning and info.
+    description: The lowest severity that fails the check, of error, warning and info. It has no effect on the plan.
     default: warning
   fail-on-skipped:
-    description: Whether to fail if anything could not be analysed.
+    description: Whether the check fails if anything could not be analysed.
     default: "false"
 
 runs:
@@ -38,7 +41,7 @@ runs:
         INPUTS: ${{ toJSON(inputs) }}
 
     - name: Check
-      if: ${{ !cancelled() && steps.build.outcome == 'success' }}
+      if: ${{ !cancelled() && steps.build.outcome == 'success' && inputs.check == 'true' }}
       shell: bash
       run: node "$GITHUB_ACTION_PATH/scripts/action.mjs" check
       env:

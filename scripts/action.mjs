@@ -18,7 +18,7 @@ function stop(status, annotation) {
   process.exit(status);
 }
 
-for (const name of ["fetch", "fail-on-skipped"]) {
+for (const name of ["fetch", "check", "fail-on-skipped"]) {
   if (!["true", "false"].includes(inputs[name].toLowerCase())) stop(2, `::error::${name} must be true or false`);
 }
 

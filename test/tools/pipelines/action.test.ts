@@ -6,10 +6,12 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { helmHome, helmRelease, publish, serveFolder, WITH_CLAIM } from "../../support/chart-repositories";
-import { commitAll, git } from "../../support/command";
+import { claimcheck, commitAll, git } from "../../support/command";
 import { FAULTY } from "../../support/manifests";
+import { inShop, repositoryWith } from "../../support/plans";
 import { copyOfSources, ROOT } from "../../support/sources";
-import { temporaryFolder, writeFiles } from "../../support/workspace";
+import { temporaryFolder, writeFiles, yamlOf } from "../../support/workspace";
+import { kustomization } from "../../unit/plan/support";
 
 const action = parse(readFileSync(join(ROOT, "action.yml"), "utf8"));
 const mapValues = (object, map) => Object.fromEntries(Object.entries(object).map(([key, one]) => [key, map(one)]));
@@ -22,6 +24,7 @@ async function runAction(cwd, { given = {}, event = {}, actionPath, env } = {}) 
     "${{ toJSON(inputs) }}": JSON.stringify(inputs),
     "${{ inputs.fetch == 'true' }}": inputs.fetch === "true",
     "${{ !cancelled() && steps.build.outcome == 'success' }}": true,
+    "${{ !cancelled() && steps.build.outcome == 'success' && inputs.check == 'true' }}": inputs.check === "true",
   };
   const evaluate = (expression) => expressions[expression] ?? expect.unreachable(expression);
   const results = {};
@@ -75,6 +78,22 @@ test("it builds itself, fetches the base's chart, and fails a pull request that 
   });
   const group = { merge_group: { base_sha: git(root, "rev-parse", "HEAD~").trim() } };
   expect((await runAction(root, { event: group, given: { allow: "a\nnotes\n" } })).summary).toContain("(allowed)");
+});
+
+test("the plan alone is the gate, and an approval in the change holds in a merge queue", async () => {
+  const apps = (size) => ({ "apps/notes.yaml": inShop("notes", size) });
+  const flux = { "clusters/prod/apps.yaml": yamlOf(kustomization("apps", { path: "./apps" })) };
+  const root = repositoryWith({ ...flux, ...apps("5Gi") }, apps("1Gi"));
+  const event = { merge_group: { base_sha: git(root, "rev-parse", "HEAD").trim() } };
+  const run = (allow = "") => runAction(root, { event, given: { fetch: "false", check: "false", allow } });
+  expect(await run("shop/notes@dev")).toEqual({
+    Plan: { code: 1, log: expect.any(String) },
+    summary: expect.stringMatching(/^### The plan fails: 1 change would be refused/),
+  });
+  expect((await run("shop/notes@prod")).Plan.code).toBe(0);
+  claimcheck(root, ["plan", "--since", "HEAD", "--approve", "Made again by hand"]);
+  commitAll(root);
+  expect(await run()).toMatchObject({ Plan: { code: 0 }, summary: expect.stringContaining("Made again by hand") });
 });
 
 test("with nothing to compare, it says so", async () => {
