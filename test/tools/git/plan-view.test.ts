@@ -32,9 +32,9 @@ test("the plan has unsaved edits and deleted files, read or not, until they are 
   await editor.type("logs.yaml", files["logs.yaml"].replace("5Gi", "2Gi"));
   const place = (name, isPast) => ({ uri: editor.uri(name), isPast });
   const { pastTexts } = await expectRows(editor, [
-    { kind: "destroy", name: "data", mayLoseData: true, place: place("data.yaml", true) },
-    { kind: "refuse", name: "logs", mayLoseData: false, place: place("logs.yaml", false) },
-    { kind: "not-compared", name: "notes.yaml", mayLoseData: true, place: place("notes.yaml", true) },
+    { kind: "destroy", name: "data", fails: true, place: place("data.yaml", true) },
+    { kind: "refuse", name: "logs", fails: true, place: place("logs.yaml", false) },
+    { kind: "not-compared", name: "notes.yaml", fails: true, place: place("notes.yaml", true) },
   ]);
   expect(Object.values(pastTexts)).toEqual([files["data.yaml"], files["notes.yaml"]]);
   commitAll(editor.root);

@@ -2,12 +2,11 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { claimcheck, commitAll } from "../../support/command";
-import { claim, deployment, inNamespace } from "../../support/objects";
+import { deployment, inNamespace } from "../../support/objects";
+import { inShop } from "../../support/plans";
 import { temporaryFolder, writeFiles, yamlOf } from "../../support/workspace";
 import { kustomization } from "../../unit/plan/support";
 import { helmRelease } from "../helm/releases";
-
-const inShop = (name, size = "1Gi") => yamlOf(inNamespace("shop", claim(name, { size })));
 
 function changed(name = "notes") {
   const root = temporaryFolder({
@@ -26,7 +25,7 @@ test("the dangerous claims come first, and --allow approves one", () => {
   const { status, stdout } = plan();
   expect(status).toBe(1);
   expect(stdout).toMatch(
-    /^- destroy shop\/notes +1Gi +notes.yaml:4 \(before the change\)[^]*Safe route[^]*~ grow +shop\/wiki +2Gi/,
+    /^The plan fails: 1 claim would be destroyed\.\n\n- destroy shop\/notes +1Gi +notes.yaml:4 \(before the change\)[^]*Safe route[^]*~ grow +shop\/wiki +2Gi/,
   );
   expect(stdout).toContain("Plan: 1 to destroy, 1 to grow; 1 unchanged.");
   expect(["notes", "shop/notes", "blog/notes"].map((name) => plan("--allow", name).status)).toEqual([0, 0, 1]);
@@ -45,12 +44,12 @@ test("it needs a revision", () => {
   });
 });
 
-test("the advice names every claim that needs approval, as a shell would take it", () => {
+test("the advice names every claim that needs approval, as YAML would take it", () => {
   const root = temporaryFolder({ "a.yaml": inShop("mail"), "b.yaml": inShop("wiki"), "c.yaml": inShop("${APP}") });
   commitAll(root);
   for (const file of ["a.yaml", "b.yaml", "c.yaml"]) rmSync(join(root, file));
   const { stdout } = claimcheck(root, ["plan", "--since", "HEAD", "--allow", "mail"]);
-  expect(stdout).toContain("add --allow 'shop/${APP}' --allow shop/wiki\n");
+  expect(stdout.match(/(?<=To approve: add \{ claim: )[^,]+/g)).toEqual(['"shop/${APP}"', "shop/wiki"]);
 });
 
 test.each(["text", "markdown"])("in %s, unusable data is summed up, and shows its approval", (format) => {
@@ -65,11 +64,11 @@ test.each(["text", "markdown"])("in %s, unusable data is summed up, and shows it
   const plan = (...args) => claimcheck(root, ["plan", "--since", "HEAD", "--format", format, ...args]);
   const [failed, approved] = [plan(), plan("--allow", "data")];
   expect([failed.status, approved.status]).toEqual([1, 0]);
-  expect(failed.stdout).toContain("The data of 1 claim would not be usable as it is. No claim is created, resized or");
-  expect(failed.stdout).toContain("add --allow shop/data");
+  expect(failed.stdout).toContain("The plan fails: 1 app would start without usable data.");
+  expect(failed.stdout).toContain("claim: shop/data, reason:");
   expect(failed.stdout).not.toContain("(allowed)");
-  expect(approved.stdout).toContain("data-left-behind (allowed)");
-  expect(approved.stdout).not.toContain("--allow");
+  expect(approved.stdout).toMatch(/The plan passes, with 1 exception[^]*unusable.*\(allowed\)/);
+  expect(approved.stdout).not.toContain("To approve");
 });
 
 describe("a path stands for all that it deploys", () => {

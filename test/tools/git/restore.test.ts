@@ -26,7 +26,7 @@ test("the command creates a deleted folder and file again, with each of its clai
   rmSync(join(root, "apps/storage"), { recursive: true });
   expect(apply(root, "restore-claim")).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining("2 findings in 1 file"),
+    stdout: expect.stringContaining("Applied restore-claim"),
   });
   expect(git(root, "status", "--porcelain")).toBe("");
 });
@@ -43,7 +43,7 @@ test("the editor is asked to create the file, and then to fill it", async () => 
   const uri = editor.uri("apps/storage/claims.yaml");
   expect(actions.find(({ data }) => data?.fix === "restore-claim").edit.documentChanges).toMatchObject([
     { kind: "create", uri },
-    { textDocument: { uri, version: null }, edits: [{ newText: CLAIMS.split("---\n")[0] }] },
+    { textDocument: { uri, version: null }, edits: [{ newText: CLAIMS }] },
   ]);
 });
 

@@ -51,6 +51,7 @@ test("a submodule is read at the commit that was recorded, or said to be unavail
 
   git(root, "update-index", "--cacheinfo", `160000,${"1".repeat(40)},shared`);
   git(root, "commit", "--quiet", "--message", "a commit that this clone lacks");
+  git(root, "add", "shared");
   expect(plan(root)).toMatchObject({
     status: 1,
     notCompared: [{ file: "shared", reason: expect.stringContaining("submodule's commit") }],

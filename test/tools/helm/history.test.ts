@@ -90,7 +90,10 @@ test("defaults that no entry installs may change", () => {
 test("a new fullnameOverride drops the claim, unless it may spell out the derived name", () => {
   const named = (name) => chart("app", ["values.yaml", "affinity:", `fullnameOverride: ${name}\naffinity:`]);
   expect(checkJson(changed(named("old"), named("new")), SINCE).findings).toMatchObject([{ rule: "claim-dropped" }]);
-  expect(findingsIn(changed(chart("app"), named("shop-app")), SINCE)).toEqual([]);
+  expect(checkJson(changed(chart("app"), named("shop-app")), SINCE)).toMatchObject({
+    findings: [],
+    skipped: [{ cause: "not-compared" }],
+  });
 });
 
 test("a StatefulSet does not lose its templates to a name that may be the derived one", () => {
@@ -100,7 +103,7 @@ test("a StatefulSet does not lose its templates to a name that may be the derive
   });
   expect(checkJson(changed(set("{{ .Release.Name }}-db"), set("shop-db")), SINCE)).toMatchObject({
     findings: [],
-    skipped: [],
+    skipped: [{ cause: "not-compared" }],
   });
   expect(checkJson(changed(set("old-db"), set("shop-db")), SINCE).findings).toMatchObject([{ rule: "claim-dropped" }]);
 });

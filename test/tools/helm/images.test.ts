@@ -45,7 +45,7 @@ test("a bot's new major in a release's values fails the plan, and can be restore
   const since = ["--since", "HEAD"];
   expect(claimcheck(root, ["plan", ...since])).toMatchObject({
     status: 1,
-    stdout: expect.stringMatching(/note +shop\/data +apps\/db\.yaml:11\b.*data-version-mismatch/),
+    stdout: expect.stringMatching(/unusable +shop\/data +apps\/db\.yaml:11\b.*data-version-mismatch/),
   });
   expect(claimcheck(root, ["plan", ...since, "--allow", "shop/data"]).status).toBe(0);
   claimcheck(root, ["fix", "--apply", "restore-value", ...since]);
