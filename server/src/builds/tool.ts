@@ -68,6 +68,8 @@ export interface Tool {
   creates?(object: KubeObject, occasion: Occasion): boolean;
   /** Whether an object is in the manifests and yet not on the list by which it prunes. */
   omits?(object: KubeObject): boolean;
+  /** Whether pruning passes over a live object that is like this one, whatever the earlier manifests said. */
+  sparesLive?(object: KubeObject): boolean;
   /** Whether it sends the live value of a field in place of the manifest's. */
   keepsLive?(object: KubeObject, path: readonly Step[]): boolean;
   remedyFor?(occasion: Occasion): Remedy | undefined;

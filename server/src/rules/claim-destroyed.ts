@@ -2,6 +2,8 @@ import { capitalised } from "../source/wording";
 import { generatedPrefix } from "../kubernetes/binding";
 import { OperatorClaim } from "../kubernetes/operated";
 import { deliveryOf } from "../builds/deliveries";
+import type { Claim } from "../kubernetes/storage";
+import type { Graph } from "../graph/graph";
 import { usersOf } from "../graph/mounts";
 import type { Fate } from "../changes/claims/fate";
 import { idOfClaim } from "../changes/claims/stakes";
@@ -43,8 +45,9 @@ export const claimDestroyed: Rule = {
     *change(change) {
       for (const fate of change.fates) {
         const { action, cause: why, successor, trigger, claim, reason } = fate;
-        // A hook is reported whether or not anything has changed.
-        if (!successor || why === "recreated" || !["destroy", "race", "release"].includes(action)) continue;
+        if (!successor || !["destroy", "race", "release"].includes(action)) continue;
+        // A hook is reported whether or not anything has changed. Where its volume is retained, only this fails the plan.
+        if (why === "recreated" && !(action === "release" && lastingUserOf(change.before, claim))) continue;
         if (why === "template-gone") continue;
         yield {
           subject: successor,
@@ -61,7 +64,7 @@ export const claimDestroyed: Rule = {
 
     *claim(graph, claim) {
       const { mode, at } = toolOf(deliveryOf(claim)).update(claim, claim);
-      const user = mode === "recreate" ? usersOf(graph, claim).find(({ workload }) => !workload.isBatch) : undefined;
+      const user = mode === "recreate" ? lastingUserOf(graph, claim) : undefined;
       if (!at || !user) return;
       yield {
         at,
@@ -74,6 +77,8 @@ export const claimDestroyed: Rule = {
     },
   },
 };
+
+const lastingUserOf = (graph: Graph, claim: Claim) => usersOf(graph, claim).find(({ workload }) => !workload.isBatch);
 
 function subjectOf({ claim, cause: why }: Fate): string {
   const isMadeByOperator = claim instanceof OperatorClaim;

@@ -9,6 +9,7 @@ export const wordsOf = (value: Value | undefined): string[] => value?.text?.spli
 
 const HOOK = "helm.sh/hook";
 const isHook = (object: KubeObject) => object.annotation(HOOK) !== undefined;
+const isKept = (object: KubeObject) => object.annotation(RESOURCE_POLICY)?.text === "keep";
 const NEVER_PRUNED = "Helm does not remove a hook";
 
 export const helmTool: Tool = {
@@ -20,7 +21,7 @@ export const helmTool: Tool = {
 
   sparesFromPruning(object) {
     if (isHook(object)) return NEVER_PRUNED;
-    return object.annotation(RESOURCE_POLICY)?.text === "keep" ? `it has ${RESOURCE_POLICY}: keep` : undefined;
+    return isKept(object) ? `it has ${RESOURCE_POLICY}: keep` : undefined;
   },
 
   // Uninstalling spares any value of the policy.
@@ -33,6 +34,7 @@ export const helmTool: Tool = {
   updateAtInstall: (object) => updateOn("install", object),
   creates: (object, occasion) => (isHook(object) ? runsOn(occasion, object) : occasion !== "after-pruning"),
   omits: isHook,
+  sparesLive: isKept,
 };
 
 function runsOn(occasion: Occasion, hook: KubeObject): boolean {

@@ -170,7 +170,9 @@ export class Removals {
     const [tool, successor] = [toolOf(unit.delivery, this.#argo.isAtLeast), this.successorOf(object)];
     const isOwned = successor !== undefined && keepsOwner(object, successor);
     if (
-      successor ? isOwned && !tool.omits?.(successor) : comparison.mayHide(unit, object) || this.isStillWritten(object)
+      successor
+        ? isOwned && !prunesHook(tool, object, successor)
+        : comparison.mayHide(unit, object) || this.isStillWritten(object)
     )
       return undefined;
     if (keepsFormerValues(comparison, unit)) return undefined;
@@ -296,6 +298,13 @@ const CONTAINERS: readonly Kind[] = [
   "ApplicationSet",
 ];
 const takesOthersAlong = ({ kind }: KubeObject) => CONTAINERS.includes(kind);
+
+/** A hook that runs before the pruning has by then taken the old object's place, so its own marker counts. */
+function prunesHook(tool: Tool, before: KubeObject, after: KubeObject): boolean {
+  if (!tool.omits?.(after)) return false;
+  const { mode, isLast } = toolOf(deliveryOf(after)).update(before, after);
+  return !(mode === "recreate" && !isLast && tool.sparesLive?.(after));
+}
 
 const withCaveat = (reason: string, { caveat }: Tool) => (caveat === undefined ? reason : `${reason} ${caveat}`);
 

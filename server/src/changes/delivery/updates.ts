@@ -105,6 +105,10 @@ function claimRefusals({ before: past, after: graph }: Comparison, before: Claim
     const difference = { path: ["spec", "storageClassName"], before: undefined, after: after.className };
     refusals.push({ field: "storageClassName", why, differences: [difference] });
   }
+  if (before.size && !after.size) {
+    const difference = { path: SIZE_PATH, before: before.size, after: undefined };
+    refusals.push({ field: "size", why: "a claim must request a size", isInvalid: true, differences: [difference] });
+  }
   const growth = Math.sign((after.bytes ?? NaN) - (before.bytes ?? NaN));
   const isFixedSize =
     definitions.length > 0

@@ -22,6 +22,11 @@ export const programOf = (graph: Graph, container: Container): string =>
 
 export const sourceFileOf = ({ value }: KubeObject): string => fileOf(firstWriterOf(value.origin));
 
+const claimNamesOf = ({ volumes }: Workload) => volumes.flatMap(({ claimName }) => claimName?.text ?? []);
+
+const shareClaim = (a: Workload, b: Workload) =>
+  couldBeEqual(a.namespace, b.namespace) && claimNamesOf(a).some((name) => claimNamesOf(b).includes(name));
+
 /** The workloads in which one of the past lives on: itself, or a new one of another kind, namespace or name in its place. */
 export function heirsOf(comparison: Comparison, workload: Workload): Workload[] {
   const successor = comparison.successorOf(workload);
@@ -30,9 +35,15 @@ export function heirsOf(comparison: Comparison, workload: Workload): Workload[] 
   // A sidecar may come or go, so the program that counts is one that writes to a volume.
   const writers = containersOf(workload).filter((one) => claimMountsOf(comparison.before, one).length > 0);
   const wanted = writers.length > 0 ? writers.map((one) => programOf(comparison.before, one)) : programs;
-  // A newcomer with the name of another that has gone stands for that one.
+  // A newcomer with the name of another that has gone, or with a claim of that one alone, stands for that one.
+  const others = comparison.gone
+    .map(({ object }) => object)
+    .filter(isWorkload)
+    .filter((one) => one !== workload);
+  const isAnothers = (one: Workload) =>
+    others.some((other) => other.name === one.name || (shareClaim(one, other) && !shareClaim(one, workload)));
   const isAlike = (one: Workload) =>
-    !comparison.gone.some(({ object }) => object !== workload && isWorkload(object) && object.name === one.name) &&
+    !isAnothers(one) &&
     one.isBatch === workload.isBatch &&
     programsOf(comparison.after, one).some((program) => wanted.includes(program));
   const isStateful = ({ volumes, claimTemplates }: Workload) =>

@@ -3,10 +3,12 @@ import type { Value } from "../../source/value";
 import { couldBeEqual } from "../../kubernetes/object";
 import { Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
+import { creates } from "../../builds/deliveries";
 import { KEY } from "../../index/keys";
 import { agreed, canSee, type Graph, type Holder } from "../../graph/graph";
 import { follow } from "../../graph/references";
 import { volumesOf } from "../../graph/volumes";
+import { occasionOf } from "../delivery/owners";
 import type { Comparison } from "../matching/comparison";
 
 /** What a volume of a pod leads to, where that outlives the pod. */
@@ -83,6 +85,12 @@ export function disksOf(graph: Graph, workload: Workload): Disk[] {
   return workload.mounts.flatMap((mount) => diskOf(graph, workload, mount.get("name")?.text) ?? []);
 }
 
+/** A new claim that delivery passes over, such as a hook for the first install, leads to no disk. */
+export function isNeverMade(comparison: Comparison, claim: Claim | undefined): boolean {
+  const placed = comparison.come.find(({ object }) => object === claim);
+  return placed !== undefined && !creates(placed.object, occasionOf(comparison, placed.unit));
+}
+
 /** A claim of the past. */
 interface OldClaim {
   readonly name: string;
@@ -93,6 +101,7 @@ interface OldClaim {
 /** Whether a claim of the present has an old one's data: it is bound to its volume, or is a clone or a restore of it. */
 export function carriesDataOver(comparison: Comparison, old: OldClaim, claim: Claim): boolean {
   const { before, after } = comparison;
+  if (isNeverMade(comparison, claim)) return false;
   if (isFilledFrom(comparison, claim, old.name)) return true;
   const oldVolumes = old.claim ? volumesOf(before, old.claim).volumes.map(({ name }) => name) : [];
   const volume = claim.volumeName?.text;

@@ -12,7 +12,7 @@ import type { Fate } from "../claims/fate";
 import type { Comparison } from "../matching/comparison";
 import { heirsOf } from "../matching/heirs";
 import { counterpartOf, mayBeMigrated, type BeforeAndAfter } from "./containers";
-import { carriesDataOver, diskOf, type Disk } from "./disks";
+import { carriesDataOver, diskOf, isNeverMade, type Disk } from "./disks";
 
 /** A place where a container had its data, and where it will now find something else. */
 export interface LostMount {
@@ -56,15 +56,27 @@ interface DataMount {
 }
 
 /** A block device counts as a mount at its path. */
-function mountsIn({ mounts, written }: Container): { mount: VolumeMount; path: string | undefined }[] {
-  const devices = (written.get("volumeDevices")?.items ?? []).map((device) => new VolumeMount(device));
-  return [...mounts, ...devices].map((mount) => ({ mount, path: mount.path ?? mount.written.get("devicePath")?.text }));
+function mountsIn(
+  { mounts, written }: Container,
+  misplaced: readonly Value[],
+): { mount: VolumeMount; path: string | undefined }[] {
+  const others = [...(written.get("volumeDevices")?.items ?? []), ...misplaced].map((one) => new VolumeMount(one));
+  return [...mounts, ...others].map((mount) => ({ mount, path: mount.path ?? mount.written.get("devicePath")?.text }));
+}
+
+/**
+ * The mounts that have slipped out of the last container to the pod's level. The API server refuses such a manifest, so what
+ * runs is an earlier one that had them in their place.
+ */
+function misplacedMountsOf({ workload, written }: Container): readonly Value[] {
+  const isLast = workload.podSpec?.get("containers")?.items.at(-1) === written;
+  return (isLast ? workload.podSpec.get("volumeMounts")?.items : undefined) ?? [];
 }
 
 /** What a container only reads is another's data, and what a DaemonSet has from its node is the node's. */
 function dataMountsOf(graph: Graph, workload: Workload): DataMount[] {
   return containersOf(workload).flatMap((container) =>
-    mountsIn(container).flatMap(({ mount, path }) => {
+    mountsIn(container, misplacedMountsOf(container)).flatMap(({ mount, path }) => {
       const isReadOnly =
         mount.isReadOnly || workload.volumes.some((one) => one.name === mount.volumeName && one.isReadOnly);
       const disk = isReadOnly ? undefined : diskOf(graph, workload, mount.volumeName);
@@ -79,7 +91,9 @@ function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestro
   const counterpart = counterpartOf(comparison, container, heir);
   // A container that has gone needs no data. What cannot be read at all is listed with its build.
   if (!counterpart || heir.podSpec?.isUnknown) return undefined;
-  const mounts = mountsIn(counterpart).map((one) => ({
+  // A mount that slips only now is lost wherever unknown fields are dropped, and not refused.
+  const wasMisplaced = misplacedMountsOf(container).includes(old.mount.written);
+  const mounts = mountsIn(counterpart, wasMisplaced ? misplacedMountsOf(counterpart) : []).map((one) => ({
     ...one,
     disk: diskOf(comparison.after, heir, one.mount.volumeName),
   }));
@@ -98,9 +112,8 @@ function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestro
   const placeholder = [...unknown, ...mounts.map(({ mount }) => mount.pathValue)].find((one) => one?.isUnknown);
   if (placeholder) return loss("unknown", placeholder);
 
-  const [moved] = keeping;
-  if (moved && (followsTheMount(comparison, old, counterpart, moved.path ?? "") || moved.path === undefined))
-    return undefined;
+  const moved = keeping.find((one) => one.path !== undefined);
+  if (moved?.path !== undefined && followsTheMount(comparison, old, counterpart, moved.path)) return undefined;
   const oldVolume = heir.volumes.find(({ name }) => diskOf(comparison.after, heir, name)?.claimName === disk.claimName);
   if (disk.claimName && oldVolume && there && mayBeMigrated({ before: container, after: counterpart }, oldVolume.name))
     return undefined;
@@ -138,7 +151,7 @@ function hasDataOf(
     couldBeEqual(holder.namespace, next.holder.namespace)
   )
     return true;
-  if (address && next.address && !isDestroyed) {
+  if (address && next.address && !isDestroyed && !isNeverMade(comparison, next.claim)) {
     const place = join(address, old.mount.directory ?? "", "/");
     if (address === next.address || place === join(next.address, mount.directory ?? "", "/")) return true;
   }
@@ -153,8 +166,14 @@ function followsTheMount({ before, after }: Comparison, old: DataMount, containe
   if (isInside(path, old.path) || isInside(old.path, path)) return true;
   const configMaps = after.resourcesAppliedWith(container.workload, "ConfigMap").map(({ resource }) => resource.value);
   const settings = ["command", "args", "env", "workingDir"].map((key) => container.written.get(key));
-  return JSON.stringify([settings, configMaps]).includes(path);
+  return namesPath(JSON.stringify([settings, configMaps]).replaceAll(/\\[nt]/g, " "), path);
 }
+
+/** As a whole path or the start of one, and not as a part of another word. */
+const namesPath = (text: string, path: string) =>
+  text
+    .split(path)
+    .some((start, at, parts) => at + 1 < parts.length && !/[\w.]$/.test(start) && !/^[\w-]/.test(parts[at + 1] ?? ""));
 
 const isServers = (graph: Graph, { container, mount }: DataMount) =>
   serversOf(graph, container.workload).some(

@@ -1,0 +1,154 @@
+import { describe, expect, test } from "vitest";
+import {
+  annotated,
+  claim,
+  database,
+  deployment,
+  EBS,
+  job,
+  NFS,
+  statefulSet,
+  storageClass,
+  templated,
+  volume,
+  withMetadata,
+} from "../../support/objects";
+import { cluster, planBetween, release, SETTINGS } from "./support";
+
+const planFor = (before, after) => planBetween({ "app.yaml": before }, { "app.yaml": after });
+
+/** Each line that fails the plan, as `data-left-behind data` or `destroy data`. */
+function failuresOf({ fails, claims, findings, notCompared }) {
+  const lines = [
+    ...claims.filter((one) => one.fails).map(({ action, name }) => `${action} ${name}`),
+    ...findings
+      .filter((one) => one.fails)
+      .map((one) => [one.finding.rule, ...one.claims.map(({ name }) => name)].join(" ")),
+    ...notCompared.map(() => "unread"),
+  ];
+  expect(fails).toBe(lines.length > 0);
+  return lines;
+}
+
+const failsWith = (_, before, after, expected) => expect(failuresOf(planFor(before, after))).toEqual(expected);
+
+const LEFT = ["data-left-behind data"];
+const MOUNT = { name: "data", mountPath: "/var/lib/postgresql/data" };
+const NO_MOUNTS = { volumeMounts: undefined };
+const EMPTY = { volumes: [{ name: "data", emptyDir: {} }] };
+const on = (claimName, name = "data") => ({ volumes: [{ name, persistentVolumeClaim: { claimName } }] });
+const db = (options = {}) => [database(options), claim("data")];
+
+describe("PostgreSQL, while its claim stays,", () => {
+  test.each([
+    ["gets an emptyDir", db({ pod: EMPTY }), LEFT, "gets a volume that goes with the pod"],
+    ["loses its mount", db({ container: NO_MOUNTS }), LEFT, "gets no volume there"],
+    ["loses its mountPath", db({ mount: { mountPath: undefined } }), LEFT, "gets no volume there"],
+    ["points at a new claim", [...db({ pod: on("fresh") }), claim("fresh")], LEFT, 'gets claim "fresh" there'],
+    ["gets another subPath", db({ mount: { subPath: "db" } }), LEFT, 'will now look in "db"'],
+  ])("%s", (_, after, expected, words) => {
+    const plan = planFor(db(), after);
+    expect(failuresOf(plan)).toEqual(expected);
+    expect(plan.findings[0].finding.message).toContain(words);
+  });
+
+  const clone = claim("fresh", { dataSource: { kind: "PersistentVolumeClaim", name: "data" } });
+
+  test.each([
+    ["has its volume renamed", db(), db({ pod: on("data", "disk"), mount: { name: "disk" } }), []],
+    ["is renamed", db(), [withMetadata(database(), { name: "postgres" }), claim("data")], []],
+    ["points at a clone", db(), [...db({ pod: on("fresh") }), clone], []],
+  ])("%s", failsWith);
+});
+
+describe("a mount that moves to /srv", () => {
+  const at = (mountPath, setting) => db({ image: "notes", mount: { mountPath }, env: { FOLDER: setting } });
+
+  test.each([
+    ["/srv", []],
+    ["sqlite:////srv/notes.db", []],
+    ["/opt/srv", LEFT],
+    ["/srv-old", LEFT],
+  ])("with a setting of %s", (setting, expected) => failsWith("", at("/data", "/data"), at("/srv", setting), expected));
+});
+
+test("a claim that loses its size is refused", () => {
+  const sizeless = { ...claim("data"), spec: { accessModes: ["ReadWriteOnce"] } };
+  expect(failuresOf(planFor([claim("data")], [sizeless]))).toEqual(["refuse data", "immutable-field data"]);
+});
+
+describe("volumeMounts at the pod's level", () => {
+  const slipped = (pod = {}, image = undefined) =>
+    db({ image, container: NO_MOUNTS, pod: { volumeMounts: [MOUNT], ...pod } });
+
+  test.each([
+    ["go, with the volume", slipped(), db({ container: NO_MOUNTS, pod: { volumes: undefined } }), LEFT],
+    ["stay, and get an emptyDir", slipped(), slipped(EMPTY), LEFT],
+    ["go back, and get an emptyDir", slipped(), db({ pod: EMPTY }), LEFT],
+    ["go back, and get a new claim", slipped(), [...db({ pod: on("fresh") }), claim("fresh")], LEFT],
+    ["go back", slipped(), db(), []],
+    ["stay through another edit", slipped(), slipped({}, "postgres:17.6"), []],
+    ["are new", db(), slipped(), LEFT],
+  ])("%s", failsWith);
+});
+
+describe("a StatefulSet", () => {
+  const set = (name = "db", options = {}) => [templated(name, { data: {} }, options)];
+  const stateless = (serviceName) => [statefulSet("web", { serviceName })];
+
+  test.each([
+    ["is renamed", set(), set("store"), ["claim-dropped data-db-0"]],
+    ["gets another serviceName", set(), set("db", { serviceName: "other" }), ["immutable-field data-db-0"]],
+    ["without storage gets another serviceName", stateless("web"), stateless("other"), []],
+    ["is scaled down", set("db", { replicas: 2 }), set("db", { replicas: 1 }), []],
+  ])("%s", failsWith);
+
+  test("is told of --cascade=orphan only if its pods would keep their data", () => {
+    const adviceFor = (after) => {
+      const { fails, claims, findings } = planFor(set(), after);
+      expect(fails).toBe(true);
+      return [...claims.map(({ safeRoute }) => safeRoute), ...findings.map(({ finding }) => finding.message)].join(
+        "\n",
+      );
+    };
+    expect(adviceFor([templated("db", { data: { size: "2Gi" } })])).toContain("--cascade=orphan");
+    const advice = adviceFor([statefulSet("db", { serviceName: "db", mounts: ["data"], pod: EMPTY })]);
+    expect(advice).toContain("its pods start without their data");
+    expect(advice).not.toContain("--cascade=orphan");
+  });
+});
+
+test("an app that is removed does not live on in another of its program that is renamed", () => {
+  const claims = [claim("orders"), claim("users")];
+  const app = (name, claimName) => deployment(name, { claims: [claimName] });
+  const before = [app("orders", "orders"), app("users", "users"), ...claims];
+  expect(failuresOf(planFor(before, [app("accounts", "users"), ...claims]))).toEqual([]);
+});
+
+describe("a hook claim whose volume is retained", () => {
+  const RETAINED = { ...storageClass("retained", EBS), reclaimPolicy: "Retain" };
+  const hook = annotated(claim("data", { storageClassName: "retained" }), {
+    "helm.sh/hook": "pre-install,pre-upgrade",
+  });
+  const shop = (...objects) => cluster([RETAINED, release("shop", [hook, ...objects])]);
+
+  test.each([
+    ["leaves its database empty at an upgrade", database(), ["claim-destroyed data"]],
+    ["is scratch space for a Job", job("migrate", { claims: ["data"] }), []],
+  ])("%s", (_, user, expected) => expect(failuresOf(planBetween(shop(user), shop(user, SETTINGS)))).toEqual(expected));
+});
+
+describe("a new claim on the old volume", () => {
+  const DISK = volume("disk", { ...NFS, storageClassName: "", persistentVolumeReclaimPolicy: "Retain" });
+  const shop = (name, annotations = undefined) => {
+    const written = annotated(claim(name, { storageClassName: "", volumeName: "disk" }), annotations);
+    return cluster([DISK, release("shop", [database({ pod: on(name) }), written])]);
+  };
+
+  test.each([
+    ["keeps the data", undefined, []],
+    ["does not, as a hook that no upgrade runs", { "helm.sh/hook": "pre-install" }, ["claim-dropped data"]],
+  ])("%s", (_, annotations, expected) =>
+    expect(failuresOf(planBetween(shop("data"), shop("fresh", annotations)))).toEqual(expected),
+  );
+});
