@@ -9,7 +9,7 @@ const REFUSAL =
 /** A release may delete its own Namespace, and then be installed again. */
 const NO_NAMESPACE = /namespaces "[^"]+" not found|because it is being terminated/;
 /** Helm can apply a hook over the claim that it has just deleted, and wait for that in vain. A user would run it again. */
-const LOST_HOOK = /upgrade hooks failed: resource PersistentVolumeClaim\S+ not ready/;
+const LOST_HOOK = /(?:upgrade hooks failed|failed p\w+-install): resource PersistentVolumeClaim\S+ not ready/;
 const PRUNED = ["core/v1/PersistentVolumeClaim", "core/v1/Namespace", "apps/v1/Deployment", "apps/v1/StatefulSet"];
 
 /** Runs the real helm and kubectl. For a HelmRelease it runs the commands that stand for what Flux's controller does. */
@@ -32,8 +32,9 @@ export class Delivery {
   }
 
   private helm(action: string, unit: Unit) {
-    const flags = ["--take-ownership", "--disable-openapi-validation", "--values=-"];
-    if (action === "upgrade") flags.push("--timeout=15s");
+    const flags = ["--take-ownership", "--disable-openapi-validation", "--values=-", "--timeout=15s"];
+    // A failed install keeps its name.
+    if (action === "install") flags.push("--replace");
     return this.run(
       ["helm", action, unit.name, this.files.chartOf(unit), ...flags],
       unit,

@@ -1,9 +1,11 @@
 import { stringify } from "yaml";
 import { isolate } from "../harness/isolate";
-import { isHelm, NAMESPACES, type App, type Repository, type Unit } from "./repository";
+import { DATA_PATH, isHelm, NAMESPACES, type App, type Repository, type Unit } from "./repository";
 
 /** What `kubectl apply --prune` selects by. */
 export const APPLIED = "claimcheck.test/applied";
+
+const OTHER_STORAGE = { size: 2, mode: "ReadWriteOnce", className: "growing" };
 
 const yamlOf = (...objects: object[]) =>
   objects.map((one) => stringify(one, { aliasDuplicateObjects: false })).join("---\n");
@@ -34,6 +36,22 @@ export function infrastructureOf(repositories: readonly Repository[]): object[] 
   ];
 }
 
+/** A StatefulSet cannot lose its claim template, so its emptyDir has a name of its own. */
+function podOf({ kind, container, image, claim, volume, mounts, subPath, hasCache }: App) {
+  const isSet = kind === "StatefulSet";
+  const name = !isSet ? volume : mounts === "emptyDir" ? "scratch" : claim;
+  const volumeMounts = [
+    ...(hasCache ? [{ name: "cache", mountPath: "/cache" }] : []),
+    ...(mounts === "nothing" ? [] : [{ name, mountPath: DATA_PATH, subPath }]),
+  ];
+  const emptyDirs = [...(hasCache ? ["cache"] : []), ...(mounts === "emptyDir" ? [name] : [])];
+  return {
+    containers: [{ name: container, image, volumeMounts }],
+    emptyDirs: emptyDirs.map((one) => ({ name: one, emptyDir: {} })),
+    claimVolume: isSet || mounts === "emptyDir" ? undefined : volume,
+  };
+}
+
 const CHART = {
   "Chart.yaml": "apiVersion: v2\nname: apps\nversion: 1.0.0\n",
   "templates/namespace.yaml": "{{- with .Values.team }}\n{{ toYaml . }}\n{{- end }}\n",
@@ -49,6 +67,15 @@ metadata:
   namespace: {{ .namespace }}
   annotations: {{- toYaml .annotations | nindent 4 }}
 spec: {{- toYaml .storage | nindent 2 }}
+{{- end }}
+{{- if .otherClaim }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: {{ $prefix }}{{ .otherClaim }}
+  namespace: {{ .namespace }}
+spec: {{- toYaml .otherStorage | nindent 2 }}
 {{- end }}
 ---
 apiVersion: apps/v1
@@ -69,14 +96,19 @@ spec:
       labels:
         app: {{ $prefix }}{{ .name }}
     spec:
-      containers:
-        - name: app
-          image: {{ .image }}
-      {{- if not $isSet }}
+      containers: {{- toYaml .containers | nindent 8 }}
+      {{- if or .emptyDirs .claimVolume }}
       volumes:
-        - name: data
+        {{- with .emptyDirs }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+        {{- if .claimVolume }}
+        - name: {{ .claimVolume }}
           persistentVolumeClaim:
-            claimName: {{ .existingClaim | default (print $prefix .claim) }}
+            claimName: {{ .existingClaim | default (print $prefix (.otherClaim | default .claim)) }}
+        {{- end }}
+      {{- end }}
+      {{- if not $isSet }}
   paused: {{ not .replicas }}
       {{- else }}
   ordinals:
@@ -112,9 +144,11 @@ export class Files {
       team: team && this.team(team),
       apps: apps.map((app) => ({
         ...app,
+        ...podOf(app),
         file: undefined,
         namespace: this.real(app.namespace),
-        storage: this.claimSpec(app),
+        storage: this.claimSpec(app.storage),
+        otherStorage: app.otherClaim && this.claimSpec(OTHER_STORAGE),
       })),
     };
   }
@@ -152,10 +186,13 @@ export class Files {
   }
 
   private objectsOf(app: App): object[] {
-    const { kind, name, claim, annotations, replicas, existingClaim } = app;
-    const [namespace, labels, spec] = [this.real(app.namespace), { app: name }, this.claimSpec(app)];
-    const workload = (metadata, pod, rest) => {
-      const template = { metadata: { labels }, spec: { containers: [{ name: "app", image: app.image }], ...pod } };
+    const { kind, name, claim, annotations, replicas, existingClaim, otherClaim } = app;
+    const [namespace, labels, spec] = [this.real(app.namespace), { app: name }, this.claimSpec(app.storage)];
+    const { containers, emptyDirs, claimVolume } = podOf(app);
+    const persistentVolumeClaim = { claimName: existingClaim ?? otherClaim ?? claim };
+    const volumes = [...emptyDirs, ...(claimVolume ? [{ name: claimVolume, persistentVolumeClaim }] : [])];
+    const workload = (metadata, rest) => {
+      const template = { metadata: { labels }, spec: { containers, volumes } };
       return object(
         "apps/v1",
         kind,
@@ -167,7 +204,6 @@ export class Files {
       return [
         workload(
           { annotations },
-          {},
           {
             ordinals: { start: app.firstOrdinal },
             persistentVolumeClaimRetentionPolicy: app.retention,
@@ -180,16 +216,22 @@ export class Files {
       ...(existingClaim
         ? []
         : [object("v1", "PersistentVolumeClaim", { name: claim, namespace, annotations }, { spec })]),
+      ...(otherClaim
+        ? [
+            object(
+              "v1",
+              "PersistentVolumeClaim",
+              { name: otherClaim, namespace },
+              { spec: this.claimSpec(OTHER_STORAGE) },
+            ),
+          ]
+        : []),
       // Pausing one that has no pods saves the control plane a ReplicaSet.
-      workload(
-        {},
-        { volumes: [{ name: "data", persistentVolumeClaim: { claimName: existingClaim ?? claim } }] },
-        { paused: replicas === 0 },
-      ),
+      workload({}, { paused: replicas === 0 }),
     ];
   }
 
-  private claimSpec({ storage: { size, mode, className, volume } }: App) {
+  private claimSpec({ size, mode, className, volume }: App["storage"]) {
     return {
       accessModes: [mode],
       storageClassName: className && this.real(className),

@@ -41,7 +41,12 @@ function newApp(id: string, unit: Unit, pick: Pick): App {
     name: id,
     namespace: pick("default", "default", "team"),
     file: `${id}.yaml`,
-    image: "app:1",
+    // Some apps run one program, so that the image alone does not tell who was renamed to what.
+    image: `${pick(id, id, "common")}:1`,
+    container: "app",
+    volume: "data",
+    mounts: "claim",
+    subPath: pick(undefined, undefined, "files"),
     replicas: isSet ? pick(1, 1, 2) : pick(0, 0, 0, 1),
     firstOrdinal: 0,
     retention: { whenDeleted: pick("Retain", "Delete"), whenScaled: pick("Retain", "Delete") },
@@ -84,12 +89,18 @@ const hasClaim = (target: Target) => !isSet(target) && !target.app.existingClaim
 const take = ({ unit, app }: Target) => unit.apps.splice(unit.apps.indexOf(app), 1);
 
 const EDITS: Record<string, Edit> = {
-  "bump the image": { make: ({ app }) => (app.image = "app:2") },
+  "bump the image": { make: ({ app }) => (app.image = app.image.replace(":1", ":2")) },
   "move the file": { make: ({ app }) => (app.file = `moved/${app.file}`) },
   "move the folder": { make: ({ unit }) => (unit.folder = `moved/${unit.id}`) },
   "remove the app": { make: take },
-  "add an app": { make: ({ unit, app, pick }) => unit.apps.push(newApp(`${app.id}x${unit.apps.length}`, unit, pick)) },
-  "rename the workload": { make: ({ app }) => (app.name += "-new") },
+  "add an app": {
+    make: ({ unit, app, pick }) => {
+      // With the program of one that is removed, nobody could tell it from a renamed app.
+      const id = `${app.id}x${unit.apps.length}`;
+      unit.apps.push({ ...newApp(id, unit, pick), image: `${id}:1` });
+    },
+  },
+  "rename the workload": { weight: 2, make: ({ app }) => (app.name += "-new") },
   "rename the claim": { suits: hasClaim, make: ({ app }) => (app.claim += "-new") },
   "rename both": { suits: hasClaim, make: ({ app }) => [(app.name += "-new"), (app.claim += "-new")] },
   "change the namespace": {
@@ -108,6 +119,13 @@ const EDITS: Record<string, Edit> = {
     suits: hasClaim,
     make: ({ unit, app, pick }) => (app.existingClaim = pick(fullName(unit, app.claim), "made-by-hand")),
   },
+  "mount another claim": { suits: hasClaim, weight: 2, make: ({ app }) => (app.otherClaim = `${app.id}-other`) },
+  "mount an emptyDir": { make: ({ app }) => (app.mounts = "emptyDir") },
+  "remove the mount": { make: ({ app }) => (app.mounts = "nothing") },
+  "change the subPath": { make: ({ app, pick }) => (app.subPath = pick(app.subPath ? undefined : "files", "other")) },
+  "rename the volume": { suits: (target) => !isSet(target), weight: 2, make: ({ app }) => (app.volume += "-new") },
+  "rename the container": { make: ({ app }) => (app.container += "-new") },
+  "add a mount": { make: ({ app }) => (app.hasCache = true) },
   "change the marker": { make: ({ app, pick }) => (app.annotations = pick({}, ...MARKERS)) },
   "make it a hook": {
     suits: (target) => isHelm(target.unit) && hasClaim(target),

@@ -2,9 +2,10 @@ import { scenario, type Cluster } from "../harness";
 import { Delivery } from "./deliver";
 import { Files, infrastructureOf } from "./files";
 import type { GeneratedChange } from "./generate";
+import { mountsAfter, sightsIn } from "./mounts";
 import { claimsOf, holderName, NAMESPACES, type Repository, type Unit } from "./repository";
 
-// What becomes of each claim on the control plane. Nothing here reads Claimcheck's analysis.
+// What becomes of each claim and each mount on the control plane. Nothing here reads Claimcheck's analysis.
 
 export interface Observed {
   /** As `namespace/name`. */
@@ -23,14 +24,17 @@ export function observe({ before, after }: GeneratedChange) {
     await succeed(cluster.post(infrastructure.map((one) => JSON.stringify(one)).join("\n---\n")));
     for (const unit of before) await succeed(delivery.deliver(undefined, unit));
     const olds = await claimsIn(cluster);
+    const oldSights = sightsIn(cluster, before);
 
     const [refused, delayed] = [new Set<string>(), new Set<string>()];
     let claims = olds;
+    let isRefused = false;
     for (const old of before) {
       const next = after.find(({ id }) => id === old.id);
       const names = await delivery.deliver(old, next);
       claims = await claimsIn(cluster);
       if (names.length === 0) continue;
+      isRefused = true;
       const apps = next.apps.filter((app) => names.includes(holderName(next, app)));
       for (const claim of apps.flatMap((app) => claimsOf(next, app))) refused.add(claim);
       await succeed(delivery.deliver(next, withOldStorage(next, apps, before)));
@@ -60,7 +64,8 @@ export function observe({ before, after }: GeneratedChange) {
         .filter(([uid]) => !olds.has(uid))
         .map(([, { claim }]) => ({ claim, action: "create" as const, isDelayed: false })),
     ];
-    return { observed, before: files.of(before), after: files.of(after), prefix: cluster.name("") };
+    const mounts = mountsAfter(oldSights, sightsIn(cluster, after));
+    return { observed, mounts, isRefused, before: files.of(before), after: files.of(after), prefix: cluster.name("") };
   });
 }
 

@@ -14,6 +14,16 @@ export interface App {
   claim: string;
   /** Mounted in place of a claim of its own. */
   existingClaim?: string;
+  /** A second claim, which its volume names while the first stays in the manifests. */
+  otherClaim?: string;
+  container: string;
+  /** The name of a Deployment's volume. */
+  volume: string;
+  /** What the container has at `DATA_PATH`. */
+  mounts: "claim" | "emptyDir" | "nothing";
+  subPath?: string;
+  /** Whether it also has an emptyDir at another path. */
+  hasCache?: boolean;
   /** On the claim, or on the StatefulSet. */
   annotations: Record<string, string>;
   storage: { size: number; mode: string; className: string; volume?: string };
@@ -38,6 +48,8 @@ export type Repository = Unit[];
 
 export const NAMESPACES = ["default", "team", "other"] as const;
 
+export const DATA_PATH = "/data";
+
 export const isHelm = ({ type }: Unit) => type === "chart" || type === "release";
 
 export const fullName = (unit: Unit, name: string) => (unit.isPrefixed ? `${unit.name}-${name}` : name);
@@ -48,7 +60,10 @@ export const holderName = (unit: Unit, app: App) => fullName(unit, app.kind === 
 /** As `namespace/name`. */
 export function claimsOf(unit: Unit, app: App): string[] {
   const holder = holderName(unit, app);
-  if (app.kind === "Deployment") return app.existingClaim ? [] : [`${app.namespace}/${holder}`];
+  if (app.kind === "Deployment") {
+    const names = [...(app.existingClaim ? [] : [holder]), ...(app.otherClaim ? [fullName(unit, app.otherClaim)] : [])];
+    return names.map((name) => `${app.namespace}/${name}`);
+  }
   return Array.from(
     { length: app.replicas },
     (_, at) => `${app.namespace}/${app.claim}-${holder}-${app.firstOrdinal + at}`,

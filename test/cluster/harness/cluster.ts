@@ -205,6 +205,11 @@ export class Cluster {
     return [...new Set((await this.evictEach()).map(({ reason }) => reason))];
   }
 
+  /** The scenario's live objects of one kind. */
+  all(resource: Resource) {
+    return this.asWritten(this.world.all(resource));
+  }
+
   has(resource: Resource) {
     return this.world.all(resource).length > 0;
   }
