@@ -29,7 +29,8 @@ export const dataLeftBehind: Rule = {
   limits:
     "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. It counts for any image, " +
     "unless the mount is read-only or a Job's; a setting such as `PGDATA` needs a [known image](../images.md). A host path or an " +
-    "NFS export counts where something else takes its place. Quiet where the new claim is bound to the old volume, or is a clone " +
+    "NFS export counts where something else takes its place, and `volumeMounts` that the revision has at the pod's level count as " +
+    "the last container's. Quiet where the new claim is bound to the old volume, or is a clone " +
     "or a restore of it; where the container goes too; where an init container that mounts the old claim has changed; and for a " +
     "new `mountPath` that comes with a new image, or that a setting names. Where the claim leaves the manifests, " +
     "[`claim-dropped`](claim-dropped.md) speaks.",
