@@ -8,8 +8,8 @@ const REFUSAL =
   /(?:PersistentVolumeClaims?|StatefulSet(?:\.apps)?) "([^"]+)" is (?:invalid|forbidden(?!: unable to create))/gi;
 /** A release may delete its own Namespace, and then be installed again. */
 const NO_NAMESPACE = /namespaces "[^"]+" not found|because it is being terminated/;
-/** Helm can apply a hook over the claim that it has just deleted, and wait for that in vain. A user would run it again. */
-const LOST_HOOK = /(?:upgrade hooks failed|failed p\w+-install): resource PersistentVolumeClaim\S+ not ready/;
+/** Helm can apply a hook over the claim that it has just deleted, and be refused or wait in vain. A user would run it again. */
+const LOST_HOOK = /(?:upgrade hooks failed|failed p\w+-install): .*PersistentVolumeClaim/;
 const PRUNED = ["core/v1/PersistentVolumeClaim", "core/v1/Namespace", "apps/v1/Deployment", "apps/v1/StatefulSet"];
 
 /** Runs the real helm and kubectl. For a HelmRelease it runs the commands that stand for what Flux's controller does. */

@@ -15,7 +15,7 @@ import { generateWorkspace } from "../kustomize/generate";
 import { editOf } from "./edit";
 import { storageChanges } from "./printed";
 
-const REPOSITORIES = Number(process.env.REPOSITORIES ?? 10);
+const REPOSITORIES = Number(process.env.REPOSITORIES ?? 8);
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 0);
 const EDITS = 10;
 

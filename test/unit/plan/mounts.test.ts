@@ -61,6 +61,16 @@ describe("PostgreSQL, while its claim stays,", () => {
   ])("%s", failsWith);
 });
 
+test("a kustomization's folder moves, and its mount goes", () => {
+  const within = (folder, objects) => ({
+    [`${folder}/kustomization.yaml`]: "resources: [app.yaml]\n",
+    [`${folder}/app.yaml`]: objects,
+  });
+  const failuresAfter = (objects) => failuresOf(planBetween(within("apps/db", db()), within("data/store", objects)));
+  expect(failuresAfter(db({ container: NO_MOUNTS }))).toEqual(LEFT);
+  expect(failuresAfter(db())).toEqual([]);
+});
+
 describe("a mount that moves to /srv", () => {
   const at = (mountPath, setting) => db({ image: "notes", mount: { mountPath }, env: { FOLDER: setting } });
 

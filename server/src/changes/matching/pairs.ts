@@ -32,6 +32,9 @@ export interface Pairing {
 const sourceFileOf = ({ object }: Placed) => fileOf(firstWriterOf(object.value.origin));
 const isDerived = ({ object }: Placed) => object.nameValue?.origin.isMadeUp === true;
 
+/** An overlay may give way to another environment's. A folder that holds the object itself, and takes it along, has only moved. */
+const isWrittenInUnit = (one: Placed) => isWithin(sourceFileOf(one), one.unit.site.folder);
+
 /** An object is known by its cluster, kind, namespace and name. Where the first is not known, its unit stands for it. */
 export function pairObjects({ before, after, partners }: Units): Pairing {
   const placed = (units: readonly Unit[]) =>
@@ -58,7 +61,9 @@ export function pairObjects({ before, after, partners }: Units): Pairing {
         if (!isSole) continue;
         gone.delete(old);
         come.delete(next);
-        const isNewBuild = [old, next].every(({ unit }) => unit.build && !unit.build.owner && !partners.has(unit));
+        const isNewBuild =
+          [old, next].every(({ unit }) => unit.build && !unit.build.owner && !partners.has(unit)) &&
+          ![old, next].every(isWrittenInUnit);
         pairs.push({ before: old, after: next, how: how ?? (isNewBuild ? "new-build" : "moved") });
       }
     }
