@@ -5,6 +5,7 @@ import type { Assumption, Build, KubeObject, Site } from "../kubernetes/object";
 import { viewOf } from "../kubernetes/views";
 import type { Resource } from "../files/manifest-file";
 import type { Skipped } from "../files/skipped";
+import type { CheckoutUse } from "./checkout-uses";
 import type { ChartUse } from "./helm/find-chart";
 import type { HelmJob } from "./helm/helm";
 import type { Recipe, Renderer } from "./recipe";
@@ -30,6 +31,8 @@ export interface BuildOutput {
   readonly templates?: ReadonlySet<string>;
   /** The charts that it names and that are not files of the repository. */
   readonly charts?: readonly ChartUse[];
+  /** The remote bases and files that it names. */
+  readonly checkoutUses?: readonly CheckoutUse[];
   /** By name, the claims that an upgrade may not print, each with what the template asks. */
   readonly guardedClaims?: ReadonlyMap<string, string>;
   /** The layers of values that it was rendered without, where the chart can make claims. `written` is what the repository has of one. */
@@ -108,6 +111,10 @@ export class RenderedBuild implements Build {
     if (this.role !== "script") return false;
     this.#lastCopies ??= new Map(this.objects.map((one) => [one.value.origin.start, one]));
     return this.#lastCopies.get(object.value.origin.start) !== object;
+  }
+
+  get checkoutUses(): readonly CheckoutUse[] {
+    return [...(this.recipe.checkoutUses ?? []), ...(this.output.checkoutUses ?? [])];
   }
 
   get coverage(): "read" | "partial" | "unread" {

@@ -4,6 +4,7 @@ import { couldBeEqual } from "../kubernetes/object";
 import type { Resource } from "../files/manifest-file";
 import { ancestorsOf, isWithin } from "../files/paths";
 import { causedBy } from "./kustomize/values";
+import { isWrittenInPin } from "./previews";
 import type { Home } from "./recipe";
 
 /** The kinds that a definition of builds can refer to. */
@@ -42,7 +43,9 @@ export class Catalog {
   find(from: Home, kind: CatalogKind, name: string | undefined, namespace: string | undefined): Value | undefined {
     const candidates = (this.named(kind).get(name ?? "") ?? []).filter(
       ({ home, value }) =>
-        couldBeEqual(home.cluster, from.cluster) && couldBeEqual(value.get("metadata", "namespace")?.string, namespace),
+        (from.isPreview ? !isWrittenInPin(value) : !home.isPreview) &&
+        couldBeEqual(home.cluster, from.cluster) &&
+        couldBeEqual(value.get("metadata", "namespace")?.string, namespace),
     );
     const rings = [
       (home: Home) => home.resources === from.resources,

@@ -1,6 +1,6 @@
 import { couldBeEqual } from "../kubernetes/object";
 
-/** Where a tool gets the files that are read here from the working tree. A part that is not known is left out. */
+/** Where a tool gets its files. A part that is not known is left out. */
 export interface Checkout {
   /** Such as `GitRepository`. */
   readonly kind: string;
@@ -11,6 +11,8 @@ export interface Checkout {
 
 /** The manifests do not say which branch is the default. */
 export const refOf = (text: string): string => (/^(|HEAD|(refs\/heads\/)?(main|master))$/.test(text) ? "HEAD" : text);
+
+export const isGitCheckout = ({ kind }: Checkout): boolean => kind === "GitRepository" || kind === "repository";
 
 export const mayBeSameCheckout = (a: Checkout, b: Checkout): boolean =>
   a.kind === b.kind && couldBeEqual(a.repository, b.repository) && couldBeEqual(a.ref, b.ref);

@@ -1,7 +1,8 @@
 import type { Value } from "../source/value";
 import { couldBeEqual } from "../kubernetes/object";
+import { isFetchedPath } from "../files/other-checkouts";
 import type { RenderedBuild } from "./build";
-import type { Delivery } from "./recipe";
+import type { Delivery, Renderer } from "./recipe";
 
 // What has a build applied: an object such as a HelmRelease, or an entry in a file such as a helmfile.
 
@@ -18,7 +19,12 @@ export function writtenOwnerOf(build: RenderedBuild): Value | undefined {
 /** Whether its folder is one that its owner names. Any other build counts as lying in the folder that defines it. */
 export function deliversOwnFolder({ recipe: { renderer, delivery }, owner, role }: RenderedBuild): boolean {
   const isChartFolder = delivery.tool === "argo" && renderer.type === "helm" && "folder" in renderer.chart;
-  return owner !== undefined && (role === "manifests" || isChartFolder);
+  return owner !== undefined && !isOfOtherRepository(renderer) && (role === "manifests" || isChartFolder);
+}
+
+function isOfOtherRepository(renderer: Renderer): boolean {
+  const source = renderer.type === "helm" ? renderer.chart : renderer;
+  return "folder" in source && isFetchedPath(source.folder);
 }
 
 /** Where the names of owners are kept. Tools that only run helm keep none of their own, so a release can go from one to another. */

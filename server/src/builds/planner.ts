@@ -7,6 +7,7 @@ import type { Skipped } from "../files/skipped";
 import { CONFIG_NAME } from "../config/config";
 import type { RenderedBuild } from "./build";
 import { Catalog, isCatalogKind } from "./catalog";
+import { recipesWithPreviews } from "./previews";
 import { declaredBy, declaresBuilds, definesBuilds, definitionOf } from "./sources";
 import { isChartPath, makesClaims, standaloneRecipes } from "./helm/standalone";
 import { outlineOf, type Outline } from "./kustomize/kustomization";
@@ -149,10 +150,11 @@ function follow(
 ) {
   // Never the same twice, but what it reads is on record.
   return outer.remember("definitions", Symbol(), (reader) => {
-    const homes = builds.flatMap(({ id, recipe, output: { resources }, role }): Home[] =>
-      role === "manifests" || (!isSample({ role }) && definesBuilds(resources))
-        ? [{ build: id, folder: recipe.folder, cluster: recipe.cluster, repository: recipe.repository, resources }]
-        : [],
+    const homes = builds.flatMap(
+      ({ id, recipe: { folder, cluster, repository, isPreview }, output: { resources }, role }): Home[] =>
+        role === "manifests" || (!isSample({ role }) && definesBuilds(resources))
+          ? [{ build: id, folder, cluster, repository, isPreview, resources }]
+          : [],
     );
     const homeOf = (path: string): Home => {
       const folder = reader.layout.folderOf(path);
@@ -162,7 +164,10 @@ function follow(
     const owners = plain.filter((path) => definesBuilds(outer.file(path)?.resources ?? [])).map(homeOf);
     const found = [...homes, ...owners].flatMap((home) =>
       home.resources
-        .flatMap((resource) => definitionOf(resource)?.(resource.value, { reader, catalog, home }) ?? [])
+        .flatMap((resource) => {
+          const define = definitionOf(resource);
+          return define ? recipesWithPreviews(define, resource.value, { reader, catalog, home }) : [];
+        })
         .map((recipe) => ({ recipe, parent: home.build })),
     );
     // An app of apps often lists itself, and is then already here.

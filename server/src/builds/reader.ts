@@ -2,6 +2,7 @@ import { addTo, groupBy } from "../source/collections";
 import { isSameWriting, Value } from "../source/value";
 import { listingOf, type FileReader } from "../files/file-reader";
 import type { ManifestFile } from "../files/manifest-file";
+import type { GitRef, Pin } from "../files/other-checkouts";
 import type { Config } from "../config/config";
 import type { Layout } from "../config/layout";
 import type { Helm, HelmJob, HelmResult } from "./helm/helm";
@@ -103,6 +104,11 @@ export class Reader implements FileReader {
   subfolders(folder: string): readonly string[] {
     this.reads.add(listingOf(folder));
     return this.world.files.subfolders(folder);
+  }
+
+  /** A ref that comes to mean something else starts a new revision too. */
+  pin(repository: string, ref: GitRef): Pin {
+    return this.layout.options.checkouts?.pin(repository, ref) ?? { state: "lacking" };
   }
 
   charts(): readonly string[] {

@@ -4,6 +4,7 @@ import type { Resource } from "../files/manifest-file";
 import type { SkipCause, Skipped } from "../files/skipped";
 import type { Catalog } from "./catalog";
 import type { Checkout } from "./checkout";
+import type { CheckoutUse } from "./checkout-uses";
 import type { ChartSource } from "./helm/find-chart";
 import type { ValuesSource } from "./helm/values-sources";
 import type { Reader } from "./reader";
@@ -20,8 +21,12 @@ export interface Recipe {
   readonly namespace?: string;
   /** The URL by which its owner names this repository. */
   readonly repository?: string;
-  /** The sources that are taken to be the working tree. */
+  /** The sources that its files come from. */
   readonly checkouts?: readonly Checkout[];
+  /** What became of those of its owner's sources that are not simply the working tree. */
+  readonly checkoutUses?: readonly CheckoutUse[];
+  /** It shows what a pinned app would get from the working tree, which no cluster has yet. */
+  readonly isPreview?: boolean;
   /** A build that shares its nearest scope with this one, as a Flux Kustomization does with its releases. */
   readonly beside?: string;
   /** It is a file, or a part of one, that could not be read, and that may declare any number of builds. */
@@ -57,6 +62,7 @@ export interface UnreadRenderer {
 /** A folder as Flux builds it. */
 export interface FluxRenderer {
   readonly type: "flux";
+  readonly folder: string;
   readonly spec: Value;
   readonly source: GitSource;
   readonly variables: Variables;
@@ -67,6 +73,7 @@ export interface FluxRenderer {
 /** A folder as Argo CD builds it. */
 export interface ArgoRenderer {
   readonly type: "argo";
+  readonly folder: string;
   readonly source: Value;
   readonly namespace: Value | undefined;
 }
@@ -140,6 +147,10 @@ export interface Context {
   readonly reader: Reader;
   readonly catalog: Catalog;
   readonly home: Home;
+  /** Without it, every source that is this repository is the working tree. */
+  readonly readsPins: boolean;
+  /** Filled as sources are opened. */
+  readonly checkoutUses: CheckoutUse[];
 }
 
 /** A build, or a plain file. */
@@ -148,6 +159,7 @@ export interface Home {
   readonly folder: string;
   readonly cluster: string | undefined;
   readonly repository?: string;
+  readonly isPreview?: boolean;
   readonly resources: readonly Resource[];
 }
 

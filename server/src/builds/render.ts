@@ -25,7 +25,7 @@ export function build(recipe: Recipe, reader: Reader): RenderedBuild {
   });
 }
 
-function render({ renderer, folder, label, delivery }: Recipe, reader: Reader): BuildOutput {
+function render({ renderer, label, delivery }: Recipe, reader: Reader): BuildOutput {
   switch (renderer.type) {
     case "plain": {
       const resources = reader.file(renderer.path)?.resources ?? [];
@@ -38,9 +38,9 @@ function render({ renderer, folder, label, delivery }: Recipe, reader: Reader): 
         renderScript(reader.file(renderer.path)) ?? { resources: [], skipped: [], partial: false, files: new Map() }
       );
     case "flux":
-      return renderFlux(folder, renderer, reader);
+      return renderFlux(renderer, reader);
     case "argo":
-      return renderArgo(folder, renderer, reader);
+      return renderArgo(renderer, reader);
     case "helm":
       return renderRelease(label, renderer, reader);
     case "printed":

@@ -1,6 +1,7 @@
 import type { KubeObject } from "../kubernetes/object";
 import { compareText } from "../files/paths";
 import type { HelmJob } from "../builds/helm/helm";
+import { gapToShow } from "./causes/other-checkouts";
 import { ACTIONS, type Fate } from "./claims/fate";
 import { Fates } from "./claims/fates";
 import { Removals } from "./delivery/removals";
@@ -90,6 +91,6 @@ export class Change extends Comparison {
       ...gapsInHiddenValues(this, this.#removals, this.fates),
       ...gapsUnderServedApis(this, this.#chartsThatAsk),
       ...gapsInFiles(this),
-    ]);
+    ].map((gap) => gapToShow(this, gap)));
   }
 }

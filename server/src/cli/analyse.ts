@@ -2,24 +2,28 @@ import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { dirname } from "node:path/posix";
 import { reasonOf } from "../files/host";
-import { isInAny, isKustomizationPath, outermost, repositoryOf, STDIN } from "../files/paths";
+import { isInAny, isKustomizationPath, isWithin, outermost, repositoryOf, STDIN } from "../files/paths";
 import { toSkipped } from "../files/skipped";
 import type { Rule } from "../rules/rule";
 import { compareFindings, type Finding } from "../service/finding";
 import { deployedFrom } from "../service/reach";
 import { Service } from "../service/service";
 import { cacheFolder } from "../host/cache";
+import { Checkouts } from "../host/checkouts";
 import { disk, systemReason } from "../host/disk";
 import { changedSince, resolveCommit } from "../host/git";
 import { readCommits } from "../host/git-commit";
 import { HelmProcess } from "../host/helm";
 import { fromNative } from "../host/paths";
+import { changedBetween, withOldFolder, type RenderedFolders } from "../host/rendered-folder";
 import { readStream } from "../host/text";
 import { HERE, shown, UsageError } from "./terminal";
 
 export interface AnalysisOptions {
   readonly config?: string;
   readonly since?: string;
+  /** A folder to compare the one path with, in place of a git revision. */
+  readonly before?: string;
   readonly rules?: readonly Rule[];
   /** Whether a file stands for the folders that it deploys, as a folder always does. */
   readonly followsFiles?: boolean;
@@ -33,9 +37,11 @@ export class Analysis {
 
   constructor(
     readonly service: Service,
+    readonly checkouts: Checkouts,
     private readonly folders: readonly string[],
     readonly files: ReadonlySet<string>,
     followsFiles = false,
+    readonly rendered?: RenderedFolders,
   ) {
     this.isDeployed = deployedFrom(service, (path) => isInAny(path, folders) || (followsFiles && files.has(path)));
   }
@@ -58,14 +64,18 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
   const inputs = (args.length > 0 ? args : ["."]).map(classify);
   const pathsOf = (type: Input["type"]) => inputs.filter((input) => input.type === type).map(({ path }) => path);
   const [folders, files, streams] = [pathsOf("folder"), pathsOf("file"), pathsOf("stream")];
-  const surroundings = [...new Set([...files.map(dirname), ...(options.readsRepository ? folders : [])])].map(
-    (folder) => repositoryOf(folder, disk) ?? folder,
-  );
+  const rendered = options.before === undefined ? undefined : renderedFoldersOf(inputs, options.before);
+  const surroundings = [
+    ...new Set([...files.map(dirname), ...(options.readsRepository && !rendered ? folders : [])]),
+  ].map((folder) => repositoryOf(folder, disk) ?? folder);
   const roots = outermost([...folders, ...surroundings]);
   const configPath = options.config === undefined ? undefined : classify(options.config).path;
 
   const [helm, cache] = [new HelmProcess(helmCommand(), cacheFolder()), fromNative(cacheFolder())];
+  // Two folders are compared as they stand, whatever repository they lie in.
+  const checkouts = new Checkouts({ cache, mayRunGit: !rendered, since: options.since });
   const service = new Service(disk, {
+    checkouts,
     roots,
     home: HERE,
     configPath,
@@ -80,6 +90,11 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
     service.setChangedFiles(changed);
     service.setRevision(committed);
   }
+  if (rendered) {
+    const { path } = service.revision.layout.configAt(rendered.after);
+    service.setChangedFiles(changedBetween(rendered));
+    service.setRevision(withOldFolder(rendered, path === "/" || isWithin(path, rendered.after) ? undefined : path));
+  }
   work(service);
   await service.finishWithCharts();
 
@@ -88,9 +103,11 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
     throw new UsageError(...mistakes.map(({ file, line = 1, reason }) => `${shown(file)}:${line}: ${reason}`));
   return new Analysis(
     service,
+    checkouts,
     folders,
     new Set([...files, ...(streams.length > 0 ? [STDIN] : [])]),
     options.followsFiles,
+    rendered,
   );
 }
 
@@ -109,6 +126,18 @@ function classify(argument: string): Input {
   } catch (error) {
     throw new UsageError(`${argument}: ${systemReason(error)}`);
   }
+}
+
+function renderedFoldersOf([input, ...others]: readonly Input[], argument: string): RenderedFolders {
+  const old = classify(argument);
+  if (input?.type !== "folder" || old.type !== "folder" || others.length > 0)
+    throw new UsageError("--before compares two folders: claimcheck plan NEW --before OLD");
+  const real = [old.path, input.path].map((path) => disk.realPath(path));
+  if (outermost(real).length < real.length)
+    throw new UsageError(
+      `--before ${argument}: it and ${shown(input.path)} must be two folders, and neither may lie in the other`,
+    );
+  return { before: old.path, after: input.path };
 }
 
 /** Standard input, and pipes such as `<(helm template .)`. */

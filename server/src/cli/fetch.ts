@@ -1,11 +1,20 @@
 import { mkdirSync } from "node:fs";
 import { Command } from "commander";
-import { countOf, listed } from "../source/wording";
-import { addressOf, CannotFetch } from "../features/fetch/address";
-import type { WantedChart } from "../features/fetch/wanted";
+import { listed } from "../source/wording";
+import { compareText } from "../files/paths";
+import { CannotFetch } from "../features/fetch/address";
 import { cacheFolder } from "../host/cache";
 import { systemReason } from "../host/disk";
-import { chartsOf, describeFetched, fetchCharts, summaryOfFetch, type Fetched } from "../host/fetch";
+import {
+  countsOf,
+  describeFetched,
+  fetchAll,
+  hostOf,
+  summaryOfFetch,
+  wantedBy,
+  type Fetched,
+  type Wanted,
+} from "../host/fetch";
 import { HelmMissing } from "../host/helm-pull";
 import { analyse, helmCommand, type Analysis, type AnalysisOptions } from "./analyse";
 import { configOption } from "./options";
@@ -16,10 +25,10 @@ interface FetchOptions extends AnalysisOptions {
 }
 
 export const fetchCommand = new Command("fetch")
-  .description("download the charts that releases name, with your helm; no other command uses the network")
+  .description("download the charts, repositories and files that builds name; no other command uses the network")
   .argument("[paths...]", "files or folders (default: the current folder)")
-  .option("--since <ref>", "also fetch the charts of this git revision; REF... is its merge base with HEAD")
-  .option("--dry-run", "list the charts and their sources, and download nothing")
+  .option("--since <ref>", "also fetch what this git revision names; REF... is its merge base with HEAD")
+  .option("--dry-run", "list the hosts and what would come from them, and download nothing")
   .addOption(configOption())
   .action(async (paths: readonly string[], options: FetchOptions) => {
     if (!options.dryRun) makeCache();
@@ -39,31 +48,43 @@ function makeCache(): void {
 
 const say = (line: string) => console.log(printable(line));
 
-const placesOf = ({ namedIn }: WantedChart) => `(named in ${listed(namedIn.map(shown), 1)})`;
+const placesOf = ({ namedIn }: Wanted) => `(named in ${listed(namedIn.map(shown), 1)})`;
 
-function list({ service, covers }: Analysis): boolean {
-  const charts = chartsOf(service, covers).filter(({ state }) => state !== "cached");
-  let count = 0;
-  for (const chart of charts) {
+/** The hosts of those that can be fetched, and why each of the others cannot. */
+function checked(all: readonly Wanted[]): { hosts: string; refusals: Map<Wanted, string> } {
+  const hosts = new Set<string>();
+  const refusals = new Map<Wanted, string>();
+  for (const wanted of all) {
     try {
-      addressOf(chart.request);
-      say(`would ${chart.state === "moving" ? "refresh" : "fetch"} ${chart.title}`);
-      count++;
+      hosts.add(hostOf(wanted));
     } catch (error) {
       if (!(error instanceof CannotFetch)) throw error;
-      complain(`cannot fetch ${chart.title}: ${error.message} ${placesOf(chart)}`);
+      refusals.set(wanted, error.message);
     }
   }
-  const share = `${count < charts.length ? `${count} of ` : ""}${countOf(charts.length, "chart")}`;
-  say(charts.length > 0 ? `Would fetch ${share}, and any that they name in turn.` : summaryOfFetch([]));
-  return count === charts.length;
+  return { hosts: listed([...hosts].sort(compareText), Infinity), refusals };
 }
 
-async function download({ service, covers }: Analysis): Promise<boolean> {
+function list({ service, checkouts, covers }: Analysis): boolean {
+  const all = wantedBy(service, checkouts, covers);
+  const { hosts, refusals } = checked(all);
+  if (refusals.size < all.length) say(`Would contact ${hosts}.`);
+  for (const wanted of all) {
+    const refusal = refusals.get(wanted);
+    if (refusal === undefined) say(`would ${wanted.state === "moving" ? "refresh" : "fetch"} ${wanted.title}`);
+    else complain(`cannot fetch ${wanted.title}: ${refusal} ${placesOf(wanted)}`);
+  }
+  const share = countsOf(all, (one) => !refusals.has(one));
+  say(all.length > 0 ? `Would fetch ${share}, and any that they name in turn.` : summaryOfFetch([]));
+  return refusals.size === 0;
+}
+
+async function download({ service, checkouts, covers }: Analysis): Promise<boolean> {
+  const onRound = (round: readonly Wanted[], isFirst: boolean) =>
+    say(`Fetching ${countsOf(round)}${isFirst ? "" : " more"} into ${cacheFolder()}`);
   const onProgress = (done: number, total: number, last?: Fetched) => {
-    if (!last) say(`Fetching ${countOf(total - done, done > 0 ? "more chart" : "chart")} into ${cacheFolder()}`);
-    else if (last.failure === undefined) say(`[${done}/${total}] ${describeFetched(last)}`);
-    else complain(`cannot fetch ${describeFetched(last)} ${placesOf(last.chart)}`);
+    if (last?.failure !== undefined) complain(`cannot fetch ${describeFetched(last)} ${placesOf(last.wanted)}`);
+    else if (last) say(`[${done}/${total}] ${describeFetched(last)}`);
   };
   const takeIn = (paths: readonly string[]) => {
     service.touch(paths);
@@ -71,7 +92,9 @@ async function download({ service, covers }: Analysis): Promise<boolean> {
   };
   const catchUp = () => service.finishWithCharts();
   try {
-    const results = await fetchCharts(service, {
+    const results = await fetchAll(service, {
+      checkouts,
+      onRound,
       helm: helmCommand(),
       isAskedFor: covers,
       takeIn,

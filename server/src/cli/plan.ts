@@ -9,6 +9,7 @@ import { isAllowedBy } from "../plan/gate";
 import { planOf, type DataPlan } from "../plan/plan";
 import { linesOf } from "../plan/summary";
 import { disk } from "../host/disk";
+import { pathBefore } from "../host/rendered-folder";
 import { CannotWrite } from "../host/whole-files";
 import { rewriteFiles } from "../host/write";
 import { analyse, type Analysis, type AnalysisOptions } from "./analyse";
@@ -18,7 +19,6 @@ import { complain, EXIT, shown, UsageError } from "./terminal";
 
 interface Options extends AnalysisOptions {
   readonly format: keyof typeof PLAN_FORMATS;
-  readonly since: string;
   readonly allow: readonly string[];
   readonly approve?: string;
 }
@@ -26,7 +26,8 @@ interface Options extends AnalysisOptions {
 export const planCommand = new Command("plan")
   .description("say what a change will do to each claim, and fail if it would lose data")
   .argument("[paths...]", "files or folders (default: the current folder)")
-  .requiredOption("--since <ref>", "the git revision that is live; REF... is the merge base of REF and HEAD")
+  .option("--since <ref>", "the git revision that is live; REF... is the merge base of REF and HEAD")
+  .option("--before <folder>", "the rendered manifests that are live, in place of a git revision")
   .addOption(
     new Option("--format <format>", "how to print the plan").choices(Object.keys(PLAN_FORMATS)).default("text"),
   )
@@ -45,7 +46,10 @@ const COMPARING_RULES = RULES.flatMap((rule) =>
 );
 
 async function plan(paths: readonly string[], options: Options): Promise<void> {
-  const { allow, approve, since } = options;
+  const { allow, approve, since, before } = options;
+  const live =
+    since === undefined ? before !== undefined && ["--before", before] : before === undefined && ["--since", since];
+  if (!live) throw new UsageError("plan needs one of --since REF and --before DIR, to say what is live");
   if (paths.includes("-")) throw new UsageError("plan compares files, and cannot read standard input");
   if (approve?.trim() === "") throw new UsageError("--approve needs a reason, for whoever reviews the change");
   const analysis = await analyse(paths, {
@@ -56,7 +60,9 @@ async function plan(paths: readonly string[], options: Options): Promise<void> {
   });
   if (approve !== undefined) await writeApprovals(analysis, planFor(analysis, []), approve.trim());
   const data = planFor(analysis, allow);
-  process.stdout.write(await PLAN_FORMATS[options.format]({ service: analysis.service, plan: data, since, paths }));
+  const { service, rendered } = analysis;
+  const shownAt = (path: string, isPast: boolean) => shown(rendered && isPast ? pathBefore(rendered, path) : path);
+  process.stdout.write(await PLAN_FORMATS[options.format]({ service, plan: data, args: [...paths, ...live], shownAt }));
 
   const claims = [
     ...data.claims.map(({ name, namespace, cluster }) => ({ name, namespace, site: { cluster } })),

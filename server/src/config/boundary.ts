@@ -1,11 +1,15 @@
 import { dirname, join, resolve } from "node:path/posix";
 import { Refused, type Host } from "../files/host";
+import { memoryHost } from "../files/memory-host";
+import { isInOtherCheckout, otherCheckoutOf, type OtherCheckouts } from "../files/other-checkouts";
 import { ancestorsOf, isInAny, isOnDisk, isWithin, repositoryOf } from "../files/paths";
 import { CONFIG_NAME, loadConfig } from "./config";
 import type { LayoutOptions } from "./layout";
 
 /** Git keeps a CI job's token among these. */
 const GIT_FILES = /\/\.git\//i;
+
+const NO_FILES = memoryHost(new Map());
 
 /**
  * Which files the analysis may read. A repository is untrusted and what is read may be printed, so only the user can
@@ -16,6 +20,7 @@ export class Boundary {
   private folders: string[] = [];
   /** These may be links to anywhere. */
   private files = new Set<string>();
+  private checkouts: OtherCheckouts | undefined;
 
   constructor(
     private readonly disk: Host,
@@ -23,7 +28,8 @@ export class Boundary {
   ) {}
 
   /** Forgets all that earlier options allowed. */
-  reset({ roots, home, configPath, cache }: LayoutOptions): void {
+  reset({ roots, home, configPath, cache, checkouts }: LayoutOptions): void {
+    this.checkouts = checkouts;
     this.folders = [];
     this.files = new Set(this.named);
     // Without git nothing marks the top, and an overlay still needs its base.
@@ -48,7 +54,7 @@ export class Boundary {
   /** The same files, of which those beyond the boundary throw `Refused`, whether they are there or not. */
   confine(host: Host): Host {
     const checked = (path: string) => {
-      if (!isOnDisk(path) || this.files.has(path)) return path;
+      if (!isOnDisk(path) || this.files.has(path) || isInOtherCheckout(path)) return path;
       const real = host.realPath(path);
       const holders = this.folders.filter((folder) => isWithin(real, folder));
       if (holders.length === 0) throw new Refused("it leads outside the repository, and is not read");
@@ -56,11 +62,16 @@ export class Boundary {
         throw new Refused("it leads into .git, and is not read");
       return path;
     };
+    // Another checkout is no part of `host`, and is a boundary of its own.
+    const hostOf = (path: string) => {
+      const root = otherCheckoutOf(path);
+      return root === undefined ? host : (this.checkouts?.filesAt(root) ?? NO_FILES);
+    };
     return {
-      readFile: (path) => host.readFile(checked(path)),
-      readFolder: (path) => host.readFolder(checked(path)),
-      exists: (path) => host.exists(path),
-      realPath: (path) => host.realPath(path),
+      readFile: (path) => hostOf(path).readFile(checked(path)),
+      readFolder: (path) => hostOf(path).readFolder(checked(path)),
+      exists: (path) => hostOf(path).exists(path),
+      realPath: (path) => hostOf(path).realPath(path),
     };
   }
 

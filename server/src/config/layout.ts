@@ -2,6 +2,7 @@ import { basename, dirname, join, relative, resolve } from "node:path/posix";
 import { memoized } from "../source/collections";
 import type { SourceText } from "../source/text";
 import type { Host } from "../files/host";
+import { isInOtherCheckout, otherCheckoutOf, type OtherCheckouts } from "../files/other-checkouts";
 import { ancestorsOf, isOnDisk, isWithin, repositoryOf } from "../files/paths";
 import { Config, CONFIG_NAME, loadConfig, readConfig } from "./config";
 
@@ -16,6 +17,7 @@ export interface LayoutOptions {
   readonly cache?: string;
   /** Reads git's own settings, which lie beyond the boundary of all other reads. */
   readonly gitFiles?: Pick<Host, "readFile">;
+  readonly checkouts?: OtherCheckouts;
   readonly ruleIds: readonly string[];
 }
 
@@ -56,7 +58,7 @@ export class Layout {
 
   /** A path as messages show it. */
   label(path: string): string {
-    const root = this.rootOf(path);
+    const root = otherCheckoutOf(path) ?? this.rootOf(path);
     return root === undefined ? basename(path) : relative(root, path) || basename(root);
   }
 
@@ -77,7 +79,9 @@ export class Layout {
   }
 
   readonly configAt = memoized((folder): Config => {
-    const { configPath, ruleIds } = this.options;
+    const { configPath, ruleIds, roots, home } = this.options;
+    // What was fetched has no say in how it is judged.
+    if (isInOtherCheckout(folder)) return this.configAt(roots[0] ?? home);
     const top = configPath === undefined ? "/" : dirname(configPath);
     if (configPath !== undefined && folder !== top) return this.configAt(top);
     const path = configPath ?? join(folder, CONFIG_NAME);

@@ -4,7 +4,7 @@ import type { Host } from "../files/host";
 import { ancestorsOf } from "../files/paths";
 import { isLookedFor } from "../config/discovery";
 import { disk } from "./disk";
-import { changedSince, git, gitList, gitSync, LACKS_FILES, SUBMODULE, type Commit } from "./git";
+import { changedSince, git, gitList, gitSync, LACKS_FILES, LINK, SUBMODULE, type Commit } from "./git";
 import { checkedOut, type TreeEntry } from "./git-tree";
 import { toNative } from "./paths";
 import { decodeFile } from "./text";
@@ -14,8 +14,6 @@ export async function readCommits(commits: readonly Commit[]): Promise<Host> {
   for (const commit of commits) await readCommit(commit, entries, ignored);
   return checkedOut({ repositories: commits.map(({ folder }) => folder), entries, ignored }, disk);
 }
-
-const LINK = "120000";
 
 async function readCommit(
   { folder, commit }: Commit,
@@ -148,7 +146,7 @@ function withinCheckout<T extends Listed>(
 }
 
 /** Each object is a line `<id> blob <size>`, its bytes and a newline. */
-function splitBatch(output: Buffer): Map<string, Buffer> {
+export function splitBatch(output: Buffer): Map<string, Buffer> {
   const blobs = new Map<string, Buffer>();
   for (let offset = 0; offset < output.length;) {
     const start = output.indexOf("\n", offset) + 1;

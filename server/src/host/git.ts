@@ -31,8 +31,8 @@ export async function git(folder: string, args: readonly string[], input = ""): 
   }
 }
 
-export const gitSync = (folder: string, args: readonly string[]): Buffer =>
-  execFileSync("git", args, { ...OPTIONS, cwd: toNative(folder), stdio: "pipe" });
+export const gitSync = (folder: string, args: readonly string[], input = ""): Buffer =>
+  execFileSync("git", args, { ...OPTIONS, cwd: toNative(folder), stdio: "pipe", input: Buffer.from(input) });
 
 /** For a command that was given `-z`. */
 export async function gitList(folder: string, args: readonly string[], input?: string): Promise<string[]> {
@@ -82,6 +82,7 @@ export async function stagedDeletions(folder: string): Promise<string[]> {
 }
 
 export const SUBMODULE = "160000";
+export const LINK = "120000";
 
 /** The files of the working tree that differ from these commits, those that git does not track yet included. */
 export async function changedSince(commits: readonly Commit[]): Promise<string[]> {

@@ -2,9 +2,11 @@ import { distinctBy } from "../source/collections";
 import { headSpan } from "../source/origin";
 import { misspellingOf } from "../kubernetes/kinds";
 import type { Resource } from "../files/manifest-file";
+import { isInOtherCheckout } from "../files/other-checkouts";
 import { compareText } from "../files/paths";
 import { skippedAt, toSkipped, type Skipped } from "../files/skipped";
 import type { RenderedBuild } from "../builds/build";
+import { outsideCheckouts } from "../builds/checkout-uses";
 import type { Revision } from "./revision";
 
 /** How much was analysed, and what was not. */
@@ -37,11 +39,21 @@ export function coverageOf(revision: Revision, { isReported = () => true, more =
   ];
   const used = new Set([
     ...plain.filter((path) => counts.get(path)),
-    ...shaping.filter((path) => isReported(path) && files.holds(path)),
+    ...shaping.filter((path) => isReported(path) && files.holds(path) && !isInOtherCheckout(path)),
   ]);
-  const skipped: Skipped[] = [
+  const ownSkipped = [
     ...[...plain, ...plan.consumed].filter(isReported).flatMap((path) => skippedIn(revision, path)),
-    ...builds.flatMap(({ output }) => [...output.skipped, ...misspelt(output.resources)]),
+    ...builds.flatMap(skippedBy),
+  ].filter(({ file }) => !isInOtherCheckout(file));
+  const reasons = new Set(ownSkipped.map(({ reason }) => reason));
+  const skipped: Skipped[] = [
+    ...ownSkipped,
+    // The preview of a pinned app has the same faults as a rule, on lines that can be mended.
+    ...builds.flatMap((build) =>
+      skippedElsewhere(revision, build)
+        .filter(({ reason }) => !reasons.has(reason))
+        .map((one) => outsideCheckouts(plan, one, build)),
+    ),
     ...[...plan.skipped, ...more, ...discovery.unreadable.values()].filter(({ file }) => isReported(file)),
   ];
   const count = (coverage: string) => builds.filter((build) => build.coverage === coverage).length;
@@ -56,6 +68,16 @@ export function coverageOf(revision: Revision, { isReported = () => true, more =
       (a, b) => compareText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0) || compareText(a.reason, b.reason),
     ),
   };
+}
+
+const skippedBy = ({ output }: RenderedBuild) => [...output.skipped, ...misspelt(output.resources)];
+
+/** What a build leaves out of other checkouts. */
+function skippedElsewhere(revision: Revision, build: RenderedBuild): Skipped[] {
+  const paths = [...build.files.keys()].filter(isInOtherCheckout);
+  if (paths.length === 0) return [];
+  const ofFiles = build.role === "manifests" ? paths.flatMap((path) => skippedIn(revision, path)) : [];
+  return [...ofFiles, ...skippedBy(build).filter(({ file }) => isInOtherCheckout(file))];
 }
 
 /** What is left out of one file, for reasons that lie in the file itself. */

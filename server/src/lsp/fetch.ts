@@ -2,9 +2,11 @@ import { mkdirSync, watch } from "node:fs";
 import { join } from "node:path/posix";
 import { ProgressType, type CancellationToken } from "vscode-languageserver";
 import { reasonOf } from "../files/host";
-import { describeFetched, fetchCharts, summaryOfFetch, type Fetched } from "../host/fetch";
+import { fetchedFolder } from "../files/other-checkouts";
+import { describeFetched, fetchAll, summaryOfFetch, type Fetched } from "../host/fetch";
 import { HelmMissing } from "../host/helm-pull";
 import { toNative } from "../host/paths";
+import { remotesFolderIn } from "../host/remote-cache";
 import type { FetchParams, FetchProgress, FetchResult } from "./protocol";
 import type { Session } from "./session";
 
@@ -27,7 +29,8 @@ export async function fetchForEditor(
       void connection.sendProgress(new ProgressType<FetchProgress>(), progressToken, { done, total });
   };
   try {
-    const results = await fetchCharts(session.service, {
+    const results = await fetchAll(session.service, {
+      checkouts: session.checkouts,
       helm,
       takeIn: (paths) => session.takeInCharts(paths),
       catchUp: () => session.idle(),
@@ -46,19 +49,30 @@ export async function fetchForEditor(
 const SETTLE_MS = 500;
 
 /** Takes in what `claimcheck fetch` downloads in a terminal. Editors watch only their own folders. */
-export function watchCharts(session: Session, cache: string): void {
-  const [folder, changed] = [join(cache, "charts"), new Set<string>()];
+export function watchCache(session: Session, cache: string): void {
+  const charts = join(cache, "charts");
+  watchFolder(session, charts, (names) => {
+    const paths = names.map((name) => join(charts, name)).filter((path) => session.hasRead(path));
+    if (paths.length > 0) session.takeInCharts(paths);
+  });
+  watchFolder(session, remotesFolderIn(cache), (names) => {
+    if (session.checkouts.forgetRemotes(names.map(fetchedFolder))) session.rereadCheckouts();
+  });
+}
+
+function watchFolder(session: Session, folder: string, onChanged: (names: readonly string[]) => void): void {
+  const changed = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   const takeIn = () => {
-    session.takeInCharts([...changed]);
+    onChanged([...changed]);
     changed.clear();
   };
   const complain = (error: unknown) => session.connection.console.warn(`Cannot watch ${folder}: ${reasonOf(error)}`);
   try {
     mkdirSync(toNative(folder), { recursive: true });
     watch(toNative(folder), { persistent: false }, (_, name) => {
-      if (!name || !session.hasRead(join(folder, name))) return;
-      changed.add(join(folder, name));
+      if (!name) return;
+      changed.add(name);
       clearTimeout(timer);
       timer = setTimeout(takeIn, SETTLE_MS).unref();
     }).on("error", complain);

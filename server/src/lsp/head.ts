@@ -1,4 +1,5 @@
 import { watch, type FSWatcher } from "node:fs";
+import { join } from "node:path/posix";
 import { reasonOf, type Host } from "../files/host";
 import { repositoryOf } from "../files/paths";
 import { disk } from "../host/disk";
@@ -49,7 +50,11 @@ export class HeadWatcher {
   private async read(): Promise<void> {
     const repositories = [...new Set(this.roots.flatMap((root) => repositoryOf(root, disk) ?? []))];
     if (repositories.length === 0) throw new Error("this is not a git repository");
-    for (const folder of repositories) this.watch(await gitFolderOf(folder));
+    for (const folder of repositories) {
+      const gitFolder = await gitFolderOf(folder);
+      // A new tag leaves no other trace, and a source may be pinned to it.
+      for (const one of [gitFolder, join(gitFolder, "refs/tags")]) if (disk.exists(one)) this.watch(one);
+    }
     const heads = await Promise.allSettled(repositories.map((folder) => resolveCommit(folder, "HEAD")));
     const commits = heads.flatMap((head) => (head.status === "fulfilled" ? [head.value] : []));
     if (commits.length === 0) throw new Error("the repository has no commit yet");

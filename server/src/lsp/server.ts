@@ -7,13 +7,14 @@ import {
 } from "vscode-languageserver/node";
 import { version } from "../../../package.json";
 import { Service } from "../service/service";
+import { Checkouts } from "../host/checkouts";
 import { disk } from "../host/disk";
 import { cacheFolder } from "../host/cache";
 import { HelmProcess } from "../host/helm";
 import { fromNative } from "../host/paths";
 import { CODE_ACTION_KINDS, codeActions } from "./code-actions";
 import { COMMANDS, executeCommand } from "./commands";
-import { fetchForEditor, watchCharts } from "./fetch";
+import { fetchForEditor, watchCache } from "./fetch";
 import {
   codeLenses,
   completion,
@@ -54,9 +55,11 @@ export function serve(): void {
     const helmCommand = trusted ? helmPath || "helm" : undefined;
     const helm = helmCommand === undefined ? undefined : new HelmProcess(helmCommand, cacheFolder());
     const cache = fromNative(cacheFolder());
+    const checkouts = new Checkouts({ cache, mayRunGit: trusted });
     const session = new Session(
       connection,
-      new Service(disk, { roots, home: roots[0] ?? "/", helm, cache }),
+      new Service(disk, { roots, home: roots[0] ?? "/", helm, cache, checkouts }),
+      checkouts,
       params.capabilities,
       commands,
     );
@@ -64,7 +67,7 @@ export function serve(): void {
     connection.onShutdown(() => session.service.renders.stop());
     connection.onInitialized(() => {
       watchWorkspace(session, folders, trusted);
-      if (trusted) watchCharts(session, cache);
+      if (trusted) watchCache(session, cache);
       watchSettings(session, () => refreshAnnotations(session));
       session.onSettled(() => refreshAnnotations(session));
       session.wake();

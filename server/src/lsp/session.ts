@@ -14,6 +14,7 @@ import type { Failure } from "../service/occurrences";
 import { deployedFrom } from "../service/reach";
 import { isAwaited } from "../service/renders";
 import type { Service } from "../service/service";
+import type { Checkouts } from "../host/checkouts";
 import { deletionsIn } from "./deletions";
 import { Publisher } from "./diagnostics";
 import { Documents } from "./documents";
@@ -47,6 +48,7 @@ export class Session {
   constructor(
     readonly connection: Connection,
     readonly service: Service,
+    readonly checkouts: Checkouts,
     readonly capabilities: ClientCapabilities,
     readonly clientCommands: readonly ClientCommand[],
   ) {
@@ -125,6 +127,11 @@ export class Session {
   hasRead(path: string): boolean {
     const { revision, comparing } = this.service;
     return revision.files.has(path) || (comparing?.past.files.has(path) ?? false);
+  }
+
+  rereadCheckouts(): void {
+    this.service.rereadCheckouts();
+    this.wake();
   }
 
   /** These files of the cache have changed, for HEAD as well. */

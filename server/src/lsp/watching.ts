@@ -27,7 +27,10 @@ export function watchWorkspace(
   const head = isTrusted
     ? new HeadWatcher(
         (next) => session.compareWith(next),
-        (changed) => session.takeInChangedFiles(changed),
+        (changed) => {
+          if (session.checkouts.refreshPins()) session.rereadCheckouts();
+          session.takeInChangedFiles(changed);
+        },
       )
     : undefined;
   if (head) head.follow(rootsOf(initial));

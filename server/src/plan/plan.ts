@@ -4,10 +4,12 @@ import { listed } from "../source/wording";
 import type { KubeObject, Site } from "../kubernetes/object";
 import { compareText, isWithin } from "../files/paths";
 import { buildOf, type RenderedBuild } from "../builds/build";
+import { originToShow } from "../changes/causes/other-checkouts";
 import type { Change } from "../changes/change";
 import { isFailing, type Action, type Cause, type Fate } from "../changes/claims/fate";
 import { claimsHeldBy, HOLDER_KEYS } from "../changes/claims/held-claims";
 import { idOfClaim } from "../changes/claims/stakes";
+import { hasSameObjects, unitOf, type Unit } from "../changes/matching/units";
 import { gapsOfEmptyRun } from "../changes/unread/files";
 import type { Gap, Place } from "../changes/unread/gap";
 import { canBeFetched } from "../features/fetch/address";
@@ -24,6 +26,8 @@ export interface DataPlan {
   readonly notCompared: readonly NotCompared[];
   /** The changed files and builds that hold claims, and that nothing deploys. */
   readonly notDeployed: readonly string[];
+  /** The same for those that only a pinned app reads, which gets them when it is promoted. */
+  readonly notPromoted: readonly string[];
   /** How many claims stay as they are. */
   readonly unchanged: number;
   /** How many builds cannot be read, and are the same on both sides. */
@@ -95,19 +99,28 @@ export function planOf(
   const idle = units.notDeployed.filter(({ objects }) =>
     objects.some((one) => isWanted(one) && claimsHeldBy(before, one).length > 0),
   );
+  const isEdited = (unit: Unit) => {
+    const next = live.after.lineage.build(unit.id);
+    return next !== undefined && !hasSameObjects(unit, unitOf(next));
+  };
   return {
     fails: [...claims, ...findings, ...notCompared].some(({ fails }) => fails),
     claims,
     findings,
     notCompared,
-    notDeployed: [...new Set(idle.map(({ id, build }) => build?.site.folder ?? id))].sort(compareText),
+    notDeployed: foldersOf(idle.filter(({ id }) => !live.before.isPreview(id))),
+    notPromoted: foldersOf(idle.filter((unit) => live.before.isPreview(unit.id) && isEdited(unit))),
     unchanged: Math.max(0, all.length - wanted.filter(({ action }) => action !== "create").length),
     unread: present.plan.builds.filter(isUnread).length,
   };
 }
 
+const foldersOf = (units: readonly Unit[]) =>
+  [...new Set(units.map(({ id, build }) => build?.site.folder ?? id))].sort(compareText);
+
 function plannedClaimOf(change: Change, fate: Fate, gate: Gate): PlannedClaim {
-  const { action, cause, name, holder, claim, reason, isDelayed, at } = fate;
+  const { action, cause, name, holder, claim, reason, isDelayed } = fate;
+  const at = originToShow(change, fate.at, buildOf(holder));
   const { build, cluster, scopes } = holder.site;
   const users = change.drops.filter((drop) => drop.fate === fate).map(({ workload }) => workload.title);
   const loss = users.length > 0 && isFailing(action) ? ` ${listed(users)} will run on without this data.` : "";
@@ -139,7 +152,7 @@ function notComparedOf({ after }: Change, gap: Gap, gate: Gate): NotCompared {
     isPast,
     reason,
     remedy,
-    fetchable: charts.length > 0 && charts.every(canBeFetched),
+    fetchable: gap.awaitsRemotes === true || (charts.length > 0 && charts.every(canBeFetched)),
     ...gate.judgeGap(gap),
   };
 }

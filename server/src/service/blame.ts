@@ -3,8 +3,11 @@ import { fileOf, firstWriterOf, headSpan, placeOf, type Origin } from "../source
 import { holdsOrigin } from "../source/patches";
 import { listed } from "../source/wording";
 import { depthOf, type Build } from "../kubernetes/object";
+import { isInOtherCheckout } from "../files/other-checkouts";
 import { compareText, isWithin, STDIN } from "../files/paths";
 import { SEVERITIES } from "../config/schema";
+import { buildOf } from "../builds/build";
+import { namerOfOrigin } from "../builds/checkout-uses";
 import { templateNameOf } from "../builds/helm/output";
 import { KEY } from "../index/keys";
 import { compareObjects } from "../index/object-index";
@@ -34,20 +37,33 @@ export function findingsOf(revision: Revision, group: Group, isWanted = isShown)
   const blamed = overlaysToBlame(ordered, copyCount(revision, group));
   const placed = ordered
     .map((occurrence, index) => ({ occurrence, at: blamed?.[index]?.at ?? writtenCauseOf(occurrence) }))
-    .filter(({ occurrence, at }) => isWanted(revision, occurrence, at));
+    .filter(({ occurrence, at }) => isWanted(revision, occurrence, at))
+    .map((one) => ({ ...one, ...namerOfOrigin(revision.plan, one.at, buildOf(one.occurrence.subject)) }))
+    .filter(({ occurrence, at, where }) => where === undefined || isWanted(revision, occurrence, at));
   // One value can be at fault twice in one object, as a mode that is both misspelt and out of place.
   const turns = groupBy(placed, ({ occurrence }) => occurrence.subject);
   const keyOf = (one: (typeof placed)[number]) =>
     `${placeOf(one.at)}|${turns.get(one.occurrence.subject)?.indexOf(one) ?? 0}`;
   return Array.from(groupBy(placed, keyOf).values(), ([first, ...others]) =>
-    toFinding(revision, first.at, [first.occurrence, ...others.map(({ occurrence }) => occurrence)]),
+    toFinding(revision, first.at, [first.occurrence, ...others.map(({ occurrence }) => occurrence)], first.where),
   );
+}
+
+const canBeOpened = (origin: Origin) => origin.standsFor === undefined && !isInOtherCheckout(fileOf(origin));
+
+/** The same fault in a pinned revision and in the working tree is reported where it can be mended. */
+export function withoutPreviewed(occurrences: readonly Occurrence[]): readonly Occurrence[] {
+  const isPreview = ({ subject }: Occurrence) => buildOf(subject)?.recipe.isPreview === true;
+  const keyOf = ({ rule, subject, message }: Occurrence) =>
+    [rule.id, subject.site.cluster, subject.site.build?.label, subject.namespace, subject.title, message].join();
+  const previewed = new Set(occurrences.filter(isPreview).map(keyOf));
+  return previewed.size === 0 ? occurrences : occurrences.filter((one) => isPreview(one) || !previewed.has(keyOf(one)));
 }
 
 /** Where the fault shows in a chart that the user cannot open, it sits on a value of theirs that leads to it. */
 function writtenCauseOf({ at, notes = [] }: Occurrence): Origin {
   const isWritten = (note: Note | undefined) =>
-    note?.isCause === true && note.at.standsFor === undefined && fileOf(note.at) === fileOf(at.origin);
+    note?.isCause === true && canBeOpened(note.at) && fileOf(note.at) === fileOf(at.origin);
   return (at.origin.standsFor === undefined ? undefined : notes.find(isWritten)?.at) ?? at.origin;
 }
 
@@ -82,17 +98,18 @@ function isShown(revision: Revision, { rule, subject, within, at: own }: Occurre
   );
 }
 
-function toFinding(revision: Revision, at: Origin, occurrences: Group): Finding {
+/** `where` is the place in another checkout that `at` stands for. */
+function toFinding(revision: Revision, at: Origin, occurrences: Group, where: string | undefined): Finding {
   const [{ rule, severity, message, notes = [], at: own }] = occurrences;
   const printed = at.printedAt && { at: at.printedAt, message: "The template prints it here" };
   const chain = [printed, ...notes, { at: own.origin, message: "The fault shows here" }].filter(
     (note) => note !== undefined,
   );
-  const others = chain.filter((note) => placeOf(note.at) !== placeOf(at) && note.at.standsFor === undefined);
+  const others = chain.filter((note) => placeOf(note.at) !== placeOf(at) && canBeOpened(note.at));
   return {
     rule: rule.id,
     severity,
-    message: message + buildsClause(revision, at, occurrences),
+    message: message + (where === undefined ? "" : ` (From ${where}.)`) + buildsClause(revision, at, occurrences),
     at,
     span: headSpan(at),
     related: distinctBy(others, (note) => placeOf(note.at)).map((note) => ({

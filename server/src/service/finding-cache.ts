@@ -1,6 +1,6 @@
 import { groupBy } from "../source/collections";
 import type { Revision } from "../index/revision";
-import { causeOf, copyCount, findingsOf } from "./blame";
+import { causeOf, copyCount, findingsOf, withoutPreviewed } from "./blame";
 import type { Finding } from "./finding";
 import type { Occurrence } from "./occurrences";
 
@@ -17,11 +17,15 @@ export class FindingCache {
 
   findings(revision: Revision, occurrences: readonly Occurrence[]): Finding[] {
     const entries = new Map<string, Entry>();
-    for (const [cause, group] of groupBy(occurrences, (occurrence) => this.causeOf(occurrence))) {
+    for (const [cause, group] of groupBy(withoutPreviewed(occurrences), (occurrence) => this.causeOf(occurrence))) {
       const [kept, copies] = [this.entries.get(cause), copyCount(revision, group)];
       const isSame =
         kept?.copies === copies && kept.group.length === group.length && kept.group.every((one, i) => one === group[i]);
-      entries.set(cause, isSame ? kept : { group, copies, findings: findingsOf(revision, group) });
+      // The line that names another checkout may move while what is in there stays.
+      const isInPlace = kept?.findings.every(
+        ({ at, span }) => at.standsFor === undefined || revision.isCurrent(span.source),
+      );
+      entries.set(cause, isSame && isInPlace ? kept : { group, copies, findings: findingsOf(revision, group) });
     }
     this.entries = entries;
     return [...entries.values()].flatMap(({ findings }) => findings);

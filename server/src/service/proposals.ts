@@ -5,6 +5,7 @@ import type { Trees } from "../source/edit/tree";
 import { placeOf } from "../source/origin";
 import type { KubeObject } from "../kubernetes/object";
 import { Claim } from "../kubernetes/storage";
+import { isInOtherCheckout } from "../files/other-checkouts";
 import { RELEASE_NAME } from "../builds/helm/helm";
 import type { Graph } from "../graph/graph";
 import type { Fix } from "../fixes/fix";
@@ -37,7 +38,7 @@ export function textEditsOf({ revision }: Service, wanted: readonly Edit[], tree
   const all = distinctBy(wanted, (edit) => (edit.op === "insert-text" ? placeOf(edit.target) + edit.text : edit));
   const sources = [...new Set(all.map(({ target }) => target.document.source))];
   const isOutOfDate = all.some(isStale);
-  if (isOutOfDate || sources.some(({ path }) => revision.isSnapshot(path))) return undefined;
+  if (isOutOfDate || sources.some(({ path }) => revision.isSnapshot(path) || isInOtherCheckout(path))) return undefined;
   // Two versions of one file would each be edited without the other's changes.
   if (groupBy(sources, ({ path }) => path).size < sources.length) return undefined;
   try {

@@ -93,6 +93,11 @@ export class Service {
     this.startOver({ ...this.revision.layout.options, roots });
   }
 
+  /** A ref of git, or something that was fetched, is not what it was. */
+  rereadCheckouts(): void {
+    this.startOver(this.revision.layout.options);
+  }
+
   /** Text that wins over the disk, or nothing to go back to the disk. */
   setBuffer(path: string, text: string | undefined): void {
     if (text === undefined) this.membership.buffers.delete(path);

@@ -86,7 +86,7 @@ test("a release is unread until it is fetched, and only fetch uses the network",
 
   expect(await user.fetch()).toMatchObject({ status: 0, stderr: "" });
   expect(user.check()).toMatchObject({ skipped: [], findings: [{ rule: "rejected-field", file: "a.yaml" }] });
-  expect(await user.fetch()).toEqual({ status: 0, stdout: "No chart needs fetching.\n", stderr: "" });
+  expect(await user.fetch()).toEqual({ status: 0, stdout: "Nothing needs fetching.\n", stderr: "" });
   expect(web.requests).toEqual(["/index.yaml", "/app-1.0.0.tgz"]);
 });
 

@@ -207,7 +207,7 @@ describe("an ApplicationSet", () => {
     holds("", { ...set(FOLDERS), ...SHOP }, { ...set(list("shop", "blog")), ...SHOP }, ""));
 });
 
-describe("a source is read from the working tree, so a change of what it names is not compared", () => {
+describe("without git, a change of the revision that a source names is not compared", () => {
   const from = (source, objects = [data()]) => shop(objects, { source: { ...specOf("apps/shop").source, ...source } });
   const generated = (revision) => {
     const generators = [{ git: { repoURL: specOf("").source.repoURL, revision, directories: [{ path: "apps/*" }] } }];
@@ -221,6 +221,7 @@ describe("a source is read from the working tree, so a change of what it names i
     ["another repository", from({}), from({ repoURL: "https://git.example.com/other.git" }), "unread"],
     ["a mirror", from({}), from({ repoURL: "git@mirror.example.com:us/deploy" }), ""],
     ["the default branch by name", from({ targetRevision: "HEAD" }), from({ targetRevision: "main" }), ""],
-    ["an app with no data", from({ targetRevision: "v1" }, []), from({ targetRevision: "v2" }, []), ""],
+    ["an app with no data", from({}, []), from({ targetRevision: "v2" }, []), ""],
+    ["one that may have had data", from({ targetRevision: "v1" }, []), from({ targetRevision: "v2" }, []), "unread"],
   ])("%s", holds);
 });

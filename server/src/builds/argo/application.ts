@@ -2,16 +2,20 @@ import { join, relative, resolve } from "node:path/posix";
 import picomatch from "picomatch";
 import { firstWriterOf } from "../../source/origin";
 import { Mapping, type Value } from "../../source/value";
+import { isFetchedPath } from "../../files/other-checkouts";
 import type { SkipCause } from "../../files/skipped";
 import { walk } from "../../files/walk";
 import { refOf, type Checkout } from "../checkout";
+import { useOfRemote } from "../checkout-uses";
 import type { ChartSource } from "../helm/find-chart";
 import { mergeValues, readValues } from "../helm/values";
 import type { ValuesSource } from "../helm/values-sources";
 import { isRemote, kustomizationAmong } from "../kustomize/locate";
 import { field, itemsAt, textAt, Unevaluable } from "../kustomize/values";
 import type { Context, Define, Recipe, Renderer } from "../recipe";
-import { isTemplated, isThisRepository, locateInRepository, nameOf, whyNotHere, type Located } from "../repository";
+import { pathOfRemoteFile } from "../remote";
+import { isTemplated, nameOf, openFolder, openPath, placeInSource, type Located } from "../repository";
+import { gitSourceOf } from "./git-source";
 
 /** An Argo CD Application builds each of its sources. */
 export const defineApplication: Define = (application, context) => recipesOf(application, undefined, context);
@@ -24,15 +28,14 @@ export function recipesOf(application: Value, set: Value | undefined, context: C
   // A source with neither only lends its files to another.
   const built = sources.filter((source) => source.isUnknown || field(source, "path") || field(source, "chart"));
   return built.map((source) => {
-    let { folder } = context.home;
+    let located: Located | undefined;
     let renderer: Renderer;
     try {
-      const located =
+      located =
         field(source, "chart") || isOci(source) ? undefined : locate(source, field(source, "path") ?? source, context);
-      folder = located?.path ?? folder;
       renderer = rendererOf(
         application,
-        located ? withOverrides(source, label, folder, context) : source,
+        located ? withOverrides(source, label, located.path, context) : source,
         located,
         sources,
         context,
@@ -42,16 +45,18 @@ export function recipesOf(application: Value, set: Value | undefined, context: C
       const reason = `Application "${label}" ${error.message}`;
       renderer = { type: "unread", at: source.withOrigin(error.at), cause: error.skipCause, reason };
     }
+    const folder = located?.folder ?? context.home.folder;
+    const url = field(source, "repoURL")?.string;
     const id = [
       "Application",
       cluster,
       application.get("metadata", "namespace")?.text,
       label,
-      folder,
+      located ? placeInSource(located, url) : folder,
       textAt(source, "chart"),
     ].join(":");
     const repository =
-      renderer.type === "unread" || field(source, "chart") ? undefined : field(source, "repoURL")?.string;
+      renderer.type === "unread" || field(source, "chart") || isFetchedPath(located?.path ?? "") ? undefined : url;
     return {
       id,
       label,
@@ -112,9 +117,8 @@ const isOci = (source: Value) => textAt(source, "repoURL").startsWith("oci://");
 const obstacle = (at: Value, cause: SkipCause, reason: string) => new Unevaluable(reason, at.origin, cause);
 
 function locate(source: Value, path: Value, context: Context): Located {
-  const located = locateInRepository(path.text ?? "", path, context);
-  const why = whyNotHere(path, isThisRepository(field(source, "repoURL"), context), located);
-  if (why || !located) throw obstacle(path, why?.cause ?? "not-evaluated", why?.reason ?? "");
+  const { located, obstacle: why } = openFolder(gitSourceOf(source, "targetRevision", context), path, path, context);
+  if (why) throw obstacle(path, why.cause, why.reason);
   return located;
 }
 
@@ -155,7 +159,7 @@ function rendererOf(
 ): Renderer {
   const destination = application.get("spec", "destination", "namespace");
   if (located && !isChart(source, context.reader.list(located.path) ?? []))
-    return { type: "argo", source, namespace: destination };
+    return { type: "argo", folder: located.path, source, namespace: destination };
   const helm = field(source, "helm");
   const name = field(helm, "releaseName") ?? application.get("metadata", "name");
   if (!name?.text || isTemplated(name) || helm?.isUnknown) {
@@ -208,16 +212,20 @@ function valueFilesOf(
   const encrypted = /^secrets(?:\+[\w-]+)?:\/\/(?:.*\?)?(.*)$/s.exec(text)?.[1];
   if (encrypted !== undefined)
     return [{ type: "secret", name: `"${text}"`, path: chart && resolve(chart.path, encrypted) }];
-  if (isRemote(text)) throw unknown("are remote");
+  if (isRemote(text)) {
+    const use = useOfRemote({ type: "file", url: text }, file, context.reader);
+    context.checkoutUses.push(use);
+    if (use.state !== "fetched") throw unknown("are remote");
+    return [{ type: "file", path: pathOfRemoteFile(text) }];
+  }
   if (/[${]/.test(text)) throw unknown("have a path that is not known");
   let path = text;
   if (ref !== undefined) {
     const lender = sources.find((source) => textAt(source, "ref") === ref);
-    if (!lender || isThisRepository(field(lender, "repoURL"), context) === false)
-      throw unknown("are in another repository");
-    const { base } = picomatch.scan(text);
-    const root = locateInRepository(base, file, context)?.root ?? context.reader.layout.boundaryOf(context.home.folder);
-    path = join(root, text);
+    const lent = lender && gitSourceOf(lender, "targetRevision", context);
+    const opened = lent && openPath(lent, picomatch.scan(text).base, file, context);
+    if (!opened || (opened.root === undefined && lent.isOurs === false)) throw unknown("are in another repository");
+    path = join(opened.root ?? context.reader.layout.boundaryOf(context.home.folder), text);
   } else if (chart) path = text.startsWith("/") ? join(chart.root, text) : resolve(chart.path, text);
 
   const { base, isGlob } = picomatch.scan(text);

@@ -8,7 +8,8 @@ import { goMatcher } from "../go-match";
 import { mergeValues } from "../helm/values";
 import { causedBy, field, itemsAt, mappingOf, textAt, Unevaluable } from "../kustomize/values";
 import type { Context } from "../recipe";
-import { isThisRepository, locateInRepository } from "../repository";
+import { openPath } from "../repository";
+import { gitSourceOf } from "./git-source";
 import { normalised } from "./go-template";
 
 /** The parameters for one Application. */
@@ -72,13 +73,7 @@ function folderMatcher(pattern: string): (path: string) => boolean {
 }
 
 function fromGit(settings: Value, context: Context): Parameters[] {
-  if (isThisRepository(field(settings, "repoURL"), context) === false) {
-    throw new Unevaluable(
-      "is not expanded: its git generator reads another repository",
-      settings.origin,
-      "other-repository",
-    );
-  }
+  const source = gitSourceOf(settings, "revision", context);
   const wantsFiles = field(settings, "files") !== undefined;
   const entries = itemsAt(settings, wantsFiles ? "files" : "directories");
   const matcherOf = (entry: Value) => (wantsFiles ? fileMatcher : folderMatcher)(textAt(entry, "path") || ".");
@@ -87,7 +82,11 @@ function fromGit(settings: Value, context: Context): Parameters[] {
   for (const entry of entries.filter((one) => !field(one, "exclude")?.isTrue)) {
     const { base, isGlob } = picomatch.scan(textAt(entry, "path"));
     const start = isGlob ? base : dirname(base);
-    const located = locateInRepository(start, entry, context);
+    const { located, root } = openPath(source, start, entry, context);
+    if (root === undefined && source.isOurs === false) {
+      const reason = "is not expanded: its git generator reads another repository";
+      throw new Unevaluable(reason, settings.origin, "other-repository");
+    }
     const matches = matcherOf(entry);
     const files = located ? walk(located.path, context.reader, () => "enter").map(({ path }) => join(start, path)) : [];
     const folders = (file: string): string[] =>

@@ -16,7 +16,7 @@ import { field, itemsAt, mapItems, mappingOf, textAt, Unevaluable } from "../kus
 import type { Reader } from "../reader";
 import type { ArgoRenderer } from "../recipe";
 
-export function renderArgo(folder: string, { source, namespace }: ArgoRenderer, files: Reader): BuildOutput {
+export function renderArgo({ folder, source, namespace }: ArgoRenderer, files: Reader): BuildOutput {
   const own = asksForDirectory(source) ? undefined : ownKustomization(folder, source, files);
   const stage = own
     ? build(overridden(own, field(source, "kustomize"), files), files)

@@ -16,11 +16,7 @@ import { componentsOf, generatedKustomization, ownKustomization, withOverrides }
 import { substituteVariables } from "./substitution";
 import { walk } from "../../files/walk";
 
-export function renderFlux(
-  folder: string,
-  { spec, source, variables, sealed }: FluxRenderer,
-  files: Reader,
-): BuildOutput {
+export function renderFlux({ folder, spec, source, variables, sealed }: FluxRenderer, files: Reader): BuildOutput {
   const isIgnored = sourceIgnore(source, files);
   const kustomization =
     ownKustomization(folder, spec, files) ?? generatedKustomization(folder, spec, scan(folder, files, isIgnored));

@@ -9,9 +9,10 @@ import { dataOf, writtenDataOf } from "../catalog";
 import type { ChartRequest, ChartSource } from "../helm/find-chart";
 import { readValues } from "../helm/values";
 import type { ValuesSource } from "../helm/values-sources";
+import { canonicalDigestOf } from "../inputs";
 import { causedBy, field, itemsAt, mappingOf, textAt, Unevaluable } from "../kustomize/values";
 import type { Context, Define, HelmRenderer, Recipe, Renderer } from "../recipe";
-import { locateInRepository, whyNotHere } from "../repository";
+import { openFolder } from "../repository";
 import { clusterOf, filesSource, idOf, namespaceOf, referredTo } from "./sources";
 
 /** A HelmRelease renders one chart. */
@@ -43,7 +44,13 @@ export const defineHelmRelease: Define = (object, context) => {
   } catch (error) {
     if (!(error instanceof Unevaluable)) throw error;
     const reason = `HelmRelease "${label}" is not rendered: ${error.message}`;
-    renderer = { type: "unread", at: object.withOrigin(error.at), cause: error.skipCause, reason };
+    renderer = {
+      type: "unread",
+      at: object.withOrigin(error.at),
+      cause: error.skipCause,
+      reason,
+      inputs: canonicalDigestOf(error.inputs),
+    };
   }
   const storageNamespace = (field(spec, "storageNamespace") ?? namespaceOf(object))?.text;
   const target = { name, namespace: namespace?.text, storageNamespace, chart: chartNameOf(renderer, context) };
@@ -52,7 +59,8 @@ export const defineHelmRelease: Define = (object, context) => {
   return [{ id, label, folder, cluster, namespace: namespace?.string, beside: build, checkouts, renderer, delivery }];
 };
 
-const unread = ({ origin }: Value, cause: SkipCause, why: string) => new Unevaluable(why, firstWriterOf(origin), cause);
+const unread = ({ origin }: Value, cause: SkipCause, why: string, inputs?: unknown) =>
+  new Unevaluable(why, firstWriterOf(origin), cause, inputs);
 
 function releaseNameOf(object: Value): string {
   const [spec, own] = [field(object, "spec"), object.get("metadata", "name")?.text ?? ""];
@@ -120,10 +128,9 @@ function fromTemplate(spec: Value, holder: Value, release: Value, context: Conte
     const request = { repository, name: at.text ?? "", version: textAt(spec, "version") || undefined, isPlainHttp };
     return { chart: { request, from: context.home.folder }, at, defaults: defaultsIn("") };
   }
-  const located = locateInRepository(at.text ?? "", at, context);
-  const { isOurs, checkout } = filesSource(reference, holder, context);
-  const obstacle = whyNotHere(at, isOurs, located);
-  if (obstacle || !located) throw unread(release, obstacle?.cause ?? "not-evaluated", `it ${obstacle?.reason ?? ""}`);
+  const { checkout, ...named } = filesSource(reference, holder, context);
+  const { located, obstacle } = openFolder(named, at, at, context);
+  if (obstacle) throw unread(release, obstacle.cause, `it ${obstacle.reason}`, checkout);
   return { chart: { folder: located.path }, at, defaults: defaultsIn(located.root), checkouts: [checkout] };
 }
 

@@ -1,10 +1,11 @@
 import { fileOf } from "../../source/origin";
 import type { Value } from "../../source/value";
+import { isFetchedPath } from "../../files/other-checkouts";
 import { isWithin } from "../../files/paths";
 import { dataOf } from "../catalog";
 import { field, itemsAt } from "../kustomize/values";
 import type { Context, Define, Variables } from "../recipe";
-import { locateInRepository, whyNotHere } from "../repository";
+import { openFolder } from "../repository";
 import { clusterOf, filesSource, idOf, referredTo } from "./sources";
 
 /** A Flux Kustomization builds one folder. */
@@ -12,11 +13,11 @@ export const defineKustomization: Define = (object, context) => {
   const [spec, label = ""] = [field(object, "spec"), object.get("metadata", "name")?.text];
   if (!spec) return [];
   const path = spec.isUnknown ? spec : field(spec, "path");
-  const { isOurs, url, ignore, checkout, source: origin } = filesSource(field(spec, "sourceRef"), object, context);
-  const located = locateInRepository(path?.text ?? "", path ?? spec, context);
-  const obstacle = whyNotHere(path, isOurs, located);
-  const folder = located && !obstacle ? located.path : context.home.folder;
-  const cluster = clusterOf(object, context) ?? (obstacle ? undefined : bootstrappedCluster(object, folder, context));
+  const { url, ignore, checkout, source: origin, ...named } = filesSource(field(spec, "sourceRef"), object, context);
+  const { located, obstacle } = openFolder(named, path, spec, context);
+  const folder = located?.folder ?? context.home.folder;
+  const isOurs = located !== undefined && !isFetchedPath(located.path);
+  const cluster = clusterOf(object, context) ?? (isOurs ? bootstrappedCluster(object, folder, context) : undefined);
   const delivery = { tool: "flux", owner: object } as const;
   const common = {
     id: idOf(object, cluster, folder),
@@ -26,8 +27,8 @@ export const defineKustomization: Define = (object, context) => {
     delivery,
     namespace: spec.get("targetNamespace")?.string,
   };
-  if (obstacle || !located) {
-    const { cause = "not-evaluated", reason = "" } = obstacle ?? {};
+  if (obstacle) {
+    const { cause, reason } = obstacle;
     return [
       {
         ...common,
@@ -46,7 +47,12 @@ export const defineKustomization: Define = (object, context) => {
     .flatMap((reference) => referredTo(reference, object, context) ?? [])
     .filter((holder) => !dataOf(holder));
   return [
-    { ...common, repository: url, checkouts: [checkout], renderer: { type: "flux", spec, source, variables, sealed } },
+    {
+      ...common,
+      repository: isOurs ? url : undefined,
+      checkouts: [checkout],
+      renderer: { type: "flux", folder: located.path, spec, source, variables, sealed },
+    },
   ];
 };
 

@@ -20,9 +20,12 @@ export function filesSource(reference: Value | undefined, holder: Value, context
   const url = isGit ? source?.get("spec", "url") : undefined;
   // Bootstrapping gives the repository's own source this name.
   const isOurs = (isGit && textAt(reference, "name") === "flux-system") || isThisRepository(url, context);
+  const [key, at] = refIn(source?.get("spec"));
+  const ref = { name: at?.text ?? "HEAD", isRange: key === "semver" };
   return {
     source,
     isOurs,
+    git: isGit && source ? { url, ref, at: at ?? url ?? source } : undefined,
     url: url?.string,
     ignore: source?.get("spec", "ignore")?.text,
     checkout: checkoutOf(reference, source),
@@ -32,9 +35,14 @@ export function filesSource(reference: Value | undefined, holder: Value, context
 /** Of the fields of a source's `ref`, the first that is set counts. */
 const REF_FIELDS = ["commit", "digest", "name", "semver", "tag", "branch"];
 
+function refIn(spec: Value | undefined): [key?: string, at?: Value] {
+  const key = REF_FIELDS.find((one) => textAt(spec?.get("ref"), one));
+  return key === undefined ? [] : [key, spec?.get("ref", key)];
+}
+
 function checkoutOf(reference: Value | undefined, source: Value | undefined): Checkout {
   const spec = source?.get("spec");
-  const ref = REF_FIELDS.map((key) => textAt(spec?.get("ref"), key)).find(Boolean) ?? "";
+  const ref = refIn(spec)[1]?.text ?? "";
   const repository = nameOf(textAt(spec, "url") || textAt(spec, "bucketName"));
   return { kind: textAt(reference, "kind"), repository, ref: source && refOf(ref) };
 }

@@ -6,6 +6,7 @@ import { distinctBy } from "../../source/collections";
 import { SourceText } from "../../source/text";
 import type { Value } from "../../source/value";
 import type { ChartClass } from "../../kubernetes/storage-charts";
+import { isInOtherCheckout } from "../../files/other-checkouts";
 import type { Reader } from "../reader";
 import { isPacked, readChart, type Chart } from "./chart";
 import { digestOf } from "./helm";
@@ -57,7 +58,7 @@ const trimmed = (url: string) => url.replace(/\/+$/, "");
 /** `trail` is the folders of the charts that depend on this one. */
 export function findChart(source: ChartSource, reader: Reader, trail: readonly string[] = []): FoundChart {
   if ("folder" in source) {
-    const found = chartAt(source.folder, true, reader, trail);
+    const found = chartAt(source.folder, !isInOtherCheckout(source.folder), reader, trail);
     return found ?? { chart: undefined, parts: [], uses: [], missingFolder: source.folder };
   }
   const { request } = source;

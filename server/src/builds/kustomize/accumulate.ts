@@ -151,8 +151,9 @@ class Visit {
   /** The kustomization that an entry names; nothing if it names something else. */
   private included(entry: Value): Kustomization | undefined {
     const { text, origin } = entry;
-    if (!text) return undefined;
-    const { is, path } = locate(this.kustomization.folder, text, this.files);
+    const target = this.level.pathOf(entry);
+    if (!text || target === undefined) return undefined;
+    const { is, path } = locate(this.kustomization.folder, target, this.files);
     if (is === "bare folder")
       throw new Unevaluable(`the folder "${text}" has no kustomization`, origin, "missing-file");
     const file = is === "kustomization" ? this.files.file(path) : undefined;

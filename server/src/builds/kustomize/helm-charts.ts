@@ -25,7 +25,7 @@ export function inflateCharts(level: Level, settings: Value): void {
   const home = resolve(folder, textAt(field(settings, "helmGlobals"), "chartHome") || "charts");
   for (const entry of itemsAt(settings, "helmCharts")) {
     const paths = [field(entry, "valuesFile") ?? [], itemsAt(entry, "additionalValuesFiles")].flat();
-    const remote = paths.find(({ text = "" }) => isRemote(text));
+    const remote = paths.filter((one) => isRemote(one.text ?? "") && level.pathOf(one) === undefined).at(0);
     if (remote) {
       stage.miss(
         new Unevaluable(`"${remote.text ?? ""}" is remote and is not fetched`, remote.origin, "remote-resource", entry),
@@ -40,7 +40,7 @@ export function inflateCharts(level: Level, settings: Value): void {
         type: "helm",
         chart: sourceOf(entry, home, level),
         release: { name: textAt(entry, "releaseName") || RELEASE_NAME, namespace },
-        values: valuesOf(entry, folder),
+        values: valuesOf(entry, level),
         home: { target: entry.origin, path: ["valuesInline"] },
         at: field(entry, "name") ?? entry,
       },
@@ -60,8 +60,8 @@ function sourceOf(entry: Value, home: string, { files, folder: from }: Level): C
     : { request: { repository, name, version: version || undefined }, from };
 }
 
-function valuesOf(entry: Value, folder: string): ValuesSource[] {
-  const fileAt = ({ text = "" }: Value): ValuesSource => ({ type: "file", path: resolve(folder, text) });
+function valuesOf(entry: Value, level: Level): ValuesSource[] {
+  const fileAt = (file: Value): ValuesSource => ({ type: "file", path: level.pathOf(file) ?? level.folder });
   const [file, written] = [field(entry, "valuesFile"), field(entry, "valuesInline")];
   const [base, inline] = [file ? [fileAt(file)] : [], written ? [{ type: "inline", value: written } as const] : []];
   const merge = textAt(entry, "valuesMerge");

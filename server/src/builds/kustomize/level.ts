@@ -1,7 +1,9 @@
-import { resolve } from "node:path/posix";
+import { join, resolve } from "node:path/posix";
 import type { Value } from "../../source/value";
 import type { ManifestFile } from "../../files/manifest-file";
+import { useOfRemote } from "../checkout-uses";
 import type { Reader } from "../reader";
+import { remoteOfEntry } from "../remote";
 import { documentsOf, isInline } from "./documents";
 import { isRemote } from "./locate";
 import type { Stage } from "./stage";
@@ -17,9 +19,20 @@ export class Level {
     readonly depth: number,
   ) {}
 
+  /** Where an entry leads. Nothing for a remote one that has not been fetched. */
+  pathOf(entry: Value): string | undefined {
+    const { text } = entry;
+    if (!text) return undefined;
+    if (!isRemote(text)) return resolve(this.folder, text);
+    const { request, path } = remoteOfEntry(text);
+    const use = useOfRemote(request, entry, this.files);
+    this.stage.checkoutUses.add(use);
+    return use.state === "fetched" ? join(use.root, resolve("/", path)).replace(/\/$/, "") : undefined;
+  }
+
   find(entry: Value): ManifestFile | undefined {
-    if (!entry.text || isRemote(entry.text)) return undefined;
-    const path = resolve(this.folder, entry.text);
+    const path = this.pathOf(entry);
+    if (path === undefined) return undefined;
     this.stage.consume(path, this.depth);
     return this.files.file(path);
   }
@@ -36,8 +49,10 @@ export class Level {
   }
 
   /** The fault of an entry that leads beyond the repository's boundary, if it does. */
-  refused({ text, origin }: Value): Unevaluable | undefined {
-    const refusal = text && !isRemote(text) ? this.files.refusal(resolve(this.folder, text)) : undefined;
+  refused(entry: Value): Unevaluable | undefined {
+    const { text, origin } = entry;
+    const path = this.pathOf(entry);
+    const refusal = path === undefined ? undefined : this.files.refusal(path);
     return refusal === undefined
       ? undefined
       : new Unevaluable(`"${text ?? ""}": ${refusal}`, origin, "outside-repository");
@@ -45,13 +60,16 @@ export class Level {
 
   /** Why an entry gives no file. */
   absent(entry: Value): Unevaluable {
-    return this.refused(entry) ?? missing(entry);
+    return this.refused(entry) ?? missing(entry, this.pathOf(entry) !== undefined);
   }
 }
 
-function missing({ text, origin }: Value): Unevaluable {
+function missing({ text, origin }: Value, isAtHand: boolean): Unevaluable {
   if (!text) return new Unevaluable("a path is expected here", origin);
-  if (isRemote(text)) return new Unevaluable(`"${text}" is remote and is not fetched`, origin, "remote-resource");
+  if (isRemote(text)) {
+    const reason = isAtHand ? "is not in what was fetched" : "is remote and is not fetched";
+    return new Unevaluable(`"${text}" ${reason}`, origin, "remote-resource");
+  }
   // A script may fill the name in before the build.
   return new Unevaluable(
     `"${text}" is missing or cannot be read`,

@@ -2,6 +2,7 @@ import type { Origin } from "../../source/origin";
 import type { Value } from "../../source/value";
 import { skippedAt, type Skipped } from "../../files/skipped";
 import type { BuildOutput } from "../build";
+import type { CheckoutUse } from "../checkout-uses";
 import { canonicalDigestOf } from "../inputs";
 import { mergeConfigurations, type Configuration } from "./configuration";
 import { NameIndex } from "./name-index";
@@ -24,6 +25,7 @@ export class Stage {
   slots: Slot[] = [];
   /** See `BuildOutput`. */
   readonly references: Value[] = [];
+  readonly checkoutUses = new Set<CheckoutUse>();
   configuration: Configuration | undefined;
   partial = false;
   /** An `openapi` file decides how lists merge. */
@@ -70,6 +72,7 @@ export class Stage {
     this.hasCustomSchema ||= other.hasCustomSchema;
     for (const [path, below] of other.#files) this.consume(path, depth + below);
     this.references.push(...other.references);
+    for (const use of other.checkoutUses) this.checkoutUses.add(use);
     this.#charts.push(...other.#charts);
     for (const [key, skipped] of other.#skipped) this.#skipped.set(key, skipped);
   }
@@ -173,6 +176,7 @@ export class Stage {
       partial: this.partial,
       files: this.#files,
       references: this.references,
+      checkoutUses: [...this.checkoutUses],
       templates: new Set(this.#charts.flatMap(({ templates = [] }) => [...templates])),
       charts: this.#charts.flatMap(({ charts = [] }) => charts),
       renderings: this.#charts.flatMap(({ renderings = [] }) => renderings),

@@ -1,6 +1,7 @@
 import { groupBy } from "../../source/collections";
 import type { Origin } from "../../source/origin";
 import type { SourceText } from "../../source/text";
+import { isInOtherCheckout } from "../../files/other-checkouts";
 import { ancestorsOf, isOnDisk, isWithin } from "../../files/paths";
 import type { Skipped } from "../../files/skipped";
 import type { Comparison } from "../matching/comparison";
@@ -46,7 +47,8 @@ export function changedLineNear(
   units: readonly (Unit | undefined)[],
 ): Place {
   const { past, present, live, files } = comparison;
-  const isChanged = (path: string) => !path.endsWith("/") && past.files.current(path) !== present.files.current(path);
+  const isChanged = (path: string) =>
+    !path.endsWith("/") && !isInOtherCheckout(path) && past.files.current(path) !== present.files.current(path);
   if (isChanged(file)) return changedLineIn(comparison, file, line);
   const builds = units.flatMap((unit) => unit?.build ?? []);
   const holders = builds.flatMap(({ id }) =>

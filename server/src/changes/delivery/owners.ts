@@ -27,16 +27,21 @@ export function definerOf({ before }: Comparison, build: RenderedBuild): KubeObj
   const written = writtenOwnerOf(build);
   if (!written) return undefined;
   const key = KEY.named(written.get("kind")?.text ?? "", written.get("metadata", "name")?.string);
-  const candidates = before.everywhere(key).filter(({ value }) => isSameWriting(value, written));
+  const candidates = before
+    .everywhere(key)
+    .filter((one) => isSameWriting(one.value, written) && (recipe.isPreview ?? !buildOf(one)?.recipe.isPreview));
   return candidates.find(({ site }) => couldBeEqual(site.cluster, recipe.cluster)) ?? candidates[0];
 }
+
+const isSameDeployment = (one: RenderedBuild | undefined, build: RenderedBuild) =>
+  one?.recipe.isPreview === build.recipe.isPreview && isSameOwner(one, build);
 
 /** What the owner of a build of the past has applied in the present. */
 export function nextBuildOf({ units, present }: Comparison, build: RenderedBuild): RenderedBuild | undefined {
   if (!build.owner) return undefined;
   const unit = units.before.find((one) => one.build === build);
   const candidates = unit ? [units.partners.get(unit), ...units.after].map((one) => one?.build) : present.plan.builds;
-  return candidates.find((one) => isSameOwner(one, build));
+  return candidates.find((one) => isSameDeployment(one, build));
 }
 
 /** The setting that has a build's owner uninstall it and start again. */
@@ -49,6 +54,6 @@ export function reinstallOf(comparison: Comparison, build: RenderedBuild): Value
 export function occasionOf({ units, past }: Comparison, unit: Unit): Occasion {
   const { build, delivery } = unit;
   if (!build?.owner) return units.partners.has(unit) ? "upgrade" : "install";
-  const former = [units.partners.get(unit)?.build, ...past.plan.builds].find((one) => isSameOwner(one, build));
+  const former = [units.partners.get(unit)?.build, ...past.plan.builds].find((one) => isSameDeployment(one, build));
   return !former || toolOf(former.recipe.delivery).reinstallFor?.(delivery) ? "install" : "upgrade";
 }

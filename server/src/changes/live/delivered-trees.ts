@@ -1,12 +1,13 @@
 import { dirname, relative } from "node:path/posix";
 import { groupBy, groupByEach } from "../../source/collections";
+import { isInOtherCheckout } from "../../files/other-checkouts";
 import { ancestorsOf, isKustomizationPath, isWithin, outermost } from "../../files/paths";
 import type { RenderedBuild } from "../../builds/build";
 import type { Revision } from "../../index/revision";
 import { Graph } from "../../graph/graph";
 import { Lineage, type Root } from "./lineage";
 import { OtherRoutes } from "./other-routes";
-import { ownerKeyOf } from "../../builds/owners";
+import { deliversOwnFolder, ownerKeyOf } from "../../builds/owners";
 import { isUnnamedChart } from "../../kubernetes/build-role";
 
 /** A folder of this repository that a tool such as Flux or Argo CD applies. */
@@ -31,7 +32,7 @@ export class DeliveredTrees {
   private constructor(private readonly revision: Revision) {
     this.lineage = new Lineage(revision);
     this.#all = revision.plan.builds
-      .filter(({ owner, role }) => owner && role === "manifests")
+      .filter((build) => build.role === "manifests" && deliversOwnFolder(build))
       .map((build) => ({ build, roots: this.lineage.rootsOf(build.id) }));
     this.#byRoot = groupByEach(this.#all, ({ roots }) => roots.map(({ id }) => id));
     this.#byFolder = groupBy(this.#all, ({ build }) => build.site.folder);
@@ -100,7 +101,9 @@ function around({ file, site }: Root, byFolder: ReadonlyMap<string, readonly Del
  */
 function treesOf({ build, roots }: DeliveredFolder): Set<string> {
   const { folder } = build.site;
-  const bases = [...build.files.keys()].filter((path) => isKustomizationPath(path) && !isWithin(path, folder));
+  const bases = [...build.files.keys()].filter(
+    (path) => isKustomizationPath(path) && !isWithin(path, folder) && !isInOtherCheckout(path),
+  );
   const parents = outermost([folder, ...bases.map(dirname)]).map(dirname);
   return new Set([folder, ...parents.filter((parent) => !roots.some(({ file }) => isWithin(file, parent)))]);
 }

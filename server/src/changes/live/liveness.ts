@@ -29,8 +29,19 @@ export class Liveness {
 
   /** By a build's id, or a plain file's path. */
   readonly isLive = memoized(
-    (id) => !isSample(this.lineage.build(id)) && this.lineage.rootsOf(id).some((root) => this.isRootLive(root)),
+    (id) =>
+      !isSample(this.lineage.build(id)) &&
+      !this.isPreview(id) &&
+      this.lineage.rootsOf(id).some((root) => this.isRootLive(root)),
   );
+
+  /** A preview that has swallowed the very object that pins it is all that is left of its app, and so must count. */
+  isPreview(id: string): boolean {
+    const { lineage } = this;
+    return (
+      lineage.build(id)?.recipe.isPreview === true && lineage.rootsOf(id).some(({ build }) => !build?.recipe.isPreview)
+    );
+  }
 
   readonly has = (object: KubeObject): boolean => this.isLive(object.site.scopes[0] ?? "") && !this.isGathered(object);
 

@@ -41,6 +41,8 @@ export interface Gap extends Place {
   readonly isSkipped?: boolean;
   /** The charts that it waits for, where it lacks nothing else. */
   readonly charts?: readonly ChartRequest[];
+  /** It waits only for repositories and files that can be fetched. */
+  readonly awaitsRemotes?: boolean;
 }
 
 export function placeAt({ present }: Comparison, origin: Origin): Place {

@@ -7,6 +7,7 @@ import type { SkipCause, Skipped } from "../../files/skipped";
 import type { RenderedBuild } from "../../builds/build";
 import { emptyMapping } from "../../builds/kustomize/values";
 import type { Delivery } from "../../builds/recipe";
+import { refusalOfRemote } from "../../builds/remote";
 import { isWorkload, usersOf } from "../../graph/mounts";
 import { changedLineNear } from "../causes/changed-lines";
 import type { Fate } from "../claims/fate";
@@ -42,6 +43,8 @@ const REMEDIES: Record<SkipCause, string> = {
   excluded: BY_HAND,
   "not-compared": BY_HAND,
 };
+
+const CURED_BY_REMOTES: readonly SkipCause[] = ["remote-resource", "other-repository", "unknown-values"];
 
 /** The unread parts that the change reaches, and that may have held data. */
 export function gapsInUnreadParts(comparison: Comparison, removals: Removals): Gap[] {
@@ -89,7 +92,7 @@ function changedParts(
   return [
     ...changed.map((part) => gapOf(comparison, part, part.reason, [after, before])),
     ...(changed.length > 0 ? [] : gone.filter(mayLiveOn)).map((part) =>
-      gapOf(comparison, part, `in the git revision, ${part.reason}`, [after, before]),
+      gapOf(comparison, part, `before the change, ${part.reason}`, [after, before]),
     ),
     ...prunedParts(
       comparison,
@@ -153,7 +156,7 @@ function unmarkedClaimIn({ site }: Unit): Claim {
 }
 
 function removed(comparison: Comparison, part: UnreadPart, why: string): Gap {
-  const reason = `in the git revision, ${part.reason}, and this change may delete its claims. ${why.replace(/\.$/, "")}`;
+  const reason = `before the change, ${part.reason}, and the change may delete its claims. ${why.replace(/\.$/, "")}`;
   return gapOf(comparison, part, reason, [part.unit]);
 }
 
@@ -161,11 +164,15 @@ function gapOf(comparison: Comparison, part: UnreadPart, reason: string, units: 
   const { cause, unit, file } = part;
   const uses = units.flatMap((one) => one?.build?.output.charts ?? []);
   const missing = uses.filter(({ from }) => from === "nowhere");
+  const remotes = CURED_BY_REMOTES.includes(cause) ? units.flatMap((one) => one?.build?.checkoutUses ?? []) : [];
+  const requests = remotes.flatMap(({ state, request }) => (state === "not-fetched" && request ? request : []));
+  const awaitsRemotes = requests.length > 0 && requests.every((request) => refusalOfRemote(request) === undefined);
   return {
     ...changedLineNear(comparison, part, units),
     cause,
     reason,
-    remedy: REMEDIES[cause],
+    remedy: awaitsRemotes ? FETCH : REMEDIES[cause],
+    awaitsRemotes,
     unit,
     namedIn: file,
     isSkipped: comparison.unread.after.includes(part),

@@ -1,6 +1,7 @@
 import { distinctBy } from "../../source/collections";
+import { listed } from "../../source/wording";
 import { Claim } from "../../kubernetes/storage";
-import { describeCheckout, mayBeSameCheckout, type Checkout } from "../../builds/checkout";
+import { describeCheckout, isGitCheckout, mayBeSameCheckout, type Checkout } from "../../builds/checkout";
 import { changedLineNear } from "../causes/changed-lines";
 import { claimsHeldBy } from "../claims/held-claims";
 import { bearsOnData } from "../claims/stakes";
@@ -34,20 +35,44 @@ export function unseenChangesIn(comparison: Comparison): Gap[] {
 
 type Doubt = Pick<Gap, "reason" | "remedy" | "charts">;
 
-/** A source is read from the working tree, whichever branch or tag it names. */
+/** A source that goes to another ref or repository is compared only if each side was read as what it is. */
 function otherCheckouts(comparison: Comparison, before: Unit, after: Unit): Doubt[] {
-  const [olds = [], nexts = []] = [before, after].map(({ build }) => build?.recipe.checkouts);
-  const moves = olds.flatMap((old, index) => {
+  const olds = checkoutsOf(before);
+  const nexts = checkoutsOf(after);
+  return olds.flatMap((old, index): Doubt | [] => {
     const next = nexts[index];
     // Sources may only have changed places.
     const isAmong = (all: readonly Checkout[], one: Checkout) => all.some((other) => mayBeSameCheckout(one, other));
     if (!next || (isAmong(nexts, old) && isAmong(olds, next))) return [];
-    return {
-      reason: `the source goes from ${describeCheckout(old)} to ${describeCheckout(next)}, but only the working tree is read, so the two are not compared`,
-      remedy: "Check out the new one, and plan with the old one as --since.",
-    };
+    const lacking = [old, next].filter(({ state }) => state === "lacking").map(({ ref = "" }) => ref);
+    const isCompared =
+      [old, next].some(({ root }) => root) && [old, next].every(({ isGit }) => isGit) && lacking.length === 0;
+    // The working tree may have lost the data that the old revision has.
+    const mayHaveData = old.state === "lacking" || before.objects.some((one) => bearsOnData(comparison.before, one));
+    if (isCompared || !mayHaveData) return [];
+    const move = `the source goes from ${describeCheckout(old)} to ${describeCheckout(next)}`;
+    return lacking.length > 0
+      ? {
+          reason: `${move}, but this clone does not have ${listed(lacking)}, so the two are not compared`,
+          remedy:
+            "Get the tags, branches and history with `git fetch --tags`, and `--unshallow` for a shallow clone, and plan again. A new tag must be pushed first.",
+        }
+      : {
+          reason: `${move}, but only the working tree is read, so the two are not compared`,
+          remedy: "Check out the new one, and plan with the old one as --since.",
+        };
   });
-  return moves.length > 0 && before.objects.some((one) => bearsOnData(comparison.before, one)) ? moves : [];
+}
+
+function checkoutsOf({ build }: Unit) {
+  const { checkouts = [], checkoutUses = [] } = build?.recipe ?? {};
+  return checkouts.map((checkout) => {
+    const isGit = isGitCheckout(checkout);
+    const { state, root } =
+      checkoutUses.find(({ repository, ref }) => isGit && repository === checkout.repository && ref === checkout.ref) ??
+      {};
+    return { ...checkout, ...(state === "default" && { ref: "HEAD" }), isGit, state, root };
+  });
 }
 
 function guardedClaims(before: Unit, after: Unit): Doubt[] {

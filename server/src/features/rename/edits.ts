@@ -2,6 +2,7 @@ import { CannotEdit, type Edit } from "../../source/edit/edit";
 import { toFileEdits, type FileEdit } from "../../source/edit/file-edits";
 import { writersOf } from "../../source/origin";
 import type { Value } from "../../source/value";
+import { isInOtherCheckout } from "../../files/other-checkouts";
 import type { Revision } from "../../index/revision";
 import { spellingAt } from "../written";
 import { CannotRename } from "./refusal";
@@ -23,6 +24,10 @@ export function toFiles(revision: Revision, edits: readonly Edit[]): readonly Fi
     if (!revision.isCurrent(source)) {
       throw new CannotRename(`The name is used in ${file}, whose present text cannot be read. Mend that file first.`);
     }
+    if (isInOtherCheckout(source.path))
+      throw new CannotRename(
+        `The name is used in ${file} of a pinned revision or a fetched source, which cannot be edited.`,
+      );
     if (target.indirect) throw new CannotRename(`A reference in ${file} is filled in by a template or a build.`);
     if (plan.consumed.has(source.path) && layout.rootOf(source.path) === undefined) {
       throw new CannotRename(

@@ -13,11 +13,17 @@ const judged = ({ fails, excuse }: Judgement) => ({
 
 const revisionOf = (isPast: boolean) => (isPast ? "before" : "after");
 
-export async function json({ service, plan }: PlanReport): Promise<string> {
+export async function json({ service, plan, shownAt }: PlanReport): Promise<string> {
   const claims = plan.claims.map((claim) => {
     const { action, cause, name, namespace, build, cluster, size, reason, isDelayed, safeRoute, span, isPast } = claim;
     const fields = { action, cause, name, namespace, build, cluster, size, reason, isDelayed, safeRoute };
-    return { ...fields, ...locationOf(span), revision: revisionOf(isPast), ...judged(claim) };
+    return {
+      ...fields,
+      ...locationOf(span),
+      file: shownAt(span.source.path, isPast),
+      revision: revisionOf(isPast),
+      ...judged(claim),
+    };
   });
   const described = await findingsAsJson(
     service,
@@ -25,6 +31,11 @@ export async function json({ service, plan }: PlanReport): Promise<string> {
   );
   const findings = plan.findings.map((finding, index) => ({
     ...described[index],
+    related: finding.finding.related.map(({ span, message }) => ({
+      ...locationOf(span),
+      file: shownAt(span.source.path, !service.revision.isCurrent(span.source)),
+      message,
+    })),
     claims: finding.claims.map(({ name, namespace, site: { cluster } }) => ({ name, namespace, cluster })),
     ...judged(finding),
   }));
@@ -34,7 +45,7 @@ export async function json({ service, plan }: PlanReport): Promise<string> {
       cause,
       build,
       cluster,
-      file: shown(file),
+      file: shownAt(file, isPast),
       line,
       revision: revisionOf(isPast),
       reason,
@@ -45,5 +56,6 @@ export async function json({ service, plan }: PlanReport): Promise<string> {
   });
   const { fails, unchanged, unread } = plan;
   const notDeployed = plan.notDeployed.map(shown);
-  return `${printableJson({ fails, claims, findings, notCompared, notDeployed, summary: { unchanged, unread } })}\n`;
+  const notPromoted = plan.notPromoted.map(shown);
+  return `${printableJson({ fails, claims, findings, notCompared, notDeployed, notPromoted, summary: { unchanged, unread } })}\n`;
 }

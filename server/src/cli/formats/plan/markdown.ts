@@ -12,7 +12,7 @@ const tableRow = (...cells: string[]) => `| ${cells.join(" | ")} |`;
 
 export function markdown(report: PlanReport): string {
   const rows = linesOf(report.plan)
-    .map(rowOf)
+    .map((line) => rowOf(line, report))
     .map(({ heading, fails, subject, size, where, why, excuse, advice }) =>
       tableRow(
         fails ? `**${heading}**` : heading + (excuse ? ` (${literal(excuse)})` : ""),

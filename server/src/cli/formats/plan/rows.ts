@@ -13,9 +13,10 @@ import { describeLocation } from "../format";
 export interface PlanReport {
   readonly service: Service;
   readonly plan: DataPlan;
-  /** As the command was given them. */
-  readonly since: string;
-  readonly paths: readonly string[];
+  /** The arguments that say what was compared, as the command was given them. */
+  readonly args: readonly string[];
+  /** A path as output shows it. The old side may be a folder of its own. */
+  readonly shownAt: (path: string, isPast: boolean) => string;
 }
 
 /** A line of a plan in words, for the formats that people read. */
@@ -34,9 +35,9 @@ export interface Row {
 
 const BEFORE = " (before the change)";
 
-export function rowOf(line: PlanLine): Row {
+export function rowOf(line: PlanLine, report: PlanReport): Row {
   const { fails, excuse, toApprove } = line;
-  const { route, ...words } = wordsOf(line);
+  const { route, ...words } = wordsOf(line, report);
   const entries = [...groupBy(toApprove, ({ config }) => config)].map(
     ([config, wanted]) => `add ${listed(wanted.map(entryTextOf))} to "approved" in ${shown(config)}`,
   );
@@ -44,7 +45,10 @@ export function rowOf(line: PlanLine): Row {
   return { ...words, heading: headingOf(line), fails, excuse: excuse && wordsOfExcuse(excuse), advice };
 }
 
-function wordsOf(line: PlanLine): Pick<Row, "subject" | "size" | "where" | "why"> & { route?: Row["advice"][number] } {
+function wordsOf(
+  line: PlanLine,
+  { shownAt }: PlanReport,
+): Pick<Row, "subject" | "size" | "where" | "why"> & { route?: Row["advice"][number] } {
   const inClusters = (clusters: readonly (string | undefined)[]) => {
     const known = [...new Set(clusters)].filter((one) => one !== undefined);
     return known.length > 0 ? `, ${known.length > 1 ? "clusters" : "cluster"} ${listed(known)}` : "";
@@ -52,7 +56,7 @@ function wordsOf(line: PlanLine): Pick<Row, "subject" | "size" | "where" | "why"
   switch (line.type) {
     case "claim": {
       const { span, isPast, build, cluster, size = "", reason, safeRoute } = line;
-      const where = `${shown(span.source.path)}:${rangeOf(span).start.line + 1}${isPast ? BEFORE : ""}, in ${build}${inClusters([cluster])}`;
+      const where = `${shownAt(span.source.path, isPast)}:${rangeOf(span).start.line + 1}${isPast ? BEFORE : ""}, in ${build}${inClusters([cluster])}`;
       return {
         subject: referenceOf(line),
         size,
@@ -68,19 +72,22 @@ function wordsOf(line: PlanLine): Pick<Row, "subject" | "size" | "where" | "why"
     }
     case "not-compared": {
       const { build, cluster, file, line: number, isPast, reason, remedy } = line;
-      const where = `${shown(file)}${number === undefined ? "" : `:${number}`}${isPast ? BEFORE : ""}${inClusters([cluster])}`;
+      const where = `${shownAt(file, isPast)}${number === undefined ? "" : `:${number}`}${isPast ? BEFORE : ""}${inClusters([cluster])}`;
       return { subject: build, size: "", where, why: `${capitalised(reason)}.`, route: ["To compare it", remedy] };
     }
   }
 }
 
 /** What follows the lines. */
-export function closingOf({ plan, since, paths }: PlanReport): string[] {
-  const { notDeployed, fails } = plan;
-  const command = quote(["claimcheck", "plan", ...paths, "--since", since, "--approve"]);
+export function closingOf({ plan, args }: PlanReport): string[] {
+  const { notDeployed, notPromoted, fails } = plan;
+  const command = quote(["claimcheck", "plan", ...args, "--approve"]);
   return [
     totalsOf(plan),
     ...(notDeployed.length > 0 ? [`Left out, since no cluster lists it: ${listed(notDeployed.map(shown), 5)}.`] : []),
+    ...(notPromoted.length > 0
+      ? [`Left out until a pinned source is moved to it: ${listed(notPromoted.map(shown), 5)}.`]
+      : []),
     ...(fails ? [`If all of this is meant, run ${command} REASON, and commit what it writes.`] : []),
   ];
 }

@@ -16,7 +16,7 @@ const SIGNS: Record<Row["heading"], string> = {
 };
 
 export function text(report: PlanReport): string {
-  const rows = linesOf(report.plan).map(rowOf);
+  const rows = linesOf(report.plan).map((line) => rowOf(line, report));
   const widthOf = (cell: (row: Row) => string) => Math.max(0, ...rows.map((row) => cell(row).length));
   const headingWidth = widthOf(({ heading }) => heading);
   const subjectWidth = Math.min(
