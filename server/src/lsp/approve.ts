@@ -67,6 +67,7 @@ export async function recordApproval(session: Session, { toApprove, reason }: Ap
     throw new ResponseError(LSPErrorCodes.RequestFailed, `${CONFIG_NAME} was not changed: ${reasonOf(error)}.`);
   }
 
+  await session.headWatcher?.reread();
   await session.idle();
   const files = listed(paths.map((path) => service.revision.layout.label(path)));
   // The new text of an open file is still on its way from the editor.

@@ -38,9 +38,10 @@ export class HeadWatcher {
   }
 
   /** What git ignores belongs to HEAD as well, so the same commit has other files once that changes. */
-  rereadSoon(): void {
+  reread(): Promise<void> {
     this.queue = this.queue.then(() => void (this.known = undefined));
-    this.refreshSoon();
+    this.refresh();
+    return this.queue;
   }
 
   private refresh(): void {

@@ -18,7 +18,7 @@ import type { Checkouts } from "../host/checkouts";
 import { deletionsIn } from "./deletions";
 import { Publisher } from "./diagnostics";
 import { Documents } from "./documents";
-import type { Head } from "./head";
+import type { Head, HeadWatcher } from "./head";
 import type { ClientCommand, Notifications } from "./protocol";
 import { Steadier } from "./steadier";
 import { supportOf, type Support } from "./support";
@@ -36,6 +36,8 @@ export class Session {
   readonly documents: Documents;
   readonly supports: Support;
   readonly typing: Typing;
+  /** Nothing where the workspace is not trusted. */
+  headWatcher: HeadWatcher | undefined;
   private readonly publisher: Publisher;
   private readonly steadier = new Steadier();
   private readonly logged = new WeakSet<Failure>();

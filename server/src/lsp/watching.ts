@@ -6,6 +6,7 @@ import {
   type WorkspaceFolder,
 } from "vscode-languageserver";
 import { ancestorsOf, isInAny, isOnDisk, isWithin, outermost } from "../files/paths";
+import { CONFIG_NAME } from "../config/config";
 import { isLookedFor, isOthersCode } from "../config/discovery";
 import { mayBeUnreadSource } from "../builds/unread-sources";
 import { disk } from "../host/disk";
@@ -33,6 +34,7 @@ export function watchWorkspace(
         },
       )
     : undefined;
+  session.headWatcher = head;
   if (head) head.follow(rootsOf(initial));
   else session.compareWith({ reason: "the workspace is not trusted" });
 
@@ -48,11 +50,14 @@ export function watchWorkspace(
     // A repository that is still being made cannot be read or watched yet.
     const isOfGit = (path: string) =>
       basename(path) === ".git" || (session.comparisonOff !== undefined && path.includes("/.git/"));
-    // Only git can tell whether a file that is no member has changed.
+    // Only git can tell whether a file that holds no object has changed.
     const isUnfollowed = (path: string) =>
-      !path.includes("/.git/") && !service.revision.isMember(path) && !isOthersCode(path, disk);
+      !path.includes("/.git/") && !service.revision.members.get(path)?.objects.length && !isOthersCode(path, disk);
     if (paths.some((path) => isOfGit(path) || isUnfollowed(path))) head?.refreshSoon();
-    if (paths.some((path) => basename(path) === ".gitignore")) head?.rereadSoon();
+    // An approval does not count in a new configuration that git ignores.
+    const isNewConfig = ({ uri, type }: FileEvent) =>
+      type === FileChangeType.Created && basename(fromUri(uri)) === CONFIG_NAME;
+    if (paths.some((path) => basename(path) === ".gitignore") || changes.some(isNewConfig)) void head?.reread();
     session.documents.followDisk(changes.map(({ uri }) => fromUri(uri)));
     service.touch(paths.filter((path) => !path.includes("/.git/")));
     session.wake();

@@ -79,6 +79,22 @@ describe("the headline and the rows that fail agree with the command", () => {
     expect(plan.rows.some(({ fails }) => fails)).toBe(status === 1);
   });
 
+  test.each([
+    ["helmfile.yaml", "releases: [{ name: db, chart: stable/db, version: 1.0.0 }]\n"],
+    ["main.tf", 'resource "helm_release" "db" {\n  chart = "db"\n  version = "1.0.0"\n}\n'],
+  ])("as %s changes on disk, and changes back", async (name, text) => {
+    const editor = await open(repositoryWith({ ...CLAIMS, [name]: text }));
+    for (const [next, status, verdict] of [
+      [text.replace("1.0.0", "2.0.0"), 1, /^The plan fails/],
+      [text, 0, /^The plan passes/],
+    ]) {
+      change(editor.root, { [name]: next });
+      await editor.changedOnDisk({ [name]: "changed" });
+      expect(planIn(editor.root).status).toBe(status);
+      await editor.until(async () => expect((await planOf(editor)).summary).toMatch(verdict));
+    }
+  });
+
   test("or the view says that it may not, where the owners are out of its sight", async () => {
     const root = repositoryWith({ "apps/notes.yaml": inShop("notes"), "flux.yaml": flux("apps", "./apps") });
     expect((await planOf(await open(join(root, "apps")))).summary).toContain("Only part of the repository is open");
@@ -144,6 +160,14 @@ describe("approving", () => {
     await approve(editor, dev.command.arguments, "Scratch");
     expect(configOf(editor.root)).toMatch(/^approved:\n.*shop\/notes\s+cluster: dev\s+reason: Scratch\n$/);
     expect(await approvals()).toMatchObject([{ command: prod.command }]);
+  });
+
+  test("in a configuration that git ignores, it says that this does not count", async () => {
+    const editor = await open(repositoryWith({ ...before, ".gitignore": CONFIG }, after));
+    await approve(editor, (await planOf(editor)).rows, reason);
+    expect(planIn(editor.root).status).toBe(1);
+    expect((await planOf(editor)).summary).toMatch(/^The plan fails/);
+    expect(editor.sent("window/showMessage")).toMatchObject([{ message: expect.stringContaining("does not count") }]);
   });
 
   test("an empty reason, or a line that does not fail, writes nothing", async () => {
