@@ -110,14 +110,21 @@ test("a row, a quick fix and the view's title each approve, with a reason", asyn
   for (const name of names) rmSync(join(editor.folder, `${name}.yaml`));
   await badge("4").waitFor();
 
-  await row("shop/mail").hover();
-  await row("shop/mail").getByRole("button", { name: "Approve" }).click();
+  await workbench.retry(async (patience) => {
+    await page.mouse.move(0, 0);
+    await row("shop/mail").hover();
+    await row("shop/mail").getByRole("button", { name: "Approve" }).click(patience);
+  });
   await giveReason("See [this](command:x) $(trash)");
   await badge("3").waitFor();
   await workbench.problem("shop/mail").waitFor({ state: "detached" });
-  await row("shop/mail").getByText("destroy").hover();
   const tooltip = page.locator(".monaco-hover", { hasText: "It does not fail the plan (approved: See [this]" });
-  await tooltip.waitFor();
+  // A list that is drawn again drops its tooltip.
+  await workbench.retry(async (patience) => {
+    await page.mouse.move(0, 0);
+    await row("shop/mail").getByText("destroy").hover();
+    await tooltip.waitFor(patience);
+  });
   expect(await tooltip.locator("a, .codicon-trash").count()).toBe(0);
 
   await fixProblem("shop/photos", "Approve what happens");
@@ -126,6 +133,8 @@ test("a row, a quick fix and the view's title each approve, with a reason", asyn
   expect(approvals()).toMatch(/shop\/mail[^]*shop\/photos\s+reason: Copied/);
 
   await workbench.open(".claimcheck.yaml");
+  await workbench.word("Copied").click();
+  await page.keyboard.press("ControlOrMeta+Home");
   await page.keyboard.insertText("# Unsaved\n");
   await page.locator(".sidebar").hover();
   await page.getByRole("button", { name: "Approve All" }).click();
