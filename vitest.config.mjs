@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
@@ -10,9 +10,19 @@ const MINUTE = 60_000;
 // By default one core is left free, which halves the speed of a two-core runner.
 const maxWorkers = availableParallelism();
 
+/** As esbuild's `binary` loader does. */
+const wasmAsBytes = {
+  name: "wasm-as-bytes",
+  enforce: "pre",
+  load: (id) =>
+    id.endsWith(".wasm") ? `export default Buffer.from("${readFileSync(id, "base64")}", "base64")` : undefined,
+};
+
 // The limits are there to end a hang, and not to time anything: even a clean-up can be slow on a busy disk.
 const project = (name, folders, options) => ({
+  plugins: [wasmAsBytes],
   test: {
+    server: { deps: { inline: [/\.wasm$/] } },
     name,
     include: [`test/${folders}/**/*.test.ts`],
     testTimeout: 5 * MINUTE,

@@ -24,11 +24,14 @@ await Promise.all([
     outfile: "dist/claimcheck.js",
     banner: { js: "#!/usr/bin/env node" },
     plugins: [oneParserShape],
+    loader: { ".wasm": "binary" },
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
     // The Node build of `yaml` reads process.env for every token, which is slow.
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
+    // The ES module of web-tree-sitter asks where it lies, although it is handed its WebAssembly.
+    define: { "import.meta.url": "__filename" },
   }),
   build({ ...forNode, entryPoints: ["client/src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] }),
   build({

@@ -55,7 +55,13 @@ export function isSameOwner(a: RenderedBuild | undefined, b: RenderedBuild | und
   return (
     registerOf(a.recipe.delivery) === registerOf(b.recipe.delivery) &&
     (namesOf(a).includes(namesOf(b)[0]) || namesOf(b).includes(namesOf(a)[0])) &&
+    sharesState(a.recipe.delivery, b.recipe.delivery) &&
     couldBeEqual(namespaceOf(a), namespaceOf(b)) &&
     couldBeEqual(a.recipe.cluster, b.recipe.cluster)
   );
+}
+
+export function sharesState(a: Delivery, b: Delivery): boolean {
+  const [ours, theirs] = [a, b].map((one) => ("release" in one ? one.release.states : undefined));
+  return !ours || !theirs || ours.some((state) => theirs.includes(state));
 }

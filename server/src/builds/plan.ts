@@ -14,6 +14,8 @@ export interface Plan {
   readonly consumed: ReadonlySet<string>;
   /** The files that were read to find the releases that files declare. */
   readonly declaring: ReadonlySet<string>;
+  /** Terraform files are unread until their parser has started. */
+  readonly awaitsParser?: boolean;
   /** What belongs to no build. */
   readonly skipped: readonly Skipped[];
   readonly memo: Memo;

@@ -16,6 +16,7 @@ import { isSameInput, Reader, type World } from "./reader";
 import type { Home, Recipe } from "./recipe";
 import { build, buildIdIn } from "./render";
 import { renderScript } from "./script/render";
+import { HCL_PARSER } from "./terraform/syntax";
 import { scriptId } from "./script/scopes";
 import { isUnnamedChart, isSample } from "../kubernetes/build-role";
 
@@ -112,6 +113,7 @@ export function makePlan(world: World, previous: Plan, changed: ReadonlySet<stri
         pending,
         consumed,
         declaring: declared.files,
+        awaitsParser: declared.awaitsParser,
         skipped,
         parents: found.parents,
         catalog: found.catalog,
@@ -131,6 +133,7 @@ function declare({ files }: World, outer: Reader, paths: readonly string[]) {
       const recipes = declaredBy(sources, reader);
       return {
         recipes,
+        awaitsParser: reader.reads.has(HCL_PARSER),
         files: new Set(
           [...reader.reads].filter(
             (path) => isOnDisk(path) && !path.endsWith("/") && files.file(path) && basename(path) !== CONFIG_NAME,

@@ -5,6 +5,7 @@ import type { SkipCause, Skipped } from "../files/skipped";
 import type { Catalog } from "./catalog";
 import type { Checkout } from "./checkout";
 import type { CheckoutUse } from "./checkout-uses";
+import type { Doubt } from "./helm/doubts";
 import type { ChartSource } from "./helm/find-chart";
 import type { ValuesSource } from "./helm/values-sources";
 import type { Reader } from "./reader";
@@ -95,6 +96,8 @@ export interface HelmRenderer {
   readonly apiVersions?: readonly string[];
   /** Settings of kustomizations to run on the output, in order. */
   readonly postRenderers?: readonly Value[];
+  /** Given where variables may fill in its values. Those that bear on storage are then doubts too. */
+  readonly doubts?: readonly Doubt[];
   /** Nobody installs it so: it only shows a chart's author what these values lead to. */
   readonly purpose?: "test" | "persistence";
 }
@@ -125,6 +128,10 @@ export interface ReleaseDelivery {
     /** What the tool knows it by, where that is not its name and its namespace. */
     readonly address?: string;
     readonly formerAddresses?: readonly string[];
+    /** What the record that holds its address is known by. Two releases are one only if they share one of these. */
+    readonly states?: readonly string[];
+    /** It is no release: it has the tool leave alone those at this address. */
+    readonly forgets?: string;
     readonly reusesValues?: boolean | undefined;
     /** Whether it takes over objects that another release or tool made. */
     readonly takesOwnership?: boolean | undefined;

@@ -17,6 +17,8 @@ import { describedReleases } from "./helm/described";
 import type { OwnerFields } from "./owner-fields";
 import type { Reader } from "./reader";
 import type { Declare, Define, Delivery, Recipe } from "./recipe";
+import { isTerraformSource, terraformReleases } from "./terraform/declare";
+import { terraformTool } from "./terraform/delivery";
 import type { Tool, VersionTest } from "./tool";
 import { unknownInstaller, unknownTool } from "./unknown-tool";
 
@@ -80,7 +82,7 @@ const SOURCES: Sources = {
     toolOf: (delivery) =>
       declaredReleaseTool(delivery, "helmfile does not uninstall a release that it no longer lists"),
   },
-  terraform: { toolOf: (delivery) => declaredReleaseTool(delivery) },
+  terraform: { files: { isOne: isTerraformSource, declare: terraformReleases }, toolOf: terraformTool },
   command: {
     toolOf: (delivery) => declaredReleaseTool(delivery, "no command uninstalls the release"),
   },

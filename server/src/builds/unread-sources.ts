@@ -57,10 +57,12 @@ const UNREAD_SOURCES: readonly UnreadSource[] = [
     isOne: ({ source }) => HELMFILE.test(source.path) || /^releases:[^]*\n\s+(- )?chart:/m.test(source.text),
   },
   {
-    noun: "Terraform module",
-    remedy: NAME_THE_RELEASE,
-    name: /\.(tf|tofu|tfvars|tf\.json)$/,
-    isOne: (file, workspace) => terraformAround(file, workspace).some((text) => TERRAFORM_DEPLOYS.test(text)),
+    noun: "Terraform file",
+    remedy: "Write it as a .tf file, or as a .tfvars file in or below its root module.",
+    name: /\.(tfvars|(tf|tofu|tfvars)\.json)$/,
+    isOne: (file, workspace) =>
+      file.source.text.includes('"helm_release"') ||
+      terraformAround(file, workspace).some((text) => TERRAFORM_DEPLOYS.test(text)),
   },
   { noun: "Fleet bundle", remedy: NAME_THE_RELEASE, name: /\/fleet\.ya?ml$/ },
   { noun: "Skaffold file", remedy: NAME_THE_RELEASE, name: /\/skaffold[^/]*\.ya?ml$/, isOne: has(/\bhelm:/) },

@@ -4,6 +4,8 @@ import type { Value } from "../source/value";
 // For an object of any kind, and for a chart's values: the fields that their keys show to be about storage.
 
 const STORAGE_KEY = /persist|pvc|claim|storage|^(nfs|hostPath)$/i;
+/** A chart's values may also rename its claims. */
+export const DECIDES_CLAIMS = /persist|pvc|claim|storage|volume|nameOverride|architecture/i;
 const NOT_KEPT = /^(ephemeral.*|emptyDir|cache\w*|status|annotations|labels|resourceClaims)$/;
 
 /** Scalars by their paths. An item that has a name is known by that, so that a new item moves no other. */

@@ -1,6 +1,7 @@
 import { isWithin } from "../files/paths";
 import type { Helm, HelmJob } from "../builds/helm/helm";
 import type { Plan } from "../builds/plan";
+import { HCL_PARSER, loadHclParser } from "../builds/terraform/syntax";
 
 /** Has helm do, in the background, the jobs that builds are waiting for. */
 export class Renders {
@@ -21,15 +22,16 @@ export class Renders {
   }
 
   /** Starts these jobs, and stops any other. */
-  follow(wanted: readonly HelmJob[]): void {
-    const jobs = new Map(wanted.map((job) => [job.key, job]));
+  follow(wanted: readonly HelmJob[], needsParser = false): void {
+    const jobs = new Map(wanted.map((job) => [job.key, (signal: AbortSignal) => this.helm.run(job, signal)]));
+    if (needsParser) jobs.set(HCL_PARSER, loadHclParser);
     for (const [key, { controller }] of this.running) {
       if (!jobs.has(key) && this.running.delete(key)) controller.abort();
     }
-    for (const [key, job] of jobs) {
+    for (const [key, run] of jobs) {
       if (this.isStopped || this.running.has(key) || this.finished.has(key)) continue;
       const controller = new AbortController();
-      const done = this.helm.run(job, controller.signal).then(() => {
+      const done = run(controller.signal).then(() => {
         if (controller.signal.aborted) return;
         this.running.delete(key);
         this.finished.add(key);
@@ -74,5 +76,5 @@ export class Renders {
 }
 
 /** Whether a build that this file or folder has a hand in is waiting for helm. */
-export const isAwaited = ({ pending }: Plan, path: string): boolean =>
-  pending.some(({ files }) => [...files.keys()].some((file) => isWithin(file, path)));
+export const isAwaited = ({ pending, awaitsParser }: Plan, path: string): boolean =>
+  awaitsParser === true || pending.some(({ files }) => [...files.keys()].some((file) => isWithin(file, path)));

@@ -165,7 +165,8 @@ export class Service {
     else if (this.checker.stale.size > 0) for (const subject of take(this.checker.stale, 16)) this.check(subject);
     else if (this.takeInRenderings()) return { done: 0 };
     // The past comes after helm, so that it shares the finished builds and helm gets only those that differ.
-    else if (this.tasks.past && this.revision.plan.pending.length === 0) return this.advance("past");
+    else if (this.tasks.past && this.revision.plan.pending.length === 0 && !this.revision.plan.awaitsParser)
+      return this.advance("past");
     else return undefined;
     return { done: 0 };
   }
@@ -303,7 +304,8 @@ export class Service {
     const past = this.comparing?.past;
     const pending = [...this.revision.plan.pending, ...(past?.plan.pending ?? [])];
     const jobs = pending.flatMap(({ output }) => output.pending ?? []);
-    this.renders.follow(jobs.length > 0 ? jobs : (this.change?.awaitedJobs ?? []));
+    const needsParser = [this.revision, past].some((one) => one?.plan.awaitsParser);
+    this.renders.follow(jobs.length > 0 ? jobs : (this.change?.awaitedJobs ?? []), needsParser);
     const keys = this.renders.takeFinished();
     if (keys.size === 0) return false;
     past?.resume(keys);

@@ -11,6 +11,7 @@ import type { HelmRenderer, Recipe, ReleaseDelivery, Renderer, UnreadRenderer } 
 import { isTemplated } from "../repository";
 import type { Tool } from "../tool";
 import { helmTool } from "./delivery";
+import { doubtAbout, type Doubt } from "./doubts";
 import type { ChartSource } from "./find-chart";
 import { RELEASE_NAME } from "./helm";
 
@@ -30,7 +31,9 @@ export interface Declaration {
   readonly variant?: string;
   readonly release?: ReleaseDelivery["release"];
   /** Throws `Unevaluable` where the chart or the values cannot be worked out. */
-  readonly contents: () => Pick<HelmRenderer, "chart" | "values" | "at" | "home" | "apiVersions">;
+  readonly contents: () => Pick<HelmRenderer, "chart" | "values" | "at" | "home" | "apiVersions" | "doubts">;
+  /** Given where variables may fill in its name, its namespace and its values. */
+  readonly doubts?: readonly Doubt[];
   /** For when it does: all that the release would be made from. */
   readonly inputs?: () => Pick<UnreadRenderer, "inputs" | "paths">;
 }
@@ -60,7 +63,12 @@ function rendererOf(declaration: Declaration, definition: Value, label: string):
   if (release?.switchedOffAt) return { type: "printed", objects: [] };
   try {
     const known = name?.string === undefined ? undefined : { name: name.string, namespace };
-    return { type: "helm", release: known, definition, ...contents() };
+    const made = contents();
+    const open = Object.entries({ name, namespace }).flatMap(([key, value]) =>
+      value?.isUnknown ? doubtAbout(`its ${key}`, value.origin, value) : [],
+    );
+    const doubts = declaration.doubts && [...declaration.doubts, ...open, ...(made.doubts ?? [])];
+    return { type: "helm", release: known, definition, ...made, doubts };
   } catch (error) {
     if (!(error instanceof Unevaluable)) throw error;
     const reason = `${noun} "${label}" is not rendered: ${error.message}`;

@@ -15,6 +15,7 @@ import { canonicalDigestOf } from "../inputs";
 import type { Reader } from "../reader";
 import type { HelmRenderer } from "../recipe";
 import { familyOf, layOut, type Chart } from "./chart";
+import { doubtsInValues, skippedFor } from "./doubts";
 import { describeRequest, findChart, type ChartUse } from "./find-chart";
 import { apisAskedIn } from "./guards";
 import { chartFilesOf, jobOf, RELEASE_NAME, RELEASE_NAMESPACE, withRelease, type HelmJob } from "./helm";
@@ -138,9 +139,10 @@ function renderChart(
   const broken = output.unreadable.map(({ reason }) =>
     skippedRelease(renderer, "chart-failed", `in its output, ${reason}`),
   );
+  const doubts = real.mayMakeClaims && renderer.doubts ? [...doubtsInValues(merged), ...renderer.doubts] : [];
   return {
     resources: finished.resources,
-    skipped: [...broken, ...finished.skipped],
+    skipped: [...broken, ...finished.skipped, ...doubts.map((doubt) => skippedFor(doubt, `release "${label}"`))],
     partial: broken.length > 0,
     guardedClaims: guardedClaimsAmong(output.resources, chart),
     ...shaping,
@@ -149,7 +151,7 @@ function renderChart(
 
 /** All that an unread release would be rendered from, wherever that lies and however it is laid out. */
 function inputsOf(
-  { release, values, postRenderers, apiVersions }: HelmRenderer,
+  { release, values, postRenderers, apiVersions, doubts }: HelmRenderer,
   charts: readonly Chart[],
   uses: readonly ChartUse[],
   reader: Reader,
@@ -173,7 +175,8 @@ function inputsOf(
       ? reader.file(source.path)
       : source;
   });
-  return canonicalDigestOf([files, uses.map(({ request }) => request), release, layers, postRenderers, apiVersions]);
+  const requests = uses.map(({ request }) => request);
+  return canonicalDigestOf([files, requests, release, layers, postRenderers, apiVersions, doubts]);
 }
 
 function hiddenValuesOf(sources: readonly ValuesSource[], reader: Reader): BuildOutput["hiddenValues"] {

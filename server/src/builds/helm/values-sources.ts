@@ -18,6 +18,17 @@ export type ValuesSource =
   /** Values that cannot be read, and are unlikely to bear on storage. They may be `written` in the repository, or at `path`, encrypted. */
   | { readonly type: "secret"; readonly name: string; readonly written?: Value | undefined; readonly path?: string };
 
+/** What `--set` takes: `a=1,b={x,y},c=one\,two`. */
+export function assignmentsIn({ origin, text = "" }: Value, isString: boolean): ValuesSource[] {
+  const assignments = text.matchAll(/((?:\\.|[^=,\\])+)=(\{[^}]*\}|(?:\\.|[^,\\])*)/gs);
+  return Array.from(assignments, ([, path = "", value = ""]) => ({
+    type: "set",
+    path,
+    value: new Scalar(origin, value.replace(/\\(.)/gs, "$1")),
+    isString,
+  }));
+}
+
 /** Values that cannot be read. */
 export class BadValues extends Error {}
 

@@ -1,5 +1,5 @@
 import { isSameValue, Mapping, type Value } from "../../source/value";
-import { changesBetween, storageFieldsOf } from "../../kubernetes/storage-fields";
+import { changesBetween, DECIDES_CLAIMS, storageFieldsOf } from "../../kubernetes/storage-fields";
 import { skippedAt } from "../../files/skipped";
 import { changedLineNear } from "../causes/changed-lines";
 import { isFailing, type Fate } from "../claims/fate";
@@ -8,9 +8,6 @@ import type { Comparison } from "../matching/comparison";
 import { unitOf, type Unit } from "../matching/units";
 import type { Gap } from "./gap";
 import { deletedBuilds } from "./parts";
-
-/** A chart's values may also rename its claims. */
-const DECIDES_CLAIMS = /persist|pvc|claim|storage|volume|nameOverride|architecture/i;
 
 /** The releases that are rendered without some of their values, where those have changed or may have made claims that now go. */
 export function gapsInHiddenValues(comparison: Comparison, removals: Removals, fates: readonly Fate[]): Gap[] {

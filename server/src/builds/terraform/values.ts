@@ -1,0 +1,96 @@
+import type { DocumentSpan } from "../../source/excerpt";
+import type { Origin } from "../../source/origin";
+import { Mapping, Scalar, Sequence, type Value } from "../../source/value";
+import { compareText } from "../../files/paths";
+import { canonicalDigestOf } from "../inputs";
+
+// Terraform's values are those of YAML. What is not known is a word in a string, so that it spoils only its own place.
+
+const UNKNOWN = /\$\w+__[\da-f]{8}/;
+const ONLY_UNKNOWN = new RegExp(`^${UNKNOWN.source}$`);
+
+/** Its word is the same in two revisions if all that it would be made from is. */
+export function unknown(at: Origin, label: string, ...inputs: unknown[]): Scalar {
+  const name = label.replace(/\W+/g, "_").replace(/^_+|_+$/g, "");
+  return new Scalar(at, `$${/^[a-z]/i.test(name) ? name.slice(0, 40) : "unknown"}__${digestOf(label, inputs)}`);
+}
+
+const digestOf = (...inputs: unknown[]) => canonicalDigestOf(inputs).slice(0, 8);
+
+export const isUnknownWord = (text: string): boolean => ONLY_UNKNOWN.test(text);
+
+/** Not even its type is known. */
+export const isUnknown = (value: Value): boolean => isUnknownWord(value.text ?? "");
+
+export const holdsUnknown = (value: Value): boolean =>
+  UNKNOWN.test(value.text ?? "") || [...value.items, ...value.entries.values()].some(holdsUnknown);
+
+export const labelOf = ({ text = "" }: Value): string => text.replace(/^\$|__[\da-f]{8}$/g, "");
+
+/** A branch of a template that may be the one that counts, and is not the one that was taken. */
+export interface Fork {
+  readonly at: Origin;
+  /** Of both branches. */
+  readonly text: string;
+  readonly inputs: string;
+}
+
+/** What a string was made from, which keeps the places of the YAML in it. */
+export type Form =
+  | { readonly type: "file"; readonly path: string }
+  | { readonly type: "encoded"; readonly data: Value }
+  | { readonly type: "template"; readonly body: DocumentSpan; readonly forks: readonly Fork[] };
+
+export class Text extends Scalar {
+  constructor(
+    origin: Origin,
+    text: string,
+    readonly form: Form,
+  ) {
+    super(origin, text);
+  }
+
+  override withOrigin(origin: Origin): Text {
+    return new Text(origin, this.text ?? "", this.form);
+  }
+}
+
+export const formOf = (value: Value): Form | undefined => (value instanceof Text ? value.form : undefined);
+
+/** Each item is its own key. */
+export class SetOf extends Sequence {}
+
+export function setOf(at: Origin, items: readonly Value[]): SetOf {
+  const byText = new Map(items.map((item) => [item.text ?? JSON.stringify(item), item]));
+  return new SetOf(
+    at,
+    sorted(byText).map(([, item]) => item),
+  );
+}
+
+export const sorted = (entries: ReadonlyMap<string, Value>): [string, Value][] =>
+  [...entries].sort(([a], [b]) => compareText(a, b));
+
+/** The keys and values that `for` visits. Nothing for a scalar. */
+export function pairsOf(value: Value): [Value, Value][] | undefined {
+  if (value instanceof Mapping) return sorted(value.entries).map(([key, item]) => [new Scalar(item.origin, key), item]);
+  if (!(value instanceof Sequence)) return undefined;
+  return value.items.map((item, index) => [value instanceof SetOf ? item : new Scalar(item.origin, index), item]);
+}
+
+export const truthOf = ({ text }: Value): boolean | undefined =>
+  text === "true" || text === "false" ? text === "true" : undefined;
+
+export const numberOf = ({ text = "" }: Value): number | undefined =>
+  /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(text) ? Number(text) : undefined;
+
+const sizes = new WeakMap<Value, number>();
+
+/** As it would be written out: a local that is used twice counts twice. */
+export function sizeOf(value: Value): number {
+  if (value instanceof Scalar) return 1 + (value.text?.length ?? 0);
+  const size =
+    sizes.get(value) ?? [...value.items, ...value.entries.values()].reduce((sum, part) => sum + sizeOf(part), 1);
+  sizes.set(value, size);
+  return size;
+}
