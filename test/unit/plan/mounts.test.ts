@@ -58,6 +58,7 @@ describe("PostgreSQL, while its claim stays,", () => {
     ["has its volume renamed", db(), db({ pod: on("data", "disk"), mount: { name: "disk" } }), []],
     ["is renamed", db(), [withMetadata(database(), { name: "postgres" }), claim("data")], []],
     ["points at a clone", db(), [...db({ pod: on("fresh") }), clone], []],
+    ["points at another directory of one", db(), [...db({ pod: on("fresh"), mount: { subPath: "db" } }), clone], LEFT],
   ])("%s", failsWith);
 });
 
@@ -69,6 +70,8 @@ test("a kustomization's folder moves, and its mount goes", () => {
   const failuresAfter = (objects) => failuresOf(planBetween(within("apps/db", db()), within("data/store", objects)));
   expect(failuresAfter(db({ container: NO_MOUNTS }))).toEqual(LEFT);
   expect(failuresAfter(db())).toEqual([]);
+  const renamed = withMetadata(database({ pod: EMPTY }), { name: "store" });
+  expect(failuresAfter([renamed, claim("data")])).toEqual(LEFT);
 });
 
 describe("a mount that moves to /srv", () => {

@@ -10,7 +10,7 @@ import type { Graph } from "../../graph/graph";
 import { isWorkload } from "../../graph/mounts";
 import { claimMountsOf, imageOf } from "../../graph/servers";
 import type { Comparison } from "./comparison";
-import type { Placed } from "./pairs";
+import type { Pair, Placed } from "./pairs";
 
 /** The programs that a workload runs: each container's server, whoever built it, or else its image without the tag. */
 function programsOf(graph: Graph, workload: Workload): string[] {
@@ -100,7 +100,10 @@ function newcomersInPlaceOf(comparison: Comparison, former: KubeObject): KubeObj
     const [was, is] = [old.unit.build, unit.build];
     if (!was || !is)
       return !was && !is && object.name === former.name && couldBeEqual(object.namespace, former.namespace);
-    if (!was.owner) return unit === partner;
+    // A folder that is edited as it moves has no partner, but its other objects show where it went.
+    const leadsThere = ({ before, after, how }: Pair) =>
+      how === "moved" && before.unit === old.unit && after.unit === unit;
+    if (!was.owner) return partner ? unit === partner : comparison.pairs.some(leadsThere);
     // One environment may go as another comes, and their thin overlays are alike, so a moved folder must hold the whole app.
     const isWhole = was.role !== "manifests" || [...was.files.keys()].every((path) => isWithin(path, was.site.folder));
     return was.label === is.label && (was.entry === is.entry || isWhole);

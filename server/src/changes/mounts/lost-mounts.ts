@@ -151,13 +151,16 @@ function hasDataOf(
     couldBeEqual(holder.namespace, next.holder.namespace)
   )
     return true;
+  const isSameDirectory = couldBeEqual(old.mount.directory, mount.directory);
   if (address && next.address && !isDestroyed && !isNeverMade(comparison, next.claim)) {
     const place = join(address, old.mount.directory ?? "", "/");
-    if (address === next.address || place === join(next.address, mount.directory ?? "", "/")) return true;
+    if (address === next.address && isSameDirectory) return true;
+    if (place === join(next.address, mount.directory ?? "", "/")) return true;
   }
   if (claimName === undefined)
     return next.claim === undefined ? false : next.address === undefined && next.claim.volumeName !== undefined;
-  return next.claim !== undefined && carriesDataOver(comparison, { name: claimName, claim, isDestroyed }, next.claim);
+  const former = { name: claimName, claim, isDestroyed };
+  return isSameDirectory && next.claim !== undefined && carriesDataOver(comparison, former, next.claim);
 }
 
 /** Whether the program may look at the mount's new path. For a known server, its data directory tells. */
