@@ -1,11 +1,12 @@
 // npm run bench -- [FOLDER...] [--releases FOLDER --chart CHART] [--only PART]
-// Each FOLDER is a real repository to measure as well. The parts are check, plan, releases, editing, scaling, growth and limits.
+// Each FOLDER is a real repository to measure as well. The parts are check, plan, reach, releases, editing, scaling, growth and limits.
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { BIN, measure, percentile } from "./command";
 import { startEditing } from "./editing";
+import { measureReach } from "./reach";
 import { measureReleases, repositoryFrom } from "./releases";
 import { EXCESSIVE, GROWING, writeFiles } from "./shapes";
 import { SHAPES, writeWorkload } from "./workload";
@@ -85,6 +86,13 @@ function planning(scratch) {
   row("10,001 files: plan", `${cost(plan)}, ${ratio(plan.seconds, check.seconds)} a check`);
 }
 
+function reach(scratch) {
+  const { check, ofTag, ofSize } = measureReach(scratch, 300, 3);
+  row("300 releases, empty cache: check", cost(check));
+  row("plan of one new image tag", `${cost(ofTag)}, ${ratio(ofTag.seconds, check.seconds)} a check`);
+  row("plan of one larger claim", `${cost(ofSize)}, ${ratio(ofSize.seconds, check.seconds)} a check`);
+}
+
 function releases(scratch, folder, chart) {
   const { releases: count, helm, without, first, second, planned } = measureReleases(scratch, folder, chart, 3);
   const added = (run) => `${cost(run)}, adds ${ratio(run.seconds - without.seconds, helm.seconds)} the loop`;
@@ -108,6 +116,7 @@ async function main(scratch) {
       for (const folder of positionals) againstBaseline(basename(folder), folder);
     },
     plan: () => planning(scratch),
+    reach: () => reach(scratch),
     releases: () => values.releases && releases(scratch, values.releases, values.chart),
     async editing() {
       for (const shape of ["distinct", "a kustomization each"]) await editing(scratch, shape);

@@ -41,5 +41,11 @@ const flags = {
   plan: ["--format=markdown", ...comparison, ...[...linesOf(inputs.allow), ...labels].map((one) => `--allow=${one}`)],
 };
 
-const args = [COMMAND, step, ...flags[step], "--", ...linesOf(inputs.paths)];
-process.exitCode = spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 2;
+function run(own) {
+  const args = [COMMAND, step, ...own, "--", ...linesOf(inputs.paths)];
+  return spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 2;
+}
+
+// With --since, fetch gets only what the plan needs, and check needs every chart.
+const fetchesAll = step === "fetch" && since && inputs.check.toLowerCase() === "true";
+process.exitCode = Math.max(fetchesAll ? run([]) : 0, run(flags[step]));

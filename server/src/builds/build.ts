@@ -1,9 +1,9 @@
-import { fileOf, firstWriterOf } from "../source/origin";
+import { fileOf, firstWriterOf, writersOf } from "../source/origin";
 import type { Value } from "../source/value";
 import { analysedKind } from "../kubernetes/kinds";
 import type { Assumption, Build, KubeObject, Site } from "../kubernetes/object";
 import { viewOf } from "../kubernetes/views";
-import type { Resource } from "../files/manifest-file";
+import { resourcesIn, type Resource } from "../files/manifest-file";
 import type { Skipped } from "../files/skipped";
 import type { CheckoutUse } from "./checkout-uses";
 import type { ChartUse } from "./helm/find-chart";
@@ -53,6 +53,8 @@ export interface ChartRendering {
   readonly job: HelmJob;
   /** The same for a cluster that serves each API that the templates ask about. Nothing if they ask about none. */
   readonly withApis: HelmJob | undefined;
+  /** The kinds that the chart or its values spell out. It prints no other. */
+  readonly kinds: readonly string[];
 }
 
 export const unreadOutput = (skipped: Skipped): BuildOutput => ({
@@ -61,6 +63,21 @@ export const unreadOutput = (skipped: Skipped): BuildOutput => ({
   partial: true,
   files: new Map([[skipped.file, 0]]),
 });
+
+/** For objects that no file has as they stand. `sources` is what they are made from, the nearest first. */
+export function printedOutput(
+  objects: readonly Value[],
+  skipped: readonly Skipped[],
+  sources: readonly Value[],
+): BuildOutput {
+  const paths = new Set([...sources, ...objects].flatMap(({ origin }) => writersOf(origin).map(fileOf)));
+  return {
+    resources: objects.flatMap(resourcesIn),
+    skipped,
+    partial: skipped.length > 0,
+    files: new Map(Array.from(paths, (path, depth) => [path, depth])),
+  };
+}
 
 /** A build with its objects. It stays the same object for as long as its recipe and all that it read stay the same. */
 export class RenderedBuild implements Build {
@@ -156,6 +173,7 @@ function roleOf(renderer: Renderer): BuildRole {
     case "helm":
       if (renderer.release) return "release";
       return renderer.purpose === "test" ? "chart-test" : renderer.purpose === "persistence" ? "chart-trial" : "chart";
+    case "resource-set":
     case "printed":
       return "release";
     case "script":

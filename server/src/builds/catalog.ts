@@ -17,6 +17,7 @@ const KINDS = [
   "HelmChart",
   "Bucket",
   "ExternalArtifact",
+  "ResourceSetInputProvider",
 ] as const;
 
 export type CatalogKind = (typeof KINDS)[number];
@@ -57,6 +58,11 @@ export class Catalog {
         return others.every(({ value }) => contentOf(value) === contentOf(first.value)) ? first.value : undefined;
     }
     return undefined;
+  }
+
+  inCluster(from: Home, kind: CatalogKind): Value[] {
+    const entries = [...this.named(kind).values()].flat();
+    return entries.filter(({ home }) => couldBeEqual(home.cluster, from.cluster)).map(({ value }) => value);
   }
 
   all(kind: CatalogKind): Value[] {

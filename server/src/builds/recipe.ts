@@ -45,6 +45,7 @@ export type Renderer =
   | FluxRenderer
   | ArgoRenderer
   | HelmRenderer
+  | ResourceSetRenderer
   /** Objects that were worked out along with the recipe. */
   | { readonly type: "printed"; readonly objects: readonly Value[]; readonly skipped?: readonly Skipped[] }
   | UnreadRenderer;
@@ -77,6 +78,12 @@ export interface ArgoRenderer {
   readonly folder: string;
   readonly source: Value;
   readonly namespace: Value | undefined;
+}
+
+export interface ResourceSetRenderer {
+  readonly type: "resource-set";
+  readonly set: Value;
+  readonly inputs: readonly Value[];
 }
 
 export interface HelmRenderer {
@@ -113,7 +120,7 @@ export type Variables = readonly (Value | undefined)[];
 /** Who applies the objects. sources.ts says what each does to them. */
 export type Delivery =
   | { readonly tool: "kubectl" | "helm" }
-  | { readonly tool: "flux"; readonly owner: Value }
+  | { readonly tool: "flux" | "resource-set"; readonly owner: Value }
   | { readonly tool: "flux-release"; readonly owner: Value; readonly target: ReleaseTarget }
   | { readonly tool: "argo"; readonly owner: Value; readonly set?: Value }
   | ReleaseDelivery;

@@ -1,9 +1,7 @@
-import { resourcesIn } from "../files/manifest-file";
-import { skippedAt, type Skipped } from "../files/skipped";
-import { writersOf, fileOf } from "../source/origin";
-import type { Value } from "../source/value";
+import { skippedAt } from "../files/skipped";
 import { renderArgo } from "./argo/source";
-import { RenderedBuild, unreadOutput, type BuildOutput } from "./build";
+import { printedOutput, RenderedBuild, unreadOutput, type BuildOutput } from "./build";
+import { renderResourceSet } from "./flux-operator/render";
 import { renderFlux } from "./flux/folder";
 import { renderRelease } from "./helm/render";
 import { canonicalDigestOf } from "./inputs";
@@ -44,7 +42,9 @@ function render({ renderer, label, delivery }: Recipe, reader: Reader): BuildOut
     case "helm":
       return renderRelease(label, renderer, reader);
     case "printed":
-      return printedOutput(renderer.objects, renderer.skipped ?? [], "owner" in delivery ? delivery.owner : undefined);
+      return printedOutput(renderer.objects, renderer.skipped ?? [], "owner" in delivery ? [delivery.owner] : []);
+    case "resource-set":
+      return renderResourceSet(renderer);
     case "unread": {
       const files = (renderer.paths ?? []).map((path) => reader.file(path));
       const inputs = canonicalDigestOf([inputsOfOwner(delivery), renderer.inputs, files]);
@@ -56,14 +56,4 @@ function render({ renderer, label, delivery }: Recipe, reader: Reader): BuildOut
 function inputsOfOwner(delivery: Delivery): unknown {
   const owner = "owner" in delivery ? delivery.owner : undefined;
   return owner && (fieldsOf(owner)?.inputsIn(owner.get("spec")) ?? owner.get("spec"));
-}
-
-function printedOutput(objects: readonly Value[], skipped: readonly Skipped[], owner: Value | undefined): BuildOutput {
-  const paths = [owner ?? [], ...objects].flat().flatMap(({ origin }) => writersOf(origin).map(fileOf));
-  return {
-    resources: objects.flatMap(resourcesIn),
-    skipped,
-    partial: skipped.length > 0,
-    files: new Map([...new Set(paths)].map((path, depth) => [path, depth])),
-  };
 }

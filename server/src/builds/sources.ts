@@ -8,12 +8,15 @@ import { defineApplication } from "./argo/application";
 import { defineApplicationSet } from "./argo/application-set";
 import { argoTool } from "./argo/delivery";
 import { APPLICATION_FIELDS, APPLICATION_SET_FIELDS } from "./argo/fields";
+import { resourceSetTool } from "./flux-operator/delivery";
+import { defineResourceSet } from "./flux-operator/inputs";
 import { fluxTool, helmReleaseTool } from "./flux/delivery";
-import { HELM_RELEASE_FIELDS, KUSTOMIZATION_FIELDS } from "./flux/fields";
+import { HELM_RELEASE_FIELDS, KUSTOMIZATION_FIELDS, RESOURCE_SET_FIELDS } from "./flux/fields";
 import { defineHelmRelease } from "./flux/helm-release";
 import { defineKustomization } from "./flux/kustomization";
 import { declaredReleaseTool, withoutRedeclared } from "./helm/declared";
 import { describedReleases } from "./helm/described";
+import { helmfileReleases, isHelmfile } from "./helmfile/helmfiles";
 import type { OwnerFields } from "./owner-fields";
 import type { Reader } from "./reader";
 import type { Declare, Define, Delivery, Recipe } from "./recipe";
@@ -66,6 +69,12 @@ const SOURCES: Sources = {
     ],
     toolOf: ({ owner, target }) => helmReleaseTool(owner, target),
   },
+  "resource-set": {
+    objects: [
+      { kind: "ResourceSet", group: "fluxcd.controlplane.io", define: defineResourceSet, fields: RESOURCE_SET_FIELDS },
+    ],
+    toolOf: ({ owner }) => resourceSetTool(owner),
+  },
   argo: {
     objects: [
       { kind: "Application", group: "argoproj.io", define: defineApplication, fields: APPLICATION_FIELDS },
@@ -79,6 +88,7 @@ const SOURCES: Sources = {
     toolOf: (delivery) => declaredReleaseTool(delivery),
   },
   helmfile: {
+    files: { isOne: isHelmfile, declare: helmfileReleases },
     toolOf: (delivery) =>
       declaredReleaseTool(delivery, "helmfile does not uninstall a release that it no longer lists"),
   },
@@ -104,10 +114,7 @@ export function definitionOf({ apiVersion, kind }: Pick<Resource, "apiVersion" |
 export const definesBuilds = (resources: readonly Resource[]): boolean =>
   resources.some((resource) => definitionOf(resource) !== undefined);
 
-const OWNER_KIND = new RegExp(String.raw`\bkind["']?: *["']?(?:${[...OBJECT_SOURCES.keys()].join("|")})\b`);
-
-/** For a template, whose objects are not known yet. */
-export const mayDefineBuilds = (text: string): boolean => OWNER_KIND.test(text);
+export const isOwnerKind = (kind: string): boolean => OBJECT_SOURCES.has(kind);
 
 export const fieldsOf = (owner: Value): OwnerFields | undefined =>
   OBJECT_SOURCES.get(owner.get("kind")?.text ?? "")?.fields;

@@ -50,11 +50,12 @@ const commandsIn = (text: string) =>
 
 /** The first row that fits counts. */
 const UNREAD_SOURCES: readonly UnreadSource[] = [
+  // A part of a helmfile that no environment which is known includes.
   {
-    noun: "helmfile",
+    noun: "file beside a helmfile",
     remedy: NAME_THE_RELEASE,
     name: YAML,
-    isOne: ({ source }) => HELMFILE.test(source.path) || /^releases:[^]*\n\s+(- )?chart:/m.test(source.text),
+    isOne: ({ source }) => HELMFILE.test(source.path),
   },
   {
     noun: "Terraform file",

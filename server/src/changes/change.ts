@@ -1,5 +1,6 @@
 import type { KubeObject } from "../kubernetes/object";
 import { compareText } from "../files/paths";
+import type { RenderedBuild } from "../builds/build";
 import type { HelmJob } from "../builds/helm/helm";
 import { gapToShow } from "./causes/other-checkouts";
 import { ACTIONS, type Fate } from "./claims/fate";
@@ -10,6 +11,7 @@ import { Comparison } from "./matching/comparison";
 import { dropsAmong, type Drop } from "./mounts/dropped";
 import { lostMountsOf, type LostMount } from "./mounts/lost-mounts";
 import { restartsOf, type Restart } from "./mounts/restarts";
+import { buildsToRender, reachedBuilds } from "./reach";
 import { gapsInFields } from "./unread/fields";
 import { gapsInFiles } from "./unread/files";
 import type { Gap } from "./unread/gap";
@@ -75,13 +77,23 @@ export class Change extends Comparison {
     return this.#chartsThatAsk.flatMap(jobsFor).filter((job) => !this.present.helm.resultOf(job));
   }
 
+  get reachedBuilds(): RenderedBuild[] {
+    return reachedBuilds(this, this.#removals);
+  }
+
+  get buildsToRender(): RenderedBuild[] {
+    return buildsToRender(this, this.#removals);
+  }
+
   #gaps: readonly Gap[] | undefined;
 
   /** Where data may be lost out of sight. No rule needs them, so an edit does not wait for them. */
   get gaps(): readonly Gap[] {
-    return (this.#gaps ??= [
-      ...gapsInUnreadParts(this, this.#removals),
-      ...gapsInReplacements(this, this.fates),
+    if (this.#gaps) return this.#gaps;
+    const ofParts = gapsInUnreadParts(this, this.#removals);
+    return (this.#gaps = [
+      ...ofParts,
+      ...gapsInReplacements(this, this.fates).filter(({ unit }) => ofParts.every((gap) => gap.unit !== unit)),
       ...gapsInObscuredObjects(this),
       ...unseenChangesIn(this),
       ...gapsInMounts(this, this.lostMounts),

@@ -17,6 +17,7 @@ import { HelmProcess } from "../host/helm";
 import { fromNative } from "../host/paths";
 import { changedBetween, withOldFolder, type RenderedFolders } from "../host/rendered-folder";
 import { readStream } from "../host/text";
+import { finishWithProgress } from "./progress";
 import { HERE, shown, UsageError } from "./terminal";
 
 export interface AnalysisOptions {
@@ -29,6 +30,7 @@ export interface AnalysisOptions {
   readonly followsFiles?: boolean;
   /** Whether to read the whole repository around a folder, where whatever deploys that folder may be. */
   readonly readsRepository?: boolean;
+  readonly rendersOnlyChange?: boolean;
 }
 
 /** A finished analysis of the paths on a command line. */
@@ -83,6 +85,7 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
     helm,
     cache,
     rules: options.rules,
+    rendersOnlyChange: options.rendersOnlyChange,
   });
   if (streams.length > 0) service.setBuffer(STDIN, await readStreams(streams));
   if (options.since !== undefined) {
@@ -95,8 +98,7 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
     service.setChangedFiles(changedBetween(rendered));
     service.setRevision(withOldFolder(rendered, path === "/" || isWithin(path, rendered.after) ? undefined : path));
   }
-  work(service);
-  await service.finishWithCharts();
+  await finishWithProgress(service);
 
   const mistakes = service.mistakes().map(toSkipped);
   if (mistakes.length > 0)
@@ -167,22 +169,4 @@ async function revisionOf(roots: readonly string[], ref: string) {
   } catch (error) {
     throw new UsageError(`--since ${ref}: ${reasonOf(error)}`);
   }
-}
-
-/** A run that takes more than a moment shows its progress on a terminal. */
-function work(service: Service): void {
-  const { stderr } = process;
-  if (!stderr.isTTY) return void service.finish();
-  let due = performance.now() + 500;
-  for (let progress = service.step(); progress; progress = service.step()) {
-    if (performance.now() < due) continue;
-    due = performance.now() + 100;
-    const { done, total } = progress;
-    stderr.write(
-      `\r${total ? `Reading file ${done} of ${total}` : service.isIndexing ? "Finding files" : "Checking"}…`,
-    );
-    stderr.clearLine(1);
-  }
-  stderr.write("\r");
-  stderr.clearLine(0);
 }

@@ -27,12 +27,17 @@ interface FetchOptions extends AnalysisOptions {
 export const fetchCommand = new Command("fetch")
   .description("download the charts, repositories and files that builds name; no other command uses the network")
   .argument("[paths...]", "files or folders (default: the current folder)")
-  .option("--since <ref>", "also fetch what this git revision names; REF... is its merge base with HEAD")
+  .option("--since <ref>", "fetch what a plan against this git revision needs; REF... is its merge base with HEAD")
   .option("--dry-run", "list the hosts and what would come from them, and download nothing")
   .addOption(configOption())
   .action(async (paths: readonly string[], options: FetchOptions) => {
     if (!options.dryRun) makeCache();
-    const analysis = await analyse(paths, { ...options, rules: [], followsFiles: true });
+    const analysis = await analyse(paths, {
+      ...options,
+      rules: [],
+      followsFiles: true,
+      ...(options.since !== undefined && { readsRepository: true, rendersOnlyChange: true }),
+    });
     const isComplete = options.dryRun ? list(analysis) : await download(analysis);
     process.exitCode = isComplete ? EXIT.clean : EXIT.couldNotRun;
   });

@@ -57,6 +57,7 @@ async function plan(paths: readonly string[], options: Options): Promise<void> {
     rules: COMPARING_RULES,
     followsFiles: true,
     readsRepository: true,
+    rendersOnlyChange: true,
   });
   if (approve !== undefined) await writeApprovals(analysis, planFor(analysis, []), approve.trim());
   const data = planFor(analysis, allow);

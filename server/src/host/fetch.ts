@@ -37,13 +37,14 @@ interface FetchOptions {
 
 /** What the working tree, and the git revision that it is compared with, need from the network. */
 export function wantedBy(
-  { revision, comparing }: Service,
+  { revision, comparing, rendersOnlyChange }: Service,
   checkouts: Checkouts,
   isAskedFor: (path: string) => boolean = () => true,
 ): Wanted[] {
   const plans = [revision.plan, ...(comparing ? [comparing.past.plan] : [])];
+  const builds = comparing && rendersOnlyChange ? comparing.change.reachedBuilds : plans.flatMap((plan) => plan.builds);
   return [
-    ...wantedCharts(plans, checkouts.cache, isAskedFor),
+    ...wantedCharts(builds, checkouts.cache, isAskedFor),
     ...wantedRemotes(plans, isAskedFor, (root) => checkouts.remoteAt(root)?.isFixed ?? false),
   ].filter(({ state }) => state !== "cached");
 }

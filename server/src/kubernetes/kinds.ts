@@ -49,6 +49,7 @@ const GROUPS = {
   Namespace: [""],
   Kustomization: ["kustomize.toolkit.fluxcd.io"],
   HelmRelease: ["helm.toolkit.fluxcd.io"],
+  ResourceSet: ["fluxcd.controlplane.io"],
   Application: ["argoproj.io"],
   ApplicationSet: ["argoproj.io"],
   ...OPERATED_GROUPS,

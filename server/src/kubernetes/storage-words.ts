@@ -3,6 +3,6 @@
 const STORAGE = /persist|\bpvcs?\b|claim|storage|statefulset|stateful_set|hostPath|\bnfs\b/i;
 /** What deletes other objects when it goes, or changes them. */
 const OWNERS =
-  /\bkind["']?\s*[:=]\s*["']?(?:Namespace|Kustomization|HelmRelease|Application|CustomResource|Cluster\b|[{$<]|ENC\[)/;
+  /\bkind["']?\s*[:=]\s*["']?(?:Namespace|Kustomization|HelmRelease|ResourceSet|Application|CustomResource|Cluster\b|[{$<]|ENC\[)/;
 
 export const mentionsStorage = (text: string): boolean => STORAGE.test(text) || OWNERS.test(text);

@@ -28,10 +28,12 @@ export interface DataPlan {
   readonly notDeployed: readonly string[];
   /** The same for those that only a pinned app reads, which gets them when it is promoted. */
   readonly notPromoted: readonly string[];
-  /** How many claims stay as they are. */
+  /** How many of the claims that were read stay as they are. */
   readonly unchanged: number;
   /** How many builds cannot be read, and are the same on both sides. */
   readonly unread: number;
+  /** How many releases were not rendered, since the change does not reach them. */
+  readonly notReached: number;
 }
 
 export interface PlannedClaim extends Judgement {
@@ -94,8 +96,10 @@ export function planOf(
   const holders = HOLDER_KEYS.flatMap((key) => past.index.everywhere(key)).filter(isWanted);
   const all = holders.flatMap((one) => claimsHeldBy(before, one)).filter(({ holder }) => live.before.has(holder));
   const changed = new Set(change.gaps.map(({ unit }) => unit?.id));
-  const isUnread = ({ id, coverage, site }: RenderedBuild) =>
-    coverage === "unread" && !changed.has(id) && isAskedFor(site.folder) && live.before.isLive(id);
+  const isCounted = ({ id, site }: RenderedBuild) =>
+    !changed.has(id) && isAskedFor(site.folder) && live.before.isLive(id);
+  const isUnread = (build: RenderedBuild) =>
+    build.coverage === "unread" && !build.output.pending?.length && isCounted(build);
   const idle = units.notDeployed.filter(({ objects }) =>
     objects.some((one) => isWanted(one) && claimsHeldBy(before, one).length > 0),
   );
@@ -112,6 +116,7 @@ export function planOf(
     notPromoted: foldersOf(idle.filter((unit) => live.before.isPreview(unit.id) && isEdited(unit))),
     unchanged: Math.max(0, all.length - wanted.filter(({ action }) => action !== "create").length),
     unread: present.plan.builds.filter(isUnread).length,
+    notReached: present.plan.pending.filter(isCounted).length,
   };
 }
 

@@ -58,7 +58,7 @@ const TOTALS: Record<Action, string> = {
   create: "to create",
 };
 
-export function totalsOf({ claims, findings, notCompared, unchanged, unread }: DataPlan): string {
+export function totalsOf({ claims, findings, notCompared, unchanged, unread, notReached }: DataPlan): string {
   const counts = ACTIONS.flatMap((action) => {
     const { length } = claims.filter((claim) => claim.action === action);
     return length > 0 ? `${length} ${TOTALS[action]}` : [];
@@ -72,6 +72,7 @@ export function totalsOf({ claims, findings, notCompared, unchanged, unread }: D
   return [
     `${counts.length > 0 ? `Plan: ${counts.join(", ")}` : none}; ${unchanged} unchanged.`,
     ...(unread > 0 ? [`${countOf(unread, "unread build")} did not change.`] : []),
+    ...(notReached > 0 ? [`The change does not reach ${countOf(notReached, "other release")}.`] : []),
   ].join(" ");
 }
 

@@ -21,6 +21,10 @@ export class Renders {
     return this.running.size > 0;
   }
 
+  get count(): number {
+    return this.running.size;
+  }
+
   /** Starts these jobs, and stops any other. */
   follow(wanted: readonly HelmJob[], needsParser = false): void {
     const jobs = new Map(wanted.map((job) => [job.key, (signal: AbortSignal) => this.helm.run(job, signal)]));

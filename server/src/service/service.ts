@@ -6,6 +6,7 @@ import { overlay, type Host } from "../files/host";
 import type { Skipped } from "../files/skipped";
 import { Boundary } from "../config/boundary";
 import type { LayoutOptions } from "../config/layout";
+import type { RenderedBuild } from "../builds/build";
 import { UNTRUSTED_HELM, type Helm } from "../builds/helm/helm";
 import { coverageOf, type Coverage } from "../index/coverage";
 import { Revision, type Delta } from "../index/revision";
@@ -13,6 +14,7 @@ import { Explorer } from "../graph/explorer";
 import { Graph } from "../graph/graph";
 import type { Change } from "../changes/change";
 import { hiddenChanges } from "../changes/hidden-files";
+import { pendingOwnersIn } from "../changes/reach";
 import { RULE_IDS, RULES } from "../rules/registry";
 import type { Rule } from "../rules/rule";
 import { baselineMistakesOf, withoutKnown, type Baseline } from "./baseline";
@@ -32,6 +34,8 @@ export interface ServiceOptions extends Omit<LayoutOptions, "ruleIds" | "gitFile
   readonly rules?: readonly Rule[];
   /** Left out where the workspace is not trusted. */
   readonly helm?: Helm;
+  /** Renders only the charts that the comparison with a git revision rests on. Findings of single objects are then incomplete. */
+  readonly rendersOnlyChange?: boolean;
 }
 
 /** How many changed files one step takes in. */
@@ -55,6 +59,7 @@ export class Service {
   /** Called when helm has finished a job, which gives `step` more to do. */
   onRendered: (() => void) | undefined;
 
+  readonly rendersOnlyChange: boolean;
   private readonly membership: Membership;
   private readonly boundary: Boundary;
   private readonly touched = new Set<string>();
@@ -65,7 +70,8 @@ export class Service {
   private readonly tasks: { present?: Steps; past?: Steps } = {};
 
   constructor(disk: Host, options: ServiceOptions) {
-    const { named, rules = RULES, helm = UNTRUSTED_HELM, ...layout } = options;
+    const { named, rules = RULES, helm = UNTRUSTED_HELM, rendersOnlyChange = false, ...layout } = options;
+    this.rendersOnlyChange = rendersOnlyChange;
     this.membership = new Membership(named);
     const layoutOptions = { ...layout, ruleIds: RULE_IDS, gitFiles: disk };
     this.boundary = new Boundary(disk, this.membership.named);
@@ -165,7 +171,7 @@ export class Service {
     else if (this.checker.stale.size > 0) for (const subject of take(this.checker.stale, 16)) this.check(subject);
     else if (this.takeInRenderings()) return { done: 0 };
     // The past comes after helm, so that it shares the finished builds and helm gets only those that differ.
-    else if (this.tasks.past && this.revision.plan.pending.length === 0 && !this.revision.plan.awaitsParser)
+    else if (this.tasks.past && this.firstToRender(this.revision).length === 0 && !this.revision.plan.awaitsParser)
       return this.advance("past");
     else return undefined;
     return { done: 0 };
@@ -300,12 +306,19 @@ export class Service {
     else this.apply(revision.reload(paths, (path) => this.membership.includes(revision, path)));
   }
 
+  /** What is rendered whatever has changed. */
+  private firstToRender({ plan }: Revision): readonly RenderedBuild[] {
+    return this.rendersOnlyChange ? pendingOwnersIn(plan) : plan.pending;
+  }
+
   private takeInRenderings(): boolean {
     const past = this.comparing?.past;
-    const pending = [...this.revision.plan.pending, ...(past?.plan.pending ?? [])];
-    const jobs = pending.flatMap(({ output }) => output.pending ?? []);
+    const first = [this.revision, past ?? []].flat().flatMap((revision) => this.firstToRender(revision));
     const needsParser = [this.revision, past].some((one) => one?.plan.awaitsParser);
-    this.renders.follow(jobs.length > 0 ? jobs : (this.change?.awaitedJobs ?? []), needsParser);
+    const change = first.length > 0 || needsParser || this.tasks.past ? undefined : this.change;
+    const builds = change && this.rendersOnlyChange ? change.buildsToRender : first;
+    const jobs = builds.flatMap(({ output }) => output.pending ?? []);
+    this.renders.follow(jobs.length > 0 ? jobs : (change?.awaitedJobs ?? []), needsParser);
     const keys = this.renders.takeFinished();
     if (keys.size === 0) return false;
     past?.resume(keys);

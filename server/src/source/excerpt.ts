@@ -8,8 +8,8 @@ export interface Embedding {
   readonly stripsTabs?: boolean;
   /** Nothing unless the shell expands the text, as it does after a delimiter without quotes. */
   readonly expansions?: readonly Expansion[];
-  /** A template of Terraform has all of its escapes among its expansions. */
-  readonly language?: "hcl";
+  /** Where a template fills those in, and no shell: what starts one of its actions. */
+  readonly opener?: string;
 }
 
 /** Something that the shell fills in. */
@@ -62,7 +62,7 @@ function replacementsIn(document: Span, embedding: Embedding): Replacement[] {
   const margins = removals(document, new RegExp(`^${marginOf(embedding)}`, "gm"));
   if (!embedding.expansions) return margins;
   const expansions = embedding.expansions.filter(({ start, end }) => document.start <= start && end <= document.end);
-  if (embedding.language === "hcl") return [...expansions, ...margins].sort((a, b) => a.start - b.start);
+  if (embedding.opener) return [...expansions, ...margins].sort((a, b) => a.start - b.start);
   // The line that follows a backslash continues this one, and so keeps its tabs.
   const escapes = removals(document, new RegExp(`\\\\(?:[$\`\\\\]|\\r?\\n {0,${embedding.indent}})`, "g")).map(
     (one) => {

@@ -1,5 +1,4 @@
-import { describe, expect, test } from "vitest";
-import { execute, UnknownResult } from "../../../server/src/builds/argo/go-template";
+import { expect, test } from "vitest";
 import { CLAIM } from "../kustomize/support";
 import { deploy } from "./support";
 
@@ -11,14 +10,12 @@ const APPS = {
   "envs/us/deep/config.json": '[{ "env": { "name": "us-1" } }, { "env": { "name": "us-2" } }]',
 };
 
-function expand(generator, name, path, rest = "") {
+function expand(generator, name, path, rest = "", files = {}) {
   const template = `template: { metadata: { name: "${name}" }, spec: { source: { path: "${path}" } } }`;
-  const result = deploy(
-    "argoproj.io/v1alpha1",
-    "ApplicationSet",
-    `generators: [${generator}]\n${template}\n${rest}`,
-    APPS,
-  );
+  const result = deploy("argoproj.io/v1alpha1", "ApplicationSet", `generators: [${generator}]\n${template}\n${rest}`, {
+    ...APPS,
+    ...files,
+  });
   return { ...result, apps: result.builds.map(({ label, site }) => `${label} ${site.folder.replace("/repo/", "")}`) };
 }
 
@@ -80,24 +77,52 @@ test.each([
 test("a generator that needs a cluster is skipped, and the others are expanded", () => {
   expect(expand(`{ clusters: {} }, ${LIST}`, "{{env}}", "base")).toMatchObject({
     folders: ["/repo/base", "/repo/base"],
-    skipped: [{ reason: expect.stringContaining("its clusters generator needs more than this repository") }],
+    skipped: [{ reason: expect.stringContaining("no cluster in this repository matches") }],
   });
 });
 
-describe("a Go template", () => {
-  const DATA = { name: "My_App-conf", path: { segments: ["apps", "db"] }, on: false };
-  test.each([
-    ["{{ index .path.segments 1 }}", "db"],
-    ['{{ .name | trimSuffix "-conf" | normalize }}', "my-app"],
-    ['{{ regexReplaceAll "^(\\\\w+)-conf$" .name "${1}" }}', "My_App"],
-    ['{{ default (printf "%s-%s" "a" "b") .missing }}', "a-b"],
-    ['a {{- if .on }} b {{- else if dig "path" "segments" false . }} c {{- else }} d {{- end }}', "a c"],
-  ])("%s", (template, text) => expect(execute(template, DATA)).toBe(text));
+const clusterSecret = (name, labels) => `apiVersion: v1
+kind: Secret
+metadata: { name: ${name}, labels: { argocd.argoproj.io/secret-type: cluster, ${labels} } }
+stringData: { name: ${name}, server: "https://${name}.example.com" }
+`;
+const SECRETS = {
+  "argocd/eu.yaml": clusterSecret("eu", "tier: app"),
+  "argocd/ci.yaml": clusterSecret("ci", "tier: ci"),
+};
+const OF_APPS = "{ clusters: { selector: { matchLabels: { tier: app } } } }";
 
-  test.each(["{{ .missing }}", "{{ range .path.segments }}a{{ end }}", "{{ sha1sum .name }}", "{{ replace .name }}"])(
-    "%s is unknown",
-    (template) => {
-      expect(() => execute(template, DATA)).toThrow(UnknownResult);
-    },
+test.each([
+  ["committed Secrets", OF_APPS, SECRETS, ["eu base"]],
+  ["all of them, and Argo CD's own", "{ clusters: {} }", SECRETS, ["ci base", "eu base", "in-cluster base"]],
+  [
+    "the configuration",
+    OF_APPS,
+    { ".claimcheck.yaml": "clusters: { us: { labels: { tier: app } }, lab: { nodes: 1 } }" },
+    ["us base"],
+  ],
+])("the clusters generator takes %s", (_, generator, files, apps) =>
+  expect(expand(generator, "{{name}}", "base", "", files)).toMatchObject({ apps, skipped: [] }),
+);
+
+test("a merge overrides the parameters of the first generator's sets, and adds none", () => {
+  const clusters =
+    "{ clusters: { selector: { matchExpressions: [{ key: tier, operator: Exists }] }, values: { app: base } } }";
+  const list =
+    "{ list: { elements: [{ name: eu, values: { app: apps/wiki } }, { name: moon, values: { app: base } }] } }";
+  const { apps } = expand(
+    `{ merge: { mergeKeys: [name], generators: [${clusters}, ${list}] } }`,
+    "{{name}}",
+    "{{values.app}}",
+    "",
+    SECRETS,
   );
+  expect(apps).toEqual(["ci base", "eu apps/wiki"]);
+});
+
+test("a cluster whose Secret is encrypted leaves the set unexpanded", () => {
+  const { skipped } = expand(OF_APPS, "{{name}}", "base", "", {
+    "argocd/eu.yaml": `${clusterSecret("eu", "tier: app")}sops: { version: 3 }\n`,
+  });
+  expect(skipped).toMatchObject([{ reason: expect.stringContaining("is encrypted") }]);
 });

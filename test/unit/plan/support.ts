@@ -6,7 +6,7 @@ import { annotated, claim, deployment, object, withMetadata } from "../../suppor
 import { yamlOf } from "../../support/workspace";
 
 /** Prints the `objects` of a release's values, as the charts in `CHARTS` would. */
-const helm = {
+export const helm = {
   run: () => Promise.resolve(),
   resultOf({ values }) {
     const { objects = [] } = JSON.parse(values) ?? {};
@@ -14,7 +14,7 @@ const helm = {
   },
 };
 
-const CHARTS = Object.fromEntries(
+export const CHARTS = Object.fromEntries(
   ["app", "other"].flatMap((name) => [
     [`charts/${name}/Chart.yaml`, `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n`],
     [`charts/${name}/templates/all.yaml`, "{{- range .Values.objects }}\n---\n{{ toYaml . }}\n{{- end }}\n"],

@@ -1,12 +1,14 @@
 import { parseEmbedded } from "../../source/documents";
 import { Mapping, mapValues, Scalar, Sequence, Unknown, type Value } from "../../source/value";
+import { isOpaque, textOf } from "../go-template/data";
+import type { Dialect } from "../go-template/execute";
+import { Template } from "../go-template/render";
 import { mergeValues } from "../helm/values";
 import { causedBy, field, isNull, itemsAt, mappingOf, replacing, Unevaluable } from "../kustomize/values";
 import type { Define, Recipe } from "../recipe";
 import { recipesOf } from "./application";
 import { finalizersOf } from "./delivery";
-import { flattened, generate, type Fill, type Parameters } from "./generators";
-import { execute, UnknownResult } from "./go-template";
+import { flattened, generate, normalised, type Fill, type Parameters } from "./generators";
 
 /** An ApplicationSet makes an Application of its template for each set of parameters. */
 export const defineApplicationSet: Define = (set, context) => {
@@ -31,6 +33,7 @@ export const defineApplicationSet: Define = (set, context) => {
         folder,
         cluster,
         namespace: spec?.get("template", "spec", "destination", "namespace")?.string,
+        standsForSeveral: true,
         renderer: { type: "unread", at: set.withOrigin(error.at), cause: error.skipCause, reason },
         delivery: { tool: "argo", owner: set, set },
       } satisfies Recipe;
@@ -61,17 +64,20 @@ function patchOf(spec: Value | undefined, parameters: Parameters, fill: Fill): V
   throw new Unevaluable("is not expanded: its templatePatch cannot be worked out", written.origin);
 }
 
+const DIALECT: Dialect = { functions: { normalize: ([text], at) => new Scalar(at, normalised(textOf(text))) } };
+
 /** What cannot be worked out stays as it is written, and so unknown. */
 function filler(isGoTemplate: boolean): Fill {
   return (template, parameters) => {
-    const [flat, dot] = [flattened(parameters), parameters.toJSON()];
+    const flat = flattened(parameters);
     const expand = (text: string) => {
       if (!isGoTemplate)
         return text.replace(/\{\{\s*(.*?)\s*\}\}/g, (whole, key: string) => flat.get(key)?.text ?? whole);
       try {
-        return execute(text, dot);
+        const printed = Template.inValue(new Scalar(causedBy(template.origin), text), DIALECT).toText(parameters);
+        return isOpaque(printed) ? text : (printed.text ?? "");
       } catch (error) {
-        if (error instanceof UnknownResult) return text;
+        if (error instanceof Unevaluable) return text;
         throw error;
       }
     };

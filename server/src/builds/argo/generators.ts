@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path/posix";
 import picomatch from "picomatch";
+import { groupBy } from "../../source/collections";
 import { parseEmbedded } from "../../source/documents";
 import { Mapping, Scalar, Sequence, type Value } from "../../source/value";
 import { labelsOf, readSelector, selects } from "../../kubernetes/selector";
@@ -9,8 +10,8 @@ import { mergeValues } from "../helm/values";
 import { causedBy, field, itemsAt, mappingOf, textAt, Unevaluable } from "../kustomize/values";
 import type { Context } from "../recipe";
 import { openPath } from "../repository";
+import { clustersFor } from "./clusters";
 import { gitSourceOf } from "./git-source";
-import { normalised } from "./go-template";
 
 /** The parameters for one Application. */
 export type Parameters = Value;
@@ -46,10 +47,21 @@ function unfiltered(type: string, settings: Value, fill: Fill, context: Context)
       ];
     }
     case "git":
-      return fromGit(settings, context).map((one) => {
-        const values = field(settings, "values");
-        return values && one instanceof Mapping ? one.with("values", fill(values, one)) : one;
-      });
+      return fromGit(settings, context).map((one) => withValues(one, settings, fill));
+    case "clusters": {
+      const clusters = clustersFor(settings, context).map((one) => withValues(one, settings, fill));
+      const list = mappingOf(settings.origin, { clusters: new Sequence(causedBy(settings.origin), clusters) });
+      return field(settings, "flatList")?.isTrue ? [list] : clusters;
+    }
+    case "merge": {
+      const [first = [], ...others] = itemsAt(settings, "generators").map((one) => generate(one, fill, context));
+      const keyOf = (one: Parameters) =>
+        JSON.stringify(itemsAt(settings, "mergeKeys").map(({ text = "" }) => flattened(one).get(text)));
+      const overrides = groupBy(others.flat(), keyOf);
+      return first.map((one) =>
+        (overrides.get(keyOf(one)) ?? []).reduce((base, over) => mergeValues(base, over) ?? base, one),
+      );
+    }
     case "matrix": {
       const [first, second] = itemsAt(settings, "generators");
       if (!first || !second) return undefined;
@@ -60,6 +72,11 @@ function unfiltered(type: string, settings: Value, fill: Fill, context: Context)
     default:
       return undefined;
   }
+}
+
+function withValues(parameters: Parameters, settings: Value, fill: Fill): Parameters {
+  const values = field(settings, "values");
+  return values && parameters instanceof Mapping ? parameters.with("values", fill(values, parameters)) : parameters;
 }
 
 /** `*` crosses folders. */
@@ -130,3 +147,11 @@ export function flattened(parameters: Parameters): Value {
   };
   return new Mapping(parameters.origin, new Map(pairsOf(parameters, "")));
 }
+
+/** As Argo CD makes a DNS name of a text. */
+export const normalised = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^-a-z\d.]/g, "-")
+    .slice(0, 253)
+    .replace(/^[-.]+|[-.]+$/g, "");

@@ -16,3 +16,8 @@ export const HELM_RELEASE_FIELDS = new OwnerFields(
   `${OF_BOTH} ${inside("chart.spec", "interval reconcileStrategy verify")} chart.metadata maxHistory persistentClient
    driftDetection install upgrade rollback test uninstall waitStrategy`,
 );
+
+export const RESOURCE_SET_FIELDS = new OwnerFields(
+  "inputs inputsFrom inputStrategy.name resources resourcesTemplate steps commonMetadata",
+  "dependsOn serviceAccountName wait",
+);

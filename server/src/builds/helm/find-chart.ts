@@ -86,7 +86,7 @@ export function findChart(source: ChartSource, reader: Reader, trail: readonly s
   return { chart: undefined, parts: [], uses: [{ request, from: "nowhere" }] };
 }
 
-function fits(version: string, wanted = "*"): boolean {
+export function fits(version: string, wanted = "*"): boolean {
   return (
     version === wanted || satisfies(version, wanted.replaceAll(",", " "), { loose: true, includePrerelease: true })
   );

@@ -121,8 +121,8 @@ function renderChart(
   const withApis = asked.length > 0 ? jobOf({ ...real.job, apiVersions: [...asked, ...apiVersions] }) : undefined;
   const shaping = {
     ...filesOf(chart, renderer, merged, layers),
-    hiddenValues: real.mayMakeClaims ? hiddenValuesOf(sources, reader) : [],
-    renderings: [{ label, job: real.job, withApis }],
+    hiddenValues: real.mayMakeClaims || MAKES_CLAIMS.test(values) ? hiddenValuesOf(sources, reader) : [],
+    renderings: [{ label, job: real.job, withApis, kinds: [...real.kinds, ...kindsIn([values])] }],
   };
   if (!real.result || pending.length > 0) return { resources: [], skipped: [], partial: true, pending, ...shaping };
 
@@ -188,6 +188,8 @@ function hiddenValuesOf(sources: readonly ValuesSource[], reader: Reader): Build
     }));
 }
 
+const MAKES_CLAIMS = /PersistentVolumeClaim|volumeClaimTemplate|storageClass|\bstorage:/i;
+
 type Marking = "none" | "all" | "manifests";
 
 function stage(chart: Chart, marking: Marking) {
@@ -198,12 +200,23 @@ function stage(chart: Chart, marking: Marking) {
   return {
     marks,
     files: chartFilesOf(layOut(chart, marks.texts)),
+    kinds: kindsIn(
+      familyOf(chart)
+        .flatMap(({ templates, values, otherFiles }) => [...templates, values ?? [], ...otherFiles].flat())
+        .map(({ text }) => text),
+    ),
     asksAbout: apisAskedIn(templates),
     mayMakeClaims: templates.some(({ text }) =>
-      /PersistentVolumeClaim|volumeClaimTemplate|storageClass|\bstorage:/i.test(text),
+      MAKES_CLAIMS.test(text),
     ),
   };
 }
+
+const kindsIn = (texts: readonly string[]) => [
+  ...new Set(
+    texts.flatMap((text) => Array.from(text.matchAll(/\bkind\\?["']?: *\\?["']?([A-Z]\w+)/g), ([, kind = ""]) => kind)),
+  ),
+];
 
 /** A library's templates run with the values of the chart that uses them, and commonly merge its defaults in. */
 function defaultsOf({ defaults, subcharts }: Chart): Value | undefined {

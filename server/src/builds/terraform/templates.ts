@@ -62,7 +62,7 @@ class Template {
     const length = expansions.reduce((sum, { placeholder }) => sum + placeholder.length, 0);
     if (length > MOST_SIZE) throw tooLarge(originOf(span));
     const stripsTabs = this.style === "indented" && this.indent === 0 && /^\t/.test(textOf(this.body));
-    return { ...span, embedding: { indent: this.indent, stripsTabs, expansions, language: "hcl" as const } };
+    return { ...span, embedding: { indent: this.indent, stripsTabs, expansions, opener: "%{" as const } };
   }
 
   /** What a stretch gives, wherever in a line it starts. */

@@ -73,6 +73,14 @@ export class Removals {
       .filter((one) => one.kind === "Namespace" && (this.of(one)?.outcome ?? "kept") !== "kept"));
   }
 
+  /** Those, and the definitions that are. */
+  get namespacesAndDefinitions(): KubeObject[] {
+    return [
+      ...this.namespaces,
+      ...this.#definitions.before.filter((one) => (this.of(one)?.outcome ?? "kept") !== "kept"),
+    ];
+  }
+
   /** The deletion of the namespace that an object of either revision is in. */
   withNamespace({ namespace: name, site }: Pick<KubeObject, "namespace" | "site">): Removal | undefined {
     if (name === undefined) return undefined;
@@ -294,6 +302,7 @@ const CONTAINERS: readonly Kind[] = [
   "CustomResourceDefinition",
   "Kustomization",
   "HelmRelease",
+  "ResourceSet",
   "Application",
   "ApplicationSet",
 ];

@@ -51,16 +51,23 @@ export function gapsInUnreadParts(comparison: Comparison, removals: Removals): G
   const { units, unread } = comparison;
   const olds = groupBy(unread.before, ({ unit }) => unit);
   const nexts = groupBy(unread.after, ({ unit }) => unit);
+  const deleted = deletedBuilds(comparison, removals);
   const ofUnits = units.before.flatMap((unit) => {
     const partner = units.partners.get(unit);
     const gone = olds.get(unit) ?? [];
+    if (unit.build && unit.build.partial && deleted.has(unit.build)) return [];
     if (partner) return changedParts(comparison, unit, partner, gone, nexts.get(partner) ?? []);
     // What an owner takes along is found below. One that lives on prunes a source that it no longer has.
     const next = unit.build && nextBuildOf(comparison, unit.build);
     return unit.build?.owner && !next ? [] : prunedParts(comparison, gone.filter(hasObjects), next?.recipe.delivery);
   });
   return distinctBy(
-    [...ofUnits, ...deletedWithOwners(comparison, removals), ...unreadFolders(comparison)],
+    [
+      ...ofUnits,
+      ...deletedWithOwners(comparison, deleted),
+      ...noLongerReadable(comparison),
+      ...unreadFolders(comparison),
+    ],
     ({ file, reason, unit }) => [file, reason, unit?.site.cluster].join("\n"),
   );
 }
@@ -111,6 +118,16 @@ function prunedParts(comparison: Comparison, parts: readonly UnreadPart[], next:
   });
 }
 
+/** A file or a set that gave builds, and of which that can no longer be worked out. */
+function noLongerReadable(comparison: Comparison): Gap[] {
+  const { units, unread } = comparison;
+  const gaveBuilds = ({ entry }: RenderedBuild) =>
+    units.before.some((old) => old.build?.entry === entry && !units.partners.has(old));
+  return unread.after
+    .filter(({ unit }) => unit.build?.recipe.standsForSeveral && !units.partners.has(unit) && gaveBuilds(unit.build))
+    .map((part) => gapOf(comparison, part, part.reason, [part.unit]));
+}
+
 /** Whether something that bears on data has left a unit, or can no longer be read. */
 function losesSightOfData(comparison: Comparison, unit: Unit): boolean {
   return unit.objects.some((object) => {
@@ -121,12 +138,10 @@ function losesSightOfData(comparison: Comparison, unit: Unit): boolean {
 }
 
 /** The builds that cannot be read in full, and whose objects are deleted along with their owner or their namespace. */
-function deletedWithOwners(comparison: Comparison, removals: Removals): Gap[] {
-  const { past, live } = comparison;
-  return past.plan.builds.flatMap((build): Gap | [] => {
+function deletedWithOwners(comparison: Comparison, deleted: ReadonlyMap<RenderedBuild, Removal>): Gap[] {
+  return [...deleted].flatMap(([build, { reason }]): Gap | [] => {
     const part = build.partial ? build.output.skipped.find((one) => !one.holdsNoStorage) : undefined;
-    const removal = part && live.before.isLive(build.id) ? deletionOfAllIn(build, removals) : undefined;
-    return part && removal ? removed(comparison, { ...part, unit: unitOf(build) }, removal.reason) : [];
+    return part ? removed(comparison, { ...part, unit: unitOf(build) }, reason) : [];
   });
 }
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../../source/collections";
 import { compareText } from "../../files/paths";
+import type { RenderedBuild } from "../../builds/build";
 import { cachePathOf, describeRequest, type ChartRequest, type ChartUse } from "../../builds/helm/find-chart";
-import type { Plan } from "../../builds/plan";
 import { isMoving } from "./address";
 
 /** A chart that only its repository can give. */
@@ -17,12 +17,11 @@ export interface WantedChart {
 }
 
 export function wantedCharts(
-  plans: readonly Plan[],
+  builds: readonly RenderedBuild[],
   cache: string,
   isAskedFor: (path: string) => boolean,
 ): WantedChart[] {
-  const uses = plans
-    .flatMap(({ builds }) => builds)
+  const uses = builds
     .filter(({ output, files, site }) => output.charts?.length && [site.folder, ...files.keys()].some(isAskedFor))
     .flatMap(({ output: { charts = [] }, entry, site }) =>
       charts.map((use) => ({ ...use, file: entry ?? site.folder })),

@@ -15,7 +15,7 @@ function embed(edit: TextEdit, document: DocumentSpan, embedding: Embedding, exc
   const start = excerpt.endInFile(edit.start);
   const end = startsLine(edit.end) && !endsLine ? excerpt.startInFile(edit.end) : excerpt.endInFile(edit.end);
   if (embedding.expansions?.some((one) => one.start < end && start < one.end)) {
-    throw new CannotEdit("the edit would rewrite something that is filled in");
+    throw new CannotEdit("the edit would rewrite something that is filled in later");
   }
   const lines = document.source.text.slice(document.start, document.end);
   const margin = new RegExp(`^${marginOf(embedding)}(?=.*\\S)`, "m").exec(lines)?.[0] ?? "";
@@ -30,9 +30,10 @@ const SPECIAL = /"(\$[A-Za-z_]\w*|\$\([^\s()]*\))"|\$[A-Za-z_]\w*|\$\([^\s()]*\)
  * New text stays text. A variable that a fix has copied stays a variable, but only within its own document: anywhere
  * else it may have another value, or not be expanded at all.
  */
-function quoted(text: string, document: DocumentSpan, { expansions, language }: Embedding, excerpt: Excerpt): string {
-  if (language === "hcl") {
-    if (/\$|%\{/.test(text)) throw new CannotEdit("the new text may mean something else in a template");
+function quoted(text: string, document: DocumentSpan, { expansions, opener }: Embedding, excerpt: Excerpt): string {
+  if (opener !== undefined) {
+    if (text.includes(opener) || text.includes("$"))
+      throw new CannotEdit("the template would read the new text otherwise");
     return text;
   }
   const escaped = (literal: string) => (expansions ? literal.replace(/[$`\\]/g, "\\$&") : literal);

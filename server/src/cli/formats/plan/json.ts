@@ -54,8 +54,8 @@ export async function json({ service, plan, shownAt }: PlanReport): Promise<stri
       ...judged(gap),
     };
   });
-  const { fails, unchanged, unread } = plan;
+  const { fails, unchanged, unread, notReached } = plan;
   const notDeployed = plan.notDeployed.map(shown);
   const notPromoted = plan.notPromoted.map(shown);
-  return `${printableJson({ fails, claims, findings, notCompared, notDeployed, notPromoted, summary: { unchanged, unread } })}\n`;
+  return `${printableJson({ fails, claims, findings, notCompared, notDeployed, notPromoted, summary: { unchanged, unread, notReached } })}\n`;
 }
