@@ -13,7 +13,7 @@ inputs:
     description: Claims that are approved in every run, one [NAMESPACE/]CLAIM[@CLUSTER] a line. To approve one change, use claimcheck plan --approve.
     default: ""
   fetch:
-    description: Whether to download the charts that releases name.
+    description: Whether to download the charts, repositories and files that builds name.
     default: "true"
   check:
     description: Whether to run check too, which annotates the faults that the manifests have whatever the change. The plan needs none of it.

@@ -3,11 +3,11 @@ import { fileOf, type Origin } from "../source/origin";
 import type { Value } from "../source/value";
 import type { FileReader } from "../files/file-reader";
 import { otherCheckoutOf, type Pin } from "../files/other-checkouts";
-import { skippedAt, type Skipped } from "../files/skipped";
+import { skippedAt, type SkipCause, type Skipped } from "../files/skipped";
 import type { RenderedBuild } from "./build";
 import type { Checkout } from "./checkout";
 import type { Plan } from "./plan";
-import { describeRemote, folderOfRemote, type RemoteRequest } from "./remote";
+import { describeRemote, folderOfRemote, refusalOfRemote, type RemoteRequest } from "./remote";
 
 /** What became of a source that may not be the working tree. */
 export interface CheckoutUse extends Partial<Pick<Checkout, "repository" | "ref">> {
@@ -23,6 +23,12 @@ export function useOfRemote(request: RemoteRequest, at: Value, files: FileReader
   const root = folderOfRemote(request);
   return { state: files.list(root) ? "fetched" : "not-fetched", root, request, at };
 }
+
+/** The causes of the parts that may only lack a repository or a file. */
+export const CURED_BY_REMOTES: readonly SkipCause[] = ["remote-resource", "other-repository", "unknown-values"];
+
+export const awaitsFetch = ({ state, request }: CheckoutUse): boolean =>
+  state === "not-fetched" && request !== undefined && refusalOfRemote(request) === undefined;
 
 /** For a path in another checkout: the line of the user's own that leads there, and the place in words. */
 export function namerOf(

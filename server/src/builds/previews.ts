@@ -33,4 +33,6 @@ export function recipesWithPreviews(
 
 export const isWrittenInPin = ({ origin }: Value): boolean => isPinnedPath(fileOf(firstWriterOf(origin)));
 
-const asPreview = (recipe: Recipe): Recipe => ({ ...recipe, id: `${recipe.id}:preview`, isPreview: true });
+export const previewIdOf = (id: string): string => `${id}:preview`;
+
+const asPreview = (recipe: Recipe): Recipe => ({ ...recipe, id: previewIdOf(recipe.id), isPreview: true });

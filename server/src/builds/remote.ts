@@ -1,7 +1,8 @@
-import { basename, join } from "node:path/posix";
+import { basename, join, resolve } from "node:path/posix";
 import { withoutCredentials } from "../source/credentials";
 import { fetchedFolder, type GitRef } from "../files/other-checkouts";
 import { digestOf } from "./helm/helm";
+import { isRemote } from "./kustomize/locate";
 
 /** Something that `claimcheck fetch` gets, other than a chart. */
 export type RemoteRequest =
@@ -54,6 +55,13 @@ export function refusalOfRemote(request: RemoteRequest): string | undefined {
 /** For one that is not refused. */
 export function hostOfRemote({ url }: RemoteRequest): string {
   return URL.canParse(url) ? new URL(url).host : (/@(\[.*?\]|[^:]*)/.exec(url)?.[1] ?? url);
+}
+
+/** Where an entry of the kustomization in `folder` leads, if all that is remote has been fetched. */
+export function pathOfEntry(folder: string, entry: string): string {
+  if (!isRemote(entry)) return resolve(folder, entry);
+  const { request, path } = remoteOfEntry(entry);
+  return resolve(folderOfRemote(request), `.${resolve("/", path)}`);
 }
 
 /** What an entry of a kustomization names: a file, or a folder of a repository. */

@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path/posix";
+import { dirname } from "node:path/posix";
 import { groupBy, groupByEach, memoized } from "../source/collections";
 import type { Value } from "../source/value";
 import type { FileStore } from "../files/file-store";
@@ -8,6 +8,7 @@ import { canonicalDigestOf } from "./inputs";
 import { isInline, parseAll } from "./kustomize/documents";
 import { kustomizationOf } from "./kustomize/settings";
 import { field, itemsAt } from "./kustomize/values";
+import { pathOfEntry } from "./remote";
 
 const RENAMING = ["namespace", "targetNamespace", "namePrefix", "nameSuffix", "replicas"];
 const PATCHING = ["patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "transformers"];
@@ -48,7 +49,7 @@ export function settingsAboveIn(build: RenderedBuild, files: FileStore): (path: 
 
 function foldersNamedBy(level: Level | undefined, keys: readonly string[]): string[] {
   if (!level) return [];
-  return keys.flatMap((key) => itemsAt(level.settings, key)).map(({ text = "" }) => resolve(level.folder, text));
+  return keys.flatMap((key) => itemsAt(level.settings, key)).map(({ text = "" }) => pathOfEntry(level.folder, text));
 }
 
 function digestOfEffects(levels: readonly Level[], build: RenderedBuild, files: FileStore): string {
@@ -66,7 +67,7 @@ function effectOf(entry: Value, folder: string, files: FileStore): unknown[] {
   const written = entry.text === undefined ? (field(entry, "patch") ?? field(entry, "path")) : entry;
   const holder =
     written &&
-    (isInline(written) || field(entry, "patch") ? written : files.current(resolve(folder, written.text ?? "")));
+    (isInline(written) || field(entry, "patch") ? written : files.current(pathOfEntry(folder, written.text ?? "")));
   const documents = holder ? parseAll(holder).map(({ value }) => value) : [entry];
   const target = field(entry, "target");
   return documents

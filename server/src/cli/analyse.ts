@@ -2,7 +2,7 @@ import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { dirname } from "node:path/posix";
 import { reasonOf } from "../files/host";
-import { isInAny, isKustomizationPath, isWithin, outermost, repositoryOf, STDIN } from "../files/paths";
+import { isInAny, isKustomizationPath, outermost, repositoryOf, STDIN } from "../files/paths";
 import { toSkipped } from "../files/skipped";
 import type { Rule } from "../rules/rule";
 import { compareFindings, type Finding } from "../service/finding";
@@ -94,9 +94,8 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
     service.setRevision(committed);
   }
   if (rendered) {
-    const { path } = service.revision.layout.configAt(rendered.after);
     service.setChangedFiles(changedBetween(rendered));
-    service.setRevision(withOldFolder(rendered, path === "/" || isWithin(path, rendered.after) ? undefined : path));
+    service.setRevision(withOldFolder(rendered, () => service.revision.layout.configAt(rendered.after).path));
   }
   await finishWithProgress(service);
 

@@ -7,6 +7,7 @@ import { groupByApp } from "../features/map/apps";
 import { drawMap } from "../features/map/draw";
 import type { GroupedMap } from "../features/map/model";
 import { blindSpotOf, storageObjectsOf } from "../features/map/select";
+import { spanToShow } from "../features/relocate";
 import { compareFindings } from "../service/finding";
 import { analyse, type AnalysisOptions } from "./analyse";
 import { mermaid } from "./formats/mermaid";
@@ -37,7 +38,8 @@ async function graph(paths: readonly string[], options: GraphOptions): Promise<v
   if (map.nodes.length === 0) complain("found no claim, volume or class, and no workload that uses one");
   const blindSpot = blindSpotOf(service.revision, covers);
   if (blindSpot) complain(`${blindSpot}: \`claimcheck check\` says why`);
-  console.log(GRAPH_FORMATS[options.format](map));
+  const nodes = map.nodes.map((node) => ({ ...node, place: spanToShow(service.revision, node.place) }));
+  console.log(GRAPH_FORMATS[options.format]({ ...map, nodes }));
 }
 
 function json({ nodes, edges, apps }: GroupedMap<Span>): string {

@@ -1,12 +1,22 @@
 import { diffLines } from "diff";
+import { headSpan } from "../source/origin";
 import type { Span } from "../source/text";
+import { namerOf } from "../builds/checkout-uses";
 import type { Revision } from "../index/revision";
 
 /** Beyond this many changed lines, little is left of the old text to look for. */
 const MOST_CHANGES = 500;
 
+/** Nobody can open another checkout, so the line that names it stands for a span in there. */
+export function spanToShow({ plan }: Revision, span: Span): Span {
+  const namer = namerOf(plan, span.source.path, undefined);
+  return namer ? headSpan(namer.at) : span;
+}
+
 /** Where a span is now, if it comes from an older text of its file. One whose line has changed shrinks to that change. */
 export function relocate(revision: Revision, span: Span): Span {
+  const shown = spanToShow(revision, span);
+  if (shown !== span) return relocate(revision, shown);
   const source = revision.files.current(span.source.path)?.source;
   if (!source || revision.isCurrent(span.source)) return span;
   let [before, now] = [0, 0];

@@ -21,6 +21,9 @@ export const isInOtherCheckout = (path: string): boolean => isPinnedPath(path) |
 export const otherCheckoutOf = (path: string): string | undefined =>
   isInOtherCheckout(path) ? path.split("/", 4).join("/") : undefined;
 
+/** The same for one file in two commits, or in two versions of what was fetched. */
+export const withoutCheckout = (path: string): string => path.slice(otherCheckoutOf(path)?.length ?? 0);
+
 export interface GitRef {
   /** A branch, a tag, a commit, a range of versions or `HEAD`. */
   readonly name: string;

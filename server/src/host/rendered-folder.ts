@@ -17,23 +17,26 @@ export const pathBefore = ({ before, after }: RenderedFolders, path: string): st
   isWithin(path, after) ? join(before, relative(after, path)) : path;
 
 /**
- * The disk as it would be with the old folder in the place of the new. `config` is the configuration in force, where that lies
- * outside both. Its old version is the one at the top of the old folder. Without one, only its approvals are taken to be new.
+ * The disk as it would be with the old folder in the place of the new. `configOf` gives the configuration in force. Where that lies
+ * outside both, its old version is the one at the top of the old folder. Without one, only its approvals are taken to be new.
  */
-export function withOldFolder(folders: RenderedFolders, config: string | undefined): Host {
+export function withOldFolder(folders: RenderedFolders, configOf: () => string): Host {
   const { before, after } = folders;
   const oldConfig = join(before, CONFIG_NAME);
-  const isLent = (path: string) => config !== undefined && path === join(after, CONFIG_NAME);
+  const outerConfig = () => [configOf()].find((path) => path !== "/" && !isWithin(path, after));
+  const isLent = (path: string) => outerConfig() !== undefined && path === join(after, CONFIG_NAME);
   const realBefore = disk.realPath(before);
   return {
     readFile(path) {
-      if (path !== config) return isLent(path) ? undefined : disk.readFile(pathBefore(folders, path));
+      if (path !== outerConfig()) return isLent(path) ? undefined : disk.readFile(pathBefore(folders, path));
       return disk.readFile(oldConfig) ?? editForApprovals(new SourceText(path, disk.readFile(path) ?? ""), []).newText;
     },
     readFolder: (path) => disk.readFolder(pathBefore(folders, path))?.filter(({ name }) => !isLent(join(path, name))),
     exists: (path) => !isLent(path) && disk.exists(pathBefore(folders, path)),
     realPath(path) {
-      const real = disk.realPath(path === config && disk.exists(oldConfig) ? oldConfig : pathBefore(folders, path));
+      const real = disk.realPath(
+        path === outerConfig() && disk.exists(oldConfig) ? oldConfig : pathBefore(folders, path),
+      );
       return isWithin(real, realBefore) ? join(after, relative(realBefore, real)) : real;
     },
   };

@@ -8,11 +8,12 @@ import {
 } from "vscode-languageserver";
 import { CannotEdit } from "../source/edit/edit";
 import { toFileEdits } from "../source/edit/file-edits";
-import { firstWriterOf, headSpan, placeOf } from "../source/origin";
+import { fileOf, firstWriterOf, headSpan, placeOf } from "../source/origin";
 import { rangeOf, type Span } from "../source/text";
 import type { KubeObject } from "../kubernetes/object";
 import type { Workload } from "../kubernetes/workload";
 import { Claim } from "../kubernetes/storage";
+import { isInOtherCheckout } from "../files/other-checkouts";
 import { buildOf } from "../builds/build";
 import { isWorkload } from "../graph/mounts";
 import { objectsAt, objectsFrom, writerAt } from "../features/locate";
@@ -146,6 +147,7 @@ function suppression(session: Session, { rule, at, span, occurrences: [lead] }: 
     ];
   try {
     const object = lead.within ?? lead.subject;
+    if (isInOtherCheckout(fileOf(object.value.origin))) return [];
     const { files } = toFileEdits([suppressByAnnotation(object, rule)]);
     return [{ title: `Suppress ${rule} on ${object.title}`, edit: toWorkspaceEdit(session, files) }];
   } catch (error) {

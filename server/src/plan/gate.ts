@@ -68,12 +68,13 @@ export class Gate {
     return !isRefusal && settings.isDisposable(claim) ? { by: "disposable" } : undefined;
   }
 
-  /** The nearest one in the repository, since an approval is reviewed with its change. */
+  /** The nearest one in the repository, since an approval is reviewed with its change. A rendered folder may be in none. */
   private configFor(path: string): string {
-    const { layout } = this.change.present;
+    const { layout, host } = this.change.present;
     const config = layout.configAt(path);
     const repository = layout.boundaryOf(path);
-    return config.path !== "/" && isWithin(config.path, repository) ? config.path : join(repository, CONFIG_NAME);
+    const isReviewed = isWithin(config.path, repository) || !host.exists(join(repository, ".git"));
+    return config.path !== "/" && isReviewed ? config.path : join(repository, CONFIG_NAME);
   }
 }
 

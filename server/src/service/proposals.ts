@@ -38,12 +38,13 @@ export function textEditsOf({ revision }: Service, wanted: readonly Edit[], tree
   const all = distinctBy(wanted, (edit) => (edit.op === "insert-text" ? placeOf(edit.target) + edit.text : edit));
   const sources = [...new Set(all.map(({ target }) => target.document.source))];
   const isOutOfDate = all.some(isStale);
-  if (isOutOfDate || sources.some(({ path }) => revision.isSnapshot(path) || isInOtherCheckout(path))) return undefined;
+  if (isOutOfDate || sources.some(({ path }) => revision.isSnapshot(path))) return undefined;
   // Two versions of one file would each be edited without the other's changes.
   if (groupBy(sources, ({ path }) => path).size < sources.length) return undefined;
   try {
     const edits = toFileEdits(all.map(asOverride), trees);
-    return edits.files.length > 0 ? edits : undefined;
+    const isEditable = edits.files.length > 0 && !edits.files.some(({ source }) => isInOtherCheckout(source.path));
+    return isEditable ? edits : undefined;
   } catch (error) {
     if (error instanceof CannotEdit) return undefined;
     throw error;

@@ -6,6 +6,7 @@ import { Claim } from "../kubernetes/storage";
 import { isWorkload } from "../graph/mounts";
 import { podCountOf } from "../graph/pods";
 import { RULES } from "../rules/registry";
+import { spanToShow } from "../features/relocate";
 import { compareFindings, type Finding } from "../service/finding";
 import type { Occurrence } from "../service/occurrences";
 import { UNKNOWN, type Cause } from "./cause";
@@ -49,7 +50,10 @@ export function diagnose(symptom: Symptom, sighting: Sighting, context: Context)
       id,
       isDecided,
       evidence: sighting.text,
-      span: objects.length === 1 && objects[0] ? placeOf(objects[0], names) : undefined,
+      span:
+        objects.length === 1 && objects[0]
+          ? spanToShow(manifests.graph.revision, placeOf(objects[0], names))
+          : undefined,
       candidates: isDecided ? [] : causes.filter((other) => other !== id),
       command: isDecided ? undefined : nextCommand(symptom, words, evidence),
       steps: [],

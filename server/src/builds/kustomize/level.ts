@@ -1,9 +1,8 @@
-import { join, resolve } from "node:path/posix";
 import type { Value } from "../../source/value";
 import type { ManifestFile } from "../../files/manifest-file";
 import { useOfRemote } from "../checkout-uses";
 import type { Reader } from "../reader";
-import { remoteOfEntry } from "../remote";
+import { pathOfEntry, remoteOfEntry } from "../remote";
 import { documentsOf, isInline } from "./documents";
 import { isRemote } from "./locate";
 import type { Stage } from "./stage";
@@ -23,11 +22,9 @@ export class Level {
   pathOf(entry: Value): string | undefined {
     const { text } = entry;
     if (!text) return undefined;
-    if (!isRemote(text)) return resolve(this.folder, text);
-    const { request, path } = remoteOfEntry(text);
-    const use = useOfRemote(request, entry, this.files);
-    this.stage.checkoutUses.add(use);
-    return use.state === "fetched" ? join(use.root, resolve("/", path)).replace(/\/$/, "") : undefined;
+    const use = isRemote(text) ? useOfRemote(remoteOfEntry(text).request, entry, this.files) : undefined;
+    if (use) this.stage.checkoutUses.add(use);
+    return use?.state === "not-fetched" ? undefined : pathOfEntry(this.folder, text);
   }
 
   find(entry: Value): ManifestFile | undefined {

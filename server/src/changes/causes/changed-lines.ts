@@ -62,5 +62,6 @@ export function changedLineNear(
   const changed =
     nearestOf(builds.flatMap(({ reads }) => [...reads])) ??
     nearestOf([...holders.flatMap((build) => [...build.files.keys()]), ...files]);
-  return changed === undefined ? { file, line, isPast: false } : changedLineIn(comparison, changed);
+  const isPast = past.files.holds(file) && !present.host.exists(file);
+  return changed === undefined ? { file, line, isPast } : changedLineIn(comparison, changed);
 }

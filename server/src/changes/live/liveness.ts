@@ -3,6 +3,7 @@ import { memoized } from "../../source/collections";
 import { fileOf, firstWriterOf } from "../../source/origin";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { buildOf } from "../../builds/build";
+import { previewIdOf } from "../../builds/previews";
 import type { Revision } from "../../index/revision";
 import { DeliveredTrees } from "./delivered-trees";
 import type { Lineage, Root } from "./lineage";
@@ -13,6 +14,7 @@ import { isSample, isUnnamedChart } from "../../kubernetes/build-role";
 export class Liveness {
   readonly #trees: DeliveredTrees;
   #unlisted: ReadonlySet<string> | undefined;
+  #promised: ReadonlySet<string> | undefined;
 
   /** `other` is the revision that it is compared with. `earlier` is given for the present. */
   constructor(
@@ -61,11 +63,27 @@ export class Liveness {
 
   private isRootLive(root: Root): boolean {
     const { earlier } = this;
+    if (this.awaitsPromotion(root)) return false;
     // A change that brings a tool in does not stop what was applied by hand.
     if (earlier?.lineage.rootsOf(root.id).some(({ id }) => id === root.id) && earlier.isLive(root.id)) return true;
     if (root.build && isDeclaredInFile(root.build)) return true;
     const isAbandoned = earlier !== undefined && earlier.#trees.leavesOut(root, this.#trees);
     return !this.#trees.leavesOut(root) && !isAbandoned && !this.isListedOnlyByOther(root);
+  }
+
+  /** Whether its files stay as they are, and the other revision only has them in the preview of an app that is yet to come. */
+  private awaitsPromotion({ file, build }: Root): boolean {
+    const isSame = (path: string) => this.revision.files.current(path) === this.other.files.current(path);
+    return (this.#promised ??= this.findPromised()).has(file) && [file, ...(build?.files.keys() ?? [])].every(isSame);
+  }
+
+  private findPromised(): Set<string> {
+    const previews = this.other.plan.builds.filter(({ recipe, role }) => recipe.isPreview && role === "manifests");
+    const deployed = previews.length > 0 ? this.other.plan.builds.filter(({ recipe }) => !recipe.isPreview) : [];
+    const ids = new Set(deployed.map(({ id }) => previewIdOf(id)));
+    const read = new Set(deployed.flatMap(({ files }) => [...files.keys()]));
+    const files = previews.flatMap(({ id, files }) => (ids.has(id) ? [] : [...files.keys()]));
+    return new Set(files.filter((path) => !read.has(path)));
   }
 
   /** An app that is commented out of a list is still there to be read. So is the chart of a release that has gone. */

@@ -2,7 +2,7 @@ import { groupBy } from "../../source/collections";
 import { fileOf, firstWriterOf } from "../../source/origin";
 import type { KubeObject } from "../../kubernetes/object";
 import { mentionsStorage } from "../../kubernetes/storage-words";
-import { isFetchedPath } from "../../files/other-checkouts";
+import { isFetchedPath, withoutCheckout } from "../../files/other-checkouts";
 import { isKustomizationPath } from "../../files/paths";
 import type { SkipCause, Skipped } from "../../files/skipped";
 import { buildOf } from "../../builds/build";
@@ -69,6 +69,6 @@ export function mayHold(part: UnreadPart, object: KubeObject): boolean {
   if (isChart(part)) return origin.indirect === true || isPrinted(buildOf(object));
   if (part.cause === "remote-resource") return isFetchedPath(file);
   if (["invalid-manifest", "unreadable-file", "outside-repository"].includes(part.cause))
-    return part.file === file || isKustomizationPath(part.file);
+    return withoutCheckout(part.file) === withoutCheckout(file) || isKustomizationPath(part.file);
   return part.cause === "not-evaluated" && !part.unit.build?.files.has(file);
 }

@@ -3,11 +3,12 @@ import { distinctBy, groupBy } from "../../source/collections";
 import { SourceText } from "../../source/text";
 import { couldBeEqual } from "../../kubernetes/object";
 import { Claim } from "../../kubernetes/storage";
+import { withoutCheckout } from "../../files/other-checkouts";
 import type { SkipCause, Skipped } from "../../files/skipped";
 import type { RenderedBuild } from "../../builds/build";
+import { awaitsFetch, CURED_BY_REMOTES } from "../../builds/checkout-uses";
 import { emptyMapping } from "../../builds/kustomize/values";
 import type { Delivery } from "../../builds/recipe";
-import { refusalOfRemote } from "../../builds/remote";
 import { isWorkload, usersOf } from "../../graph/mounts";
 import { changedLineNear } from "../causes/changed-lines";
 import type { Fate } from "../claims/fate";
@@ -44,8 +45,6 @@ const REMEDIES: Record<SkipCause, string> = {
   "not-compared": BY_HAND,
 };
 
-const CURED_BY_REMOTES: readonly SkipCause[] = ["remote-resource", "other-repository", "unknown-values"];
-
 /** The unread parts that the change reaches, and that may have held data. */
 export function gapsInUnreadParts(comparison: Comparison, removals: Removals): Gap[] {
   const { units, unread } = comparison;
@@ -78,7 +77,8 @@ const hasObjects = ({ cause }: Skipped) => cause !== "missing-file";
 function identityOf(part: UnreadPart): string {
   if (isPrinted(part.unit.build)) return "";
   if (isChart(part)) return part.name ?? "";
-  return part.cause === "remote-resource" ? dirname(part.file) : `${part.cause} ${part.name ?? part.file}`;
+  const file = withoutCheckout(part.file);
+  return part.cause === "remote-resource" ? dirname(file) : `${part.cause} ${part.name ?? file}`;
 }
 
 function changedParts(
@@ -180,8 +180,8 @@ function gapOf(comparison: Comparison, part: UnreadPart, reason: string, units: 
   const uses = units.flatMap((one) => one?.build?.output.charts ?? []);
   const missing = uses.filter(({ from }) => from === "nowhere");
   const remotes = CURED_BY_REMOTES.includes(cause) ? units.flatMap((one) => one?.build?.checkoutUses ?? []) : [];
-  const requests = remotes.flatMap(({ state, request }) => (state === "not-fetched" && request ? request : []));
-  const awaitsRemotes = requests.length > 0 && requests.every((request) => refusalOfRemote(request) === undefined);
+  const absent = remotes.filter(({ state }) => state === "not-fetched");
+  const awaitsRemotes = absent.length > 0 && absent.every(awaitsFetch);
   return {
     ...changedLineNear(comparison, part, units),
     cause,

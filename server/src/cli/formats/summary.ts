@@ -2,6 +2,7 @@ import { groupBy } from "../../source/collections";
 import { countOf } from "../../source/wording";
 import { SKIP_CAUSES, type SkipCause, type Skipped } from "../../files/skipped";
 import { SEVERITIES } from "../../config/schema";
+import { awaitsFetch, CURED_BY_REMOTES } from "../../builds/checkout-uses";
 import { shown } from "../terminal";
 import type { Outcome } from "./format";
 
@@ -54,5 +55,8 @@ function gapsOf(outcome: Outcome): string {
     if (length > 0) return ` ${countOf(length, "release")} ${length === 1 ? "was" : "were"} not read: ${step}.`;
   }
   const step = skippedLines(outcome).length < skipped.length ? "--show-skipped lists them" : 'see "skipped" above';
-  return skipped.length > 0 ? ` ${countOf(skipped.length, "part")} could not be analysed: ${step}.` : "";
+  const uses = outcome.service.revision.plan.builds.flatMap(({ checkoutUses }) => checkoutUses);
+  const isRemote = skipped.some(({ cause }) => CURED_BY_REMOTES.includes(cause)) && uses.some(awaitsFetch);
+  const fetch = isRemote ? " claimcheck fetch gets what is remote." : "";
+  return skipped.length > 0 ? ` ${countOf(skipped.length, "part")} could not be analysed: ${step}.${fetch}` : "";
 }
