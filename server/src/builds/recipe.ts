@@ -139,6 +139,10 @@ export interface ReleaseDelivery {
     readonly states?: readonly string[];
     /** It is no release: it has the tool leave alone those at this address. */
     readonly forgets?: string;
+    /** The command that uninstalls it each time before it is installed. */
+    readonly uninstalledFirstAt?: Value | undefined;
+    /** Some command would uninstall it, beside the one that installs it. */
+    readonly canBeUninstalled?: boolean;
     readonly reusesValues?: boolean | undefined;
     /** Whether it takes over objects that another release or tool made. */
     readonly takesOwnership?: boolean | undefined;

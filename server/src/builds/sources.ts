@@ -8,6 +8,8 @@ import { defineApplication } from "./argo/application";
 import { defineApplicationSet } from "./argo/application-set";
 import { argoTool } from "./argo/delivery";
 import { APPLICATION_FIELDS, APPLICATION_SET_FIELDS } from "./argo/fields";
+import { commandReleases, runsHelm } from "./commands/declare";
+import { commandTool } from "./commands/delivery";
 import { resourceSetTool } from "./flux-operator/delivery";
 import { defineResourceSet } from "./flux-operator/inputs";
 import { fluxTool, helmReleaseTool } from "./flux/delivery";
@@ -93,9 +95,7 @@ const SOURCES: Sources = {
       declaredReleaseTool(delivery, "helmfile does not uninstall a release that it no longer lists"),
   },
   terraform: { files: { isOne: isTerraformSource, declare: terraformReleases }, toolOf: terraformTool },
-  command: {
-    toolOf: (delivery) => declaredReleaseTool(delivery, "no command uninstalls the release"),
-  },
+  command: { files: { isOne: runsHelm, declare: commandReleases }, toolOf: commandTool },
 };
 
 const ROWS: readonly Omit<Source<never>, "toolOf">[] = Object.values(SOURCES);

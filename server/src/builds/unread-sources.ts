@@ -31,7 +31,7 @@ const YAML = /\.(ya?ml|json)(\.(gotmpl|tpl|tmpl|tftpl|template|j2|jinja2?|erb|in
 const TERRAFORM_DEPLOYS =
   /\bresource\s+"(helm_release|kubectl_manifest|kubernetes_(manifest|namespace|persistent|stateful|storage))/;
 /** What `kubectl apply` is given is compared anyway, unless it prunes by a selector too. */
-const DEPLOYS = /\bhelm\s.*\b(install|upgrade)\b|\b(kubectl|oc)\s.*\bapply\b.*--prune/;
+export const DEPLOYS = /\bhelm\s.*\b(install|upgrade)\b|\b(kubectl|oc)\s.*\bapply\b.*--prune/;
 const HOLDS_CLAIMS =
   /PersistentVolume|volumeClaimTemplate|^kind: *(Namespace|Kustomization|HelmRelease|Application|Cluster\b)/im;
 const HELMFILE = /(^|\/)helmfile[^/]*(\/|$)/;

@@ -1,5 +1,6 @@
 import { forEachChild, type CommandArgument, type HereDoc, type SyntaxNode, type WordPart } from "unbash";
 import { shellExcerptOf, type DocumentSpan, type Excerpt, type Expansion } from "../../source/excerpt";
+import type { Origin } from "../../source/origin";
 import type { Span } from "../../source/text";
 import { Scalar, type Value } from "../../source/value";
 
@@ -18,12 +19,16 @@ export class ShellText {
     return this.excerpt.text;
   }
 
-  /** A word is not YAML, so no fix may edit it. */
   valueOf(word: CommandArgument): Value {
-    const document = this.spanOf(word);
-    const { start, end } = document;
     const text = word.type === "Word" ? (word.parts?.map(textOf).join("") ?? word.value) : word.text;
-    return new Scalar({ document, start, end, keyStart: start, indirect: true }, text);
+    return new Scalar(this.originOf(word), text);
+  }
+
+  /** A word is not YAML, so no fix may edit it. */
+  originOf(node: Pick<SyntaxNode, "pos" | "end">): Origin {
+    const document = this.spanOf(node);
+    const { start, end } = document;
+    return { document, start, end, keyStart: start, indirect: true };
   }
 
   bodyOf({ body, operator, delimiter }: HereDoc): DocumentSpan {
@@ -44,7 +49,7 @@ export class ShellText {
     };
   }
 
-  private spanOf({ pos, end }: SyntaxNode): Span {
+  private spanOf({ pos, end }: Pick<SyntaxNode, "pos" | "end">): Span {
     return { source: this.span.source, start: this.excerpt.startInFile(pos), end: this.excerpt.endInFile(end) };
   }
 }

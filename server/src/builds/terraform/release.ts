@@ -7,9 +7,10 @@ import { doubtAbout, doubtsInValues, type Doubt } from "../helm/doubts";
 import { assignmentsIn, BadValues, readSources, type ValuesSource } from "../helm/values-sources";
 import { field, Unevaluable } from "../kustomize/values";
 import type { Reader } from "../reader";
+import { isUnknownWord } from "../unknown-words";
 import { documentsIn } from "./encoding";
 import { originOf } from "./syntax";
-import { formOf, holdsUnknown, isUnknown, isUnknownWord, labelOf, Text } from "./values";
+import { formOf, holdsUnknown, isUnknown, labelOf, Text } from "./values";
 
 /** What the arguments of a `helm_release` say. `folder` is the root module's, where the provider runs. */
 export function releaseIn(args: Value, folder: string, reader: Reader) {

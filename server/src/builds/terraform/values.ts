@@ -2,30 +2,20 @@ import type { DocumentSpan } from "../../source/excerpt";
 import type { Origin } from "../../source/origin";
 import { Mapping, Scalar, Sequence, type Value } from "../../source/value";
 import { compareText } from "../../files/paths";
-import { canonicalDigestOf } from "../inputs";
+import { hasUnknownWord, isUnknownWord, unknownWord, withoutDigests } from "../unknown-words";
 
-// Terraform's values are those of YAML. What is not known is a word in a string, so that it spoils only its own place.
+// Terraform's values are those of YAML, with a word in a string for what is not known.
 
-const UNKNOWN = /\$\w+__[\da-f]{8}/;
-const ONLY_UNKNOWN = new RegExp(`^${UNKNOWN.source}$`);
-
-/** Its word is the same in two revisions if all that it would be made from is. */
-export function unknown(at: Origin, label: string, ...inputs: unknown[]): Scalar {
-  const name = label.replace(/\W+/g, "_").replace(/^_+|_+$/g, "");
-  return new Scalar(at, `$${/^[a-z]/i.test(name) ? name.slice(0, 40) : "unknown"}__${digestOf(label, inputs)}`);
-}
-
-const digestOf = (...inputs: unknown[]) => canonicalDigestOf(inputs).slice(0, 8);
-
-export const isUnknownWord = (text: string): boolean => ONLY_UNKNOWN.test(text);
+export const unknown = (at: Origin, label: string, ...inputs: unknown[]): Scalar =>
+  new Scalar(at, unknownWord(label, ...inputs));
 
 /** Not even its type is known. */
 export const isUnknown = (value: Value): boolean => isUnknownWord(value.text ?? "");
 
 export const holdsUnknown = (value: Value): boolean =>
-  UNKNOWN.test(value.text ?? "") || [...value.items, ...value.entries.values()].some(holdsUnknown);
+  hasUnknownWord(value.text ?? "") || [...value.items, ...value.entries.values()].some(holdsUnknown);
 
-export const labelOf = ({ text = "" }: Value): string => text.replace(/^\$|__[\da-f]{8}$/g, "");
+export const labelOf = ({ text = "" }: Value): string => withoutDigests(text).slice(1);
 
 /** A branch of a template that may be the one that counts, and is not the one that was taken. */
 export interface Fork {
