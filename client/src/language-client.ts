@@ -20,6 +20,8 @@ import type { HeadFiles } from "./head-files";
 export const DOCUMENTS = [
   ...["yaml", "helm", "json", "shellscript", "markdown"].map((language) => ({ language, scheme: "file" })),
   ...["yaml", "helm", "json", "shellscript"].map((language) => ({ language, scheme: "untitled" })),
+  // VS Code has no language of its own for these.
+  { pattern: "**/*.{tf,tofu,tfvars,tftpl,gotmpl}", scheme: "file" },
 ];
 
 /** Failures go to the log and the status item, and never to a pop-up. */

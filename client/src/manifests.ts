@@ -6,17 +6,18 @@ import { CancellationTokenSource, Disposable, workspace, type TextDocument, type
 const LANGUAGES = ["yaml", "helm", "json", "shellscript", "markdown"];
 
 /** The likeliest first, since the search ends at the first manifest. */
-const FILES = ["**/{*.yaml,*.yml,Kustomization}", "**/*.{sh,bash,json}"];
+const FILES = ["**/{*.yaml,*.yml,Kustomization}", "**/*.{sh,bash,json,tf,tofu,gotmpl}"];
 const NEVER_READ = "**/{.git,node_modules,vendor}/**";
 const IN_NEVER_READ = /(^|\/)(\.git|node_modules|vendor)\//;
 
-const TELLING_NAME = /\/(\.claimcheck\.yaml|Chart\.yaml|kustomization\.ya?ml|Kustomization)$/;
+const TELLING_NAME = /\/(\.claimcheck\.yaml|Chart\.yaml|kustomization\.ya?ml|Kustomization|helmfile[^/]*)$/;
 const MANIFEST_KEYS = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/];
+const DECLARES_RELEASE = /"helm_release"|^releases:|\bhelm +(install|upgrade)\b/m;
 
 /** A manifest starts with its type, but may follow a licence or the first part of a script. */
 const HEAD_BYTES = 64 * 1024;
 
-const isManifest = (text: string) => MANIFEST_KEYS.every((key) => key.test(text));
+const isManifest = (text: string) => MANIFEST_KEYS.every((key) => key.test(text)) || DECLARES_RELEASE.test(text);
 
 /** Calls back once the workspace or an open document holds a manifest, now or later. */
 export function watchForManifests(onFound: () => void): Disposable {

@@ -96,11 +96,23 @@ test.each(["$N", "${N:-2}", "$1", "$((1 + 1))", "`echo 2: x`", "$(echo '\n---\n#
   expect(run(DATA, unknown)).toMatchObject({ verdicts: [], skipped: [] });
 });
 
+test("a pause judges again only what has to do with the commands before it", () => {
+  const app = (n) => apply([claim(`data-${n}`), deployment(`web-${n}`, { ...RECREATE, claims: [`data-${n}`] })]);
+  const apps = Array.from({ length: 30 }, (_, n) => `${app(n)}sleep 1`);
+  const scale = (count) => `kubectl scale deploy web-3 --replicas=${count}\nsleep 1`;
+  const analysis = run(...apps, scale(2), scale(1));
+  expect(shown(analysis)).toEqual(["rwo-multi-replica at --replicas=2"]);
+  expect(analysis.service.revision.plan.builds.flatMap(({ objects }) => objects)).toHaveLength(60 + 2 + 60);
+});
+
 describe("coverage", () => {
   test.each([
     [DATA.replace("name: data", "name: [data"), "invalid-manifest"],
     [DATA.replace("|", "| sed s/a/b/ |"), "not-evaluated"],
     [`${ONE}kubectl patch deploy web -p "$NEAR"\nkubectl scale deploy web --replicas=2\n${DATA}`, "not-evaluated"],
+    [`${DATA}${ONE}kubectl autoscale deploy web --min 1 --max 5`, "not-evaluated"],
+    ["kubectl apply -f app.yaml\nkubectl scale deploy/web --replicas=3\n", "not-evaluated"],
+    ["kubectl apply -k prod\nkubectl autoscale deploy web --max=3\n", "not-evaluated"],
     [ONE + "kubectl scale deploy web --replicas=1\n".repeat(200), "not-evaluated"],
     [DATA + Array.from({ length: 2000 }, (_, n) => `f${n + 1}() { f${n}; }\n`).join(""), "not-evaluated"],
   ])("what cannot be read is listed (%#)", (script, cause) => {

@@ -42,7 +42,7 @@ test.each([
   const files = {
     "web.yaml": yamlOf(deployment("web", { ...RECREATE, claims: ["data"] })),
     "claim.yaml": yamlOf(claim("data", { storageClassName: "" })).replace("metadata:", "metadata:\n  namespace: old"),
-    ...(name === "volume.yaml" && { [name]: yamlOf(volume("disk", onNode("node-1"))) }),
+    "volume.yaml": yamlOf(volume("disk", onNode("node-1"))),
   };
   const root = temporaryFolder(files);
   commitAll(root);

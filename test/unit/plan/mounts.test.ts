@@ -165,3 +165,21 @@ describe("a new claim on the old volume", () => {
     expect(failuresOf(planBetween(shop("data"), shop("fresh", annotations)))).toEqual(expected),
   );
 });
+
+describe("a new claim that only fits a volume", () => {
+  const disk = (name) => volume(name, { ...NFS, storageClassName: "", persistentVolumeReclaimPolicy: "Retain" });
+  const shop = (name, volumeName) => [
+    disk(volumeName),
+    database({ pod: on(name) }),
+    claim(name, { storageClassName: "" }),
+  ];
+
+  test("does not get the one that the old claim had", () => {
+    const plan = planFor(shop("data", "disk"), shop("fresh", "disk"));
+    expect(failuresOf(plan)).toEqual(["claim-dropped data"]);
+    expect(plan.claims.find(({ name }) => name === "fresh").reason).toContain('does not get volume "disk"');
+  });
+
+  test("gets a new volume of the same export", () =>
+    expect(failuresOf(planFor(shop("data", "disk"), shop("fresh", "other")))).toEqual([]));
+});

@@ -14,16 +14,17 @@ import type { Recipe } from "../recipe";
 import { ScriptTooLarge } from "../script/steps";
 import { hasUnknownWord } from "../unknown-words";
 import { DEPLOYS } from "../unread-sources";
+import { flagOf, isDryRun } from "../script/command-line";
 import { isWorkflowPath, workflowJobs } from "./github";
 import { gitLabJobs, isGitLabPath } from "./gitlab";
-import { flagOf, helmCommandOf } from "./helm-command";
+import { helmCommandOf } from "./helm-command";
 import { scriptJob, type Job } from "./jobs";
 import { environmentsOf, installedBy, type Call } from "./releases";
 
 export const runsHelm = (source: SourceText): boolean =>
   (isWorkflowPath(source.path) || isGitLabPath(source.path) || hostLanguageOf(source) === "shell") &&
   /helm/i.test(source.text) &&
-  /\s(install|upgrade|uninstall|delete)\b/.test(source.text);
+  /\s(install|upgrade|uninstall|delete)\b|\buses:.*helm/i.test(source.text);
 
 /** A command that installs or uninstalls one release. */
 interface Change extends Pick<Declaration, "name" | "namespace" | "cluster"> {
@@ -161,8 +162,7 @@ function changesIn(job: Job, variant: string, reader: Reader): Change[] {
     context = /\bkubectl config use-context (\S+)$/.exec(lineOf(ran.words))?.[1] ?? context;
     const command = helmCommandOf(ran.words);
     const [verb = "", ...rest] = command?.operands.map(({ text = "" }) => text) ?? [];
-    if (!command || !["none", "false"].includes(flagOf(command, "dry-run")?.text ?? "none") || flagOf(command, "help"))
-      return [];
+    if (!command || isDryRun(command) || flagOf(command, "help")) return [];
     if (verb === "repo" && rest[0] === "add") aliases = new Map([...aliases, [rest[1] ?? "", rest[2] ?? ""]]);
     const call = { ...command, ran, aliases, context };
     const placeOf = (one: Call, environment?: string) => {

@@ -10,11 +10,11 @@ import { canonicalDigestOf } from "../inputs";
 import { Unevaluable } from "../kustomize/values";
 import type { Reader } from "../reader";
 import { hasUnknownWord, isUnknownWord, UNKNOWN_WORDS, unknownWord, withoutDigests } from "../unknown-words";
-import { flagOf, type HelmCommand } from "./helm-command";
+import { flagOf, flagsOf, type CommandLine } from "../script/command-line";
 import type { Ran } from "./shell";
 
 /** A command of helm, with what the commands before it have set. */
-export interface Call extends HelmCommand {
+export interface Call extends CommandLine {
   readonly ran: Ran;
   readonly aliases: ReadonlyMap<string, string>;
   readonly context: string | undefined;
@@ -22,8 +22,7 @@ export interface Call extends HelmCommand {
 
 const exists = (path: string, reader: Reader) => reader.list(dirname(path))?.includes(basename(path)) === true;
 
-const valuesPathsOf = ({ flags }: HelmCommand) =>
-  flags.flatMap(([name, { text = "" }]) => (name === "values" ? text.split(",") : []));
+const valuesPathsOf = (line: CommandLine) => flagsOf(line, "values").flatMap(({ text = "" }) => text.split(","));
 
 /** A script may be started in its own folder or in any above. The one from which most of its paths lead somewhere counts. */
 function folderOf(call: Call, reader: Reader): string {
@@ -125,7 +124,7 @@ function hidden(word: Value, ...inputs: unknown[]): ValuesSource {
 
 /** helm applies them kind by kind, whatever their order on the line. */
 function valuesOf(call: Call, folder: string, reader: Reader): ValuesSource[] {
-  const given = (flag: string) => call.flags.flatMap(([name, value]) => (name === flag ? value : []));
+  const given = (flag: string) => flagsOf(call, flag);
   const assigned = (flag: string, read: (value: Value) => ValuesSource[]) =>
     given(flag).flatMap((value) => (value.text?.includes("=") ? read(value) : hidden(value)));
   const whole = (value: Value, text: (rest: string) => string): ValuesSource[] => {

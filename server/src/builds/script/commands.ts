@@ -4,6 +4,7 @@ import type { DocumentSpan } from "../../source/excerpt";
 import { Scalar, type Value } from "../../source/value";
 import { contentsOf, type Resource } from "../../files/manifest-file";
 import { skippedAt, toSkipped, type Skipped } from "../../files/skipped";
+import { flagsOf, isDryRun, flagOf } from "./command-line";
 import { invocationOf, targetsOf, type Invocation } from "./kubectl";
 import type { Destination, Step, Target } from "./steps";
 import type { ShellText } from "./words";
@@ -77,18 +78,18 @@ export class CommandReader {
   }
 
   private stepsOf(invocation: Invocation, input: Stream | undefined): Step[] {
-    const { verb, operands, flags } = invocation;
-    const flag = (name: string) => flags.get(name)?.at(-1);
-    if (!["none", "false"].includes(flag("dry-run")?.text ?? "none")) return [];
+    const { verb, operands } = invocation;
+    const flag = (name: string) => flagOf(invocation, name);
+    if (isDryRun(invocation)) return [];
     const cluster = (flag("context") ?? flag("kubeconfig"))?.text;
     const destination = {
       context: cluster ?? this.current.context,
       namespace: flag("namespace") ?? this.current.namespace,
     };
-    const manifests = () =>
-      (flags.get("filename") ?? []).flatMap((file) =>
-        this.manifestsOf(["-", "/dev/stdin"].includes(file.text ?? "") ? input : this.savedFiles.get(pathOf(file))),
-      );
+    const streams = flagsOf(invocation, "filename").map((file) =>
+      ["-", "/dev/stdin"].includes(file.text ?? "") ? input : this.savedFiles.get(pathOf(file)),
+    );
+    const manifests = () => streams.flatMap((stream) => this.manifestsOf(stream));
     const targets = () => [...targetsOf(invocation), ...manifests().flatMap(targetFor)];
     // A verb such as `rollout` has a word of its own before the kind.
     this.mentions.push(...targetsOf(invocation), ...targetsOf({ ...invocation, operands: operands.slice(1) }));
@@ -97,7 +98,14 @@ export class CommandReader {
       case "apply":
       case "create":
       case "replace":
-        return [{ verb, resources: manifests(), ...destination }];
+        return [
+          {
+            verb,
+            resources: manifests(),
+            isPartial: flag("kustomize") !== undefined || streams.includes(undefined),
+            ...destination,
+          },
+        ];
       case "scale": {
         const count = flag("replicas");
         const replicas = count && /^\d+$/.test(count.text ?? "") ? new Scalar(count.origin, Number(count.text)) : count;
@@ -108,6 +116,13 @@ export class CommandReader {
       case "patch":
       case "edit":
         return [{ verb: "patch", targets: targetsOf(invocation), ...destination }];
+      case "autoscale":
+        return [{ verb, targets: targets(), ...destination }];
+      case "set":
+        // Of all that it can set, only these bear on storage.
+        return /^(volumes?|env)$/.test(operands[0]?.text ?? "")
+          ? [{ verb: "patch", targets: targetsOf({ ...invocation, operands: operands.slice(1) }), ...destination }]
+          : [];
       case "project":
       case "new-project":
         this.current = { ...this.current, namespace: operands[0] ?? this.current.namespace };

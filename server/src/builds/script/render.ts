@@ -1,4 +1,4 @@
-import { groupBy } from "../../source/collections";
+import { distinctBy, groupBy } from "../../source/collections";
 import type { SourceText } from "../../source/text";
 import { hostLanguageOf } from "../../files/languages";
 import { isParsedAtOnce, type ManifestFile, type Resource } from "../../files/manifest-file";
@@ -12,7 +12,7 @@ import { ShellText } from "./words";
 
 const outputs = new WeakMap<ManifestFile, BuildOutput | undefined>();
 
-/** What a shell script or a Markdown page applies. Nothing for any other file, and for one that holds no manifest. */
+/** What a shell script or a Markdown page applies. Nothing for any other file, and for one with nothing to judge or to list. */
 export function renderScript(file: ManifestFile | undefined): BuildOutput | undefined {
   if (!file || !mayHoldManifests(file.source)) return undefined;
   if (!outputs.has(file)) outputs.set(file, withinLimits(file.source));
@@ -21,9 +21,10 @@ export function renderScript(file: ManifestFile | undefined): BuildOutput | unde
 
 function mayHoldManifests(source: SourceText): boolean {
   const language = hostLanguageOf(source);
+  const { text } = source;
+  if (language === "markdown") return text.includes("apiVersion");
   return (
-    (language === "markdown" || (language === "shell" && source.text.includes("<<"))) &&
-    source.text.includes("apiVersion")
+    language === "shell" && ((text.includes("<<") && text.includes("apiVersion")) || /\s(auto)?scale\s/.test(text))
   );
 }
 
@@ -43,15 +44,17 @@ function outputOf(source: SourceText): BuildOutput | undefined {
     hostLanguageOf(source) === "markdown"
       ? runsThroughPage(source, reader)
       : runsThrough(new ShellText({ source, start: 0, end: source.text.length }, 0), reader);
-  if (reader.resources.length + reader.skipped.length === 0) return undefined;
-
   const outcomes = runs.flatMap((run) => [...groupBy(run, ({ context }) => context).values()]).map(statesOf);
+  const skipped = distinctBy([...reader.skipped, ...outcomes.flatMap((outcome) => outcome.skipped)], (one) =>
+    [one.line, one.reason].join(),
+  );
+  if (reader.resources.length + skipped.length === 0) return undefined;
   const states = outcomes.flatMap((outcome) => outcome.states).filter((state) => state.length > 0);
   if (states.length > SCRIPT_LIMITS.states) throw new ScriptTooLarge(`${SCRIPT_LIMITS.states} states`);
   return {
     resources: reader.resources,
     states: states.map((state) => state.map((resource) => selected(resource, reader.mentions))),
-    skipped: [...reader.skipped, ...outcomes.flatMap(({ skipped }) => skipped)],
+    skipped,
     partial: reader.skipped.length > 0,
     files: new Map([[source.path, 0]]),
   };

@@ -4,7 +4,9 @@ import { isClusterScoped, WORKLOAD_KINDS } from "../../kubernetes/kinds";
 import { couldBeEqual } from "../../kubernetes/object";
 import type { Resource } from "../../files/manifest-file";
 import { skippedAt, type Skipped } from "../../files/skipped";
+import { addTo } from "../../source/collections";
 import { namesKind } from "./kubectl";
+import { narrowed } from "./related";
 import type { Destination, Removal, Run, Scale, Target, Write } from "./steps";
 
 /** What a cluster holds at one point of a script. */
@@ -25,26 +27,33 @@ export function statesOf(run: Run): { states: State[]; skipped: Skipped[] } {
     else cluster.remove(step);
   }
   cluster.settle();
-  return cluster;
+  return { states: narrowed(cluster.states), skipped: cluster.skipped };
 }
 
 class Cluster {
   readonly states: Resource[][] = [];
   readonly skipped: Skipped[] = [];
-  private objects: Resource[] = [];
+  private readonly objects = new Set<Resource>();
+  /** Every version that there has been. */
+  private readonly namesakes = new Map<string | undefined, Resource[]>();
+  /** Whether the script has applied something that it does not write out. */
+  private holdsMore = false;
   /** The objects that are in no state yet. */
   private readonly fresh = new Set<Resource>();
   /** The states since the last pause or deletion, whose pods may still get the storage that they wait for. */
   private unfinished: Resource[][] = [];
 
   settle(): void {
-    if (this.fresh.size > 0 || this.objects.length !== (this.states.at(-1)?.length ?? 0)) this.record();
+    if (this.fresh.size > 0 || this.objects.size !== (this.states.at(-1)?.length ?? 0)) this.record();
     this.unfinished = [];
   }
 
-  write({ verb, resources, namespace }: Write): void {
+  write({ verb, resources, namespace, isPartial }: Write): void {
+    this.holdsMore ||= isPartial === true;
     for (const resource of resources.map((one) => inNamespace(one, namespace))) {
-      const old = this.objects.find((other) => isSameObject(other, resource));
+      const old = this.namesakes
+        .get(metadata(resource, "name")?.text)
+        ?.find((other) => this.objects.has(other) && isSameObject(other, resource));
       if (old && verb === "create") continue;
       if (!old && STORAGE_KINDS.includes(resource.kind)) for (const state of this.unfinished) state.push(resource);
       this.put(old, old && verb === "apply" ? keepingScale(resource, old) : resource);
@@ -52,7 +61,9 @@ class Cluster {
   }
 
   scale(step: Scale): void {
-    for (const old of this.select(step)) {
+    const selected = this.select(step);
+    if (selected.length === 0) this.listUnseen(step);
+    for (const old of selected) {
       const overrides = old.value.get("spec", "replicas")?.origin;
       this.put(
         old,
@@ -62,11 +73,11 @@ class Cluster {
   }
 
   remove(step: Removal): void {
-    const isPatch = step.verb === "patch";
+    const isPatch = step.verb !== "delete";
     const gone = this.select(step).filter((one) => !isPatch || isWorkload(one));
-    if (gone.length === 0) return;
+    if (gone.length === 0) return step.verb === "autoscale" ? this.listUnseen(step) : undefined;
     if (gone.some((one) => this.fresh.has(one))) this.record();
-    this.objects = this.objects.filter((one) => !gone.includes(one));
+    for (const one of gone) this.objects.delete(one);
     const [target] = step.targets;
     if (!isPatch) this.unfinished = [];
     else if (target) {
@@ -75,9 +86,18 @@ class Cluster {
     }
   }
 
+  private listUnseen({ targets: [target], ...step }: Scale | Removal): void {
+    const isHarmless = step.verb === "scale" && (step.replicas.integer ?? 2) <= 1;
+    const reason = "this command scales a workload that the script applies from a file, and files are not followed";
+    if (target && this.holdsMore && !isHarmless)
+      this.skipped.push(skippedAt(target.kind.origin, "not-evaluated", reason));
+  }
+
   private put(old: Resource | undefined, next: Resource): void {
     if (old && this.fresh.has(old)) this.record();
-    this.objects = [...this.objects.filter((one) => one !== old), next];
+    if (old) this.objects.delete(old);
+    this.objects.add(next);
+    addTo(this.namesakes, metadata(next, "name")?.text, next);
     this.fresh.add(next);
   }
 
@@ -89,7 +109,7 @@ class Cluster {
   }
 
   private select({ verb, targets, namespace }: Scale | Removal): Resource[] {
-    return this.objects.filter((resource) =>
+    return [...this.objects].filter((resource) =>
       targets.some((target) => {
         if (verb === "delete" && namesKind(target.kind, "Namespace") && target.name) {
           if (target.name.text === metadata(resource, "namespace")?.text) return true;

@@ -14,6 +14,8 @@ export interface Write extends Destination {
   /** `create` leaves an object that exists as it is. */
   readonly verb: "apply" | "create" | "replace";
   readonly resources: readonly Resource[];
+  /** It also applies files that the script has not written. */
+  readonly isPartial?: boolean;
 }
 
 export interface Scale extends Destination {
@@ -23,8 +25,8 @@ export interface Scale extends Destination {
 }
 
 export interface Removal extends Destination {
-  /** What a `patch` leaves of a workload is not worked out. */
-  readonly verb: "delete" | "patch";
+  /** What the other two make of a workload is not worked out. */
+  readonly verb: "delete" | "patch" | "autoscale";
   readonly targets: readonly Target[];
 }
 

@@ -13,6 +13,7 @@ import { keepsFormerValues } from "../delivery/reused-values";
 import type { Edit } from "../delivery/updates";
 import type { Comparison } from "../matching/comparison";
 import type { Placed } from "../matching/pairs";
+import { takenVolumeOf } from "../mounts/disks";
 import { fatesByAutoscalers } from "./autoscalers";
 import { fateAfterRemoval } from "./deletions";
 import { ACTIONS, type Fate, type HeldClaim } from "./fate";
@@ -141,6 +142,8 @@ export class Fates {
   }
 
   private contentsOf(claim: Claim): string {
+    const taken = takenVolumeOf(this.comparison, claim);
+    if (taken) return `It does not get ${taken.title}, which another claim has had.`;
     const volume =
       claim.volumeName?.text ?? (claim.owner ? undefined : volumesOf(this.comparison.after, claim).volumes[0]?.name);
     if (volume) return `It binds to volume "${volume}".`;

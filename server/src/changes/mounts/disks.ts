@@ -1,13 +1,14 @@
 import { normalize } from "node:path/posix";
 import type { Value } from "../../source/value";
 import { couldBeEqual } from "../../kubernetes/object";
-import { Claim } from "../../kubernetes/storage";
+import { Volume, Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { creates } from "../../builds/deliveries";
 import { KEY } from "../../index/keys";
 import { agreed, canSee, type Graph, type Holder } from "../../graph/graph";
 import { follow } from "../../graph/references";
 import { volumesOf } from "../../graph/volumes";
+import { claimsAround } from "../../graph/claims";
 import { occasionOf } from "../delivery/owners";
 import type { Comparison } from "../matching/comparison";
 
@@ -86,10 +87,29 @@ export function disksOf(graph: Graph, workload: Workload): Disk[] {
 }
 
 /** A new claim that delivery passes over, such as a hook for the first install, leads to no disk. */
-export function isNeverMade(comparison: Comparison, claim: Claim | undefined): boolean {
+function isNeverMade(comparison: Comparison, claim: Claim | undefined): boolean {
   const placed = comparison.come.find(({ object }) => object === claim);
   return placed !== undefined && !creates(placed.object, occasionOf(comparison, placed.unit));
 }
+
+/**
+ * The volume that a new claim fits, and that another claim had. It stays that claim's, even once it is Released, so the new
+ * claim gets it only if somebody hands it over. Naming the volume, or the claim in its `claimRef`, shows that somebody will.
+ */
+export function takenVolumeOf(comparison: Comparison, claim: Claim): Volume | undefined {
+  const { before, after } = comparison;
+  const { volumes, pairing } = volumesOf(after, claim);
+  const isTaken = (volume: Volume) => {
+    const old = before.everywhere(KEY.named(volume.kind, volume.name)).filter((one) => canSee(volume, one));
+    return old.some((one) => claimsAround(before, one).length > 0);
+  };
+  const isNew = !comparison.predecessorOf(claim.owner ?? claim);
+  return pairing === "unnamed" && isNew && volumes.every(isTaken) ? volumes[0] : undefined;
+}
+
+/** Whether a pod of the present gets the disk that the manifests lead it to. */
+export const isReached = (comparison: Comparison, { claim }: Disk): boolean =>
+  !claim || !(isNeverMade(comparison, claim) || takenVolumeOf(comparison, claim));
 
 /** A claim of the past. */
 interface OldClaim {

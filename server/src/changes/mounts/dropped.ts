@@ -7,7 +7,7 @@ import { operatedUsersOf } from "../../graph/operators";
 import type { Fate } from "../claims/fate";
 import type { Comparison } from "../matching/comparison";
 import { heirsOf, operatedHeirsOf } from "../matching/heirs";
-import { carriesDataOver, diskOfClaim, disksOf, isNeverMade } from "./disks";
+import { isReached, carriesDataOver, diskOfClaim, disksOf } from "./disks";
 
 /** A claim that the manifests no longer have, and a workload that lives on without its data. */
 export interface Drop {
@@ -92,7 +92,7 @@ function hasSameDisk(comparison: Comparison, { action, name, claim }: Fate, work
   const old = { name, claim, isDestroyed: action === "destroy" };
   return disksOf(comparison.after, workload).some(
     (disk) =>
-      (address !== undefined && disk.address === address && !old.isDestroyed && !isNeverMade(comparison, disk.claim)) ||
+      (address !== undefined && disk.address === address && !old.isDestroyed && isReached(comparison, disk)) ||
       (disk.claim !== undefined && carriesDataOver(comparison, old, disk.claim)),
   );
 }

@@ -12,7 +12,7 @@ import type { Fate } from "../claims/fate";
 import type { Comparison } from "../matching/comparison";
 import { heirsOf } from "../matching/heirs";
 import { counterpartOf, mayBeMigrated, type BeforeAndAfter } from "./containers";
-import { carriesDataOver, diskOf, isNeverMade, type Disk } from "./disks";
+import { isReached, carriesDataOver, diskOf, type Disk } from "./disks";
 
 /** A place where a container had its data, and where it will now find something else. */
 export interface LostMount {
@@ -152,7 +152,7 @@ function hasDataOf(
   )
     return true;
   const isSameDirectory = couldBeEqual(old.mount.directory, mount.directory);
-  if (address && next.address && !isDestroyed && !isNeverMade(comparison, next.claim)) {
+  if (address && next.address && !isDestroyed && isReached(comparison, next)) {
     const place = join(address, old.mount.directory ?? "", "/");
     if (address === next.address && isSameDirectory) return true;
     if (place === join(next.address, mount.directory ?? "", "/")) return true;
