@@ -9,7 +9,7 @@ import type { RenderedBuild } from "./build";
 import { Catalog, isCatalogKind } from "./catalog";
 import { recipesWithPreviews } from "./previews";
 import { declaredBy, declaresBuilds, definesBuilds, definitionOf } from "./sources";
-import { isChartPath, makesClaims, standaloneRecipes } from "./helm/standalone";
+import { isFollowedFrom, isChartPath, makesClaims, standaloneRecipes } from "./helm/standalone";
 import { outlineOf, type Outline } from "./kustomize/kustomization";
 import type { Plan } from "./plan";
 import { isSameInput, Reader, type World } from "./reader";
@@ -173,11 +173,10 @@ function follow(
         })
         .map((recipe) => ({ recipe, parent: home.build })),
     );
-    // An app of apps often lists itself, and is then already here.
     const charts = new Map(builds.filter(isUnnamedChart).map(({ id, recipe }) => [id, recipe.folder]));
-    const isOwnChart = ({ recipe: { renderer }, parent = "" }: (typeof found)[number]) =>
-      renderer.type === "helm" && "folder" in renderer.chart && renderer.chart.folder === charts.get(parent);
-    const { recipes, parents } = distinctRecipes(found.filter((one) => !isOwnChart(one)));
+    const isReal = ({ recipe, parent = "" }: (typeof found)[number]) =>
+      !charts.has(parent) || isFollowedFrom(charts.get(parent), recipe, reader);
+    const { recipes, parents } = distinctRecipes(found.filter(isReal));
     const named = [...recipes, ...declared];
     return { recipes: [...named, ...standaloneRecipes(reader, plain, named, builds)], parents, catalog };
   });

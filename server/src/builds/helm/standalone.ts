@@ -62,6 +62,17 @@ export function standaloneRecipes(
   });
 }
 
+/**
+ * Whether a release that a chart under no known name defines is one to build. An app of apps often lists itself, and is then
+ * here already. And a chart that needs its installer's values can, without them, name a file such as `values-.yaml`.
+ */
+export function isFollowedFrom(chart: string | undefined, { renderer }: Recipe, reader: Reader): boolean {
+  if (renderer.type !== "helm") return true;
+  const isIncomplete = (source: ValuesSource) =>
+    source.type === "file" && /[-_/.]\.ya?ml$|\/[-_][^/]*$/.test(source.path) && !reader.file(source.path);
+  return !("folder" in renderer.chart && renderer.chart.folder === chart) && !renderer.values.some(isIncomplete);
+}
+
 function folderNamedBy({ renderer }: Recipe, reader: Reader): string | undefined {
   if (renderer.type !== "helm") return undefined;
   return "folder" in renderer.chart ? renderer.chart.folder : findChart(renderer.chart, reader).chart?.folder;

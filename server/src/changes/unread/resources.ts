@@ -59,7 +59,7 @@ function unknownIn({ files }: Revision, unit: Unit): Asking[] {
     return {
       object: new KubeObject(kind as Kind, resource.value, unit.site),
       unit,
-      fields: storageFieldsOf(resource.value),
+      fields: new Map([...storageFieldsOf(resource.value)].filter(([path]) => !SCRATCH.test(path))),
     };
   });
 }
@@ -67,6 +67,8 @@ function unknownIn({ files }: Revision, unit: Unit): Asking[] {
 /** What only speaks of others' storage: a definition, a policy, a copy, or a run whose volumes go with it. */
 const NO_STORAGE_OF_ITS_OWN =
   /Policy|Constraint|Quota|Backup|Restore|Snapshot|Schedule|Pipeline|Task|Workflow|Template|Composition|\.k8s\.io$/;
+
+const SCRATCH = /(^|\.)(scratch|ephemeral)\w*\./i;
 
 const isSameResource = (a: Asking, b: Asking) =>
   a.object.title === b.object.title &&
