@@ -41,7 +41,7 @@ function namesOf({ owner, recipe: { delivery } }: RenderedBuild): readonly (stri
 const namespaceOf = ({ owner, recipe: { delivery } }: RenderedBuild) =>
   "release" in delivery && delivery.release.address !== undefined
     ? undefined
-    : owner?.get("metadata", "namespace")?.text;
+    : owner?.get("metadata", "namespace")?.["release" in delivery ? "string" : "text"];
 
 /** Equal for the builds of one owner, in either revision. Nothing where the build has no owner. */
 export function ownerKeyOf(build: RenderedBuild): string | undefined {
@@ -65,3 +65,12 @@ export function sharesState(a: Delivery, b: Delivery): boolean {
   const [ours, theirs] = [a, b].map((one) => ("release" in one ? one.release.states : undefined));
   return !ours || !theirs || ours.some((state) => theirs.includes(state));
 }
+
+/** The variables from outside its file that decide which release it is, or what storage it has. */
+export const outsideVariablesOf = ({ recipe: { delivery } }: RenderedBuild): readonly string[] =>
+  ("release" in delivery ? delivery.release.variables : undefined) ?? [];
+
+export const valuesFilesOf = ({ recipe: { renderer } }: RenderedBuild): string[] =>
+  renderer.type === "helm"
+    ? renderer.values.flatMap((source) => ("path" in source && source.type !== "set" ? (source.path ?? []) : []))
+    : [];

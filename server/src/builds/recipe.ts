@@ -143,6 +143,8 @@ export interface ReleaseDelivery {
     readonly uninstalledFirstAt?: Value | undefined;
     /** Some command would uninstall it, beside the one that installs it. */
     readonly canBeUninstalled?: boolean;
+    /** The variables from outside its file that decide which release it is, or what storage it has. */
+    readonly variables?: readonly string[];
     readonly reusesValues?: boolean | undefined;
     /** Whether it takes over objects that another release or tool made. */
     readonly takesOwnership?: boolean | undefined;

@@ -50,7 +50,7 @@ interface FileSource {
 
 type Sources = { readonly [T in Delivery["tool"]]: Source<Delivery & { tool: T }> };
 
-/** Where two rows declare one release, the earlier counts. Kustomizations, scripts and charts need no owner: see planner.ts. */
+/** An earlier row can stand in for a release that a later one cannot read. Kustomizations, scripts and charts need no owner: see planner.ts. */
 const SOURCES: Sources = {
   kubectl: { toolOf: () => unknownTool },
   helm: { toolOf: () => unknownInstaller },

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path/posix";
+import { basename, dirname, join, resolve } from "node:path/posix";
 import { mentionsStorage } from "../kubernetes/storage-words";
 import type { FileReader } from "../files/file-reader";
 import type { ManifestFile } from "../files/manifest-file";
@@ -65,6 +65,18 @@ const UNREAD_SOURCES: readonly UnreadSource[] = [
       file.source.text.includes('"helm_release"') ||
       terraformAround(file, workspace).some((text) => TERRAFORM_DEPLOYS.test(text)),
   },
+  {
+    noun: "Terragrunt file",
+    remedy: "Compare what `terragrunt plan` prints, or move the inputs to a .tfvars file.",
+    name: /\/terragrunt\.hcl$/,
+    isOne: ({ source: { path, text } }, workspace) => {
+      const [, source = "."] = /\bsource\s*=\s*"(?:\$\{[^}]*\})?([^"?]*)/.exec(text) ?? [];
+      const isModule = (folder: string) =>
+        folder === resolve(dirname(path), source) || basename(folder) === basename(source);
+      const deploys = (member: string) => TERRAFORM_DEPLOYS.test(workspace.files.file(member)?.source.text ?? "");
+      return [...workspace.members].some(([member]) => isModule(dirname(member)) && deploys(member));
+    },
+  },
   { noun: "Fleet bundle", remedy: NAME_THE_RELEASE, name: /\/fleet\.ya?ml$/ },
   { noun: "Skaffold file", remedy: NAME_THE_RELEASE, name: /\/skaffold[^/]*\.ya?ml$/, isOne: has(/\bhelm:/) },
   {
@@ -91,8 +103,9 @@ const UNREAD_SOURCES: readonly UnreadSource[] = [
   {
     noun: "command that deploys",
     remedy: `For a release: ${NAME_THE_RELEASE} Otherwise, check by hand what the command now applies.`,
-    name: /\.(sh|bash|ya?ml|mk|just)$|\/(Makefile|\.?[Jj]ustfile|Jenkinsfile)$/,
-    isOne: has(DEPLOYS),
+    name: /\.(sh|bash|ya?ml|mk|just)$|\/(Makefile|\.?[Jj]ustfile|Jenkinsfile)$|\/[^./]+$/,
+    isOne: ({ source: { path, text } }) =>
+      DEPLOYS.test(text) && (/[^/]\.\w+$|file$/.test(path) || text.startsWith("#!")),
     essenceOf: commandsIn,
   },
 ];
@@ -125,13 +138,13 @@ function isValuesFile(file: ManifestFile, workspace: Workspace): boolean {
   if (!NOT_VALUES.test(inRepository) && (/(^|[/._-])values([/._-]|$)/i.test(inRepository) || CHART_KEYS.test(text)))
     return true;
   const name = `${basename(dirname(path))}/${basename(path)}`;
-  const names = (other: string) =>
-    other.includes(name) || (other.includes(basename(path)) && !NOT_VALUES.test(inRepository));
+  const hasFileName = (other: string) => other.split(/[^\w.-]+/).includes(basename(path));
+  const names = (other: string) => other.includes(name) || (hasFileName(other) && !NOT_VALUES.test(inRepository));
   return (
     terraformAround(file, workspace).some((other) => TERRAFORM_DEPLOYS.test(other) && names(other)) ||
     [...workspace.members].some(([member]) => {
       const other = member === path ? undefined : workspace.files.file(member);
-      if (!other || other.resources.length > 0 || !other.source.text.includes(basename(path))) return false;
+      if (!other || other.resources.length > 0 || !hasFileName(other.source.text)) return false;
       return /^releases:/m.test(other.source.text) || commandsIn(other.source.text).some(names);
     })
   );

@@ -8,6 +8,7 @@ import { Fates } from "./claims/fates";
 import { Removals } from "./delivery/removals";
 import { editOf, type Edit } from "./delivery/updates";
 import { Comparison } from "./matching/comparison";
+import { mountDoubtsOf } from "./mounts/doubts";
 import { dropsAmong, type Drop } from "./mounts/dropped";
 import { lostMountsOf, type LostMount } from "./mounts/lost-mounts";
 import { restartsOf, type Restart } from "./mounts/restarts";
@@ -20,6 +21,7 @@ import { gapsInMounts } from "./unread/mounts";
 import { gapsInNamespaces } from "./unread/namespaces";
 import { gapsInObscuredObjects } from "./unread/obscured";
 import { gapsInReplacements, gapsInUnreadParts } from "./unread/parts";
+import { gapsInPipelines } from "./unread/pipelines";
 import { gapsInUnknownResources } from "./unread/resources";
 import { chartsThatAsk, gapsUnderServedApis, jobsFor } from "./unread/served-apis";
 import { unseenChangesIn } from "./unread/unseen";
@@ -49,8 +51,7 @@ export class Change extends Comparison {
   /** The workloads that live on while their claim leaves the manifests. */
   readonly drops: readonly Drop[] = dropsAmong(this, this.fates);
 
-  /** Those that turn away from a disk in any other way. */
-  readonly lostMounts: readonly LostMount[] = lostMountsOf(this, this.fates).filter(
+  readonly #losses = lostMountsOf(this, this.fates).filter(
     ({ workloads, old }) =>
       !this.drops.some(
         ({ fate, workload }) =>
@@ -58,8 +59,13 @@ export class Change extends Comparison {
       ),
   );
 
-  /** Those that keep their disk, and cannot use what is on it. */
-  readonly restarts: readonly Restart[] = restartsOf(this);
+  readonly #restarts = restartsOf(this);
+
+  /** Those that surely turn away from a disk in any other way. */
+  readonly lostMounts: readonly LostMount[] = this.#losses.filter(({ unless }) => !unless);
+
+  /** Those that keep their disk, and surely cannot use what is on it. */
+  readonly restarts: readonly Restart[] = this.#restarts.filter(({ unless }) => !unless);
 
   /** Whether a workload of the present, once its pods run as it says, does not find its data. */
   losesData(workload: KubeObject): boolean {
@@ -96,13 +102,14 @@ export class Change extends Comparison {
       ...gapsInReplacements(this, this.fates).filter(({ unit }) => ofParts.every((gap) => gap.unit !== unit)),
       ...gapsInObscuredObjects(this),
       ...unseenChangesIn(this),
-      ...gapsInMounts(this, this.lostMounts),
+      ...gapsInMounts(this, mountDoubtsOf(this, this.#losses, this.#restarts)),
       ...gapsInNamespaces(this, this.#removals),
       ...gapsInFields(this, this.edits, this.fates),
       ...gapsInUnknownResources(this, this.#removals),
       ...gapsInHiddenValues(this, this.#removals, this.fates),
       ...gapsUnderServedApis(this, this.#chartsThatAsk),
       ...gapsInFiles(this),
+      ...gapsInPipelines(this, this.fates),
     ].map((gap) => gapToShow(this, gap)));
   }
 }

@@ -57,6 +57,7 @@ function inputsOf({ build, delivery }: Unit): string {
     { ...delivery, set: undefined },
     keys,
     hiddenValues,
+    build?.recipe.renderer.type === "helm" && build.recipe.renderer.doubts,
     !pending?.length,
   ]);
 }

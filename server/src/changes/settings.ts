@@ -38,7 +38,10 @@ export class GateSettings {
 
   approvalOfClaim({ site, namespace, name }: ClaimId): Approval | undefined {
     return this.approvalsAround(site.folder).find(
-      (entry) => entry.claim !== undefined && matchesClaim(entry.claim, namespace, name) && isFor(entry, site.cluster),
+      (entry) =>
+        entry.claim !== undefined &&
+        matchesClaim(entry.claim, namespace, name) &&
+        isFor(entry, site.cluster ?? site.build?.label),
     );
   }
 

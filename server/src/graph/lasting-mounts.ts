@@ -45,3 +45,7 @@ function sourceTypeOf({ volumes }: Workload, { volumeName }: VolumeMount): strin
   const volume = volumes.find(({ name }) => name === volumeName);
   return [...(volume?.written.entries.keys() ?? [])].find((key) => key !== "name");
 }
+
+/** By its name, a directory whose files a program can do without. */
+export const isScratchPath = (path: string): boolean =>
+  /\/\.?(te?mp|caches?|logs?|run|transcod\w*|shm|lost\+found)(\/|$)/i.test(path);

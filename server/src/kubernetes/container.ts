@@ -11,7 +11,10 @@ export class VolumeMount {
   /** Clean and absolute. Nothing where it is not known. */
   readonly path: string | undefined;
 
-  constructor(readonly written: Value) {
+  constructor(
+    readonly written: Value,
+    private readonly container?: Value,
+  ) {
     const path = written.get("mountPath")?.string;
     this.path = path ? resolve("/", path) : undefined;
   }
@@ -29,10 +32,27 @@ export class VolumeMount {
     return this.written.get("readOnly")?.isTrue ?? false;
   }
 
+  /** `subPath`, or `subPathExpr` with the variables that the container spells out filled in. */
+  get subPath(): string {
+    const valueOf = (name: string) =>
+      this.container
+        ?.get("env")
+        ?.items.findLast((one) => one.get("name")?.text === name)
+        ?.get("value")?.string;
+    const expression = this.written.get("subPathExpr")?.text;
+    const filled = expression?.replace(/\$\((\w+)\)/g, (variable, name: string) => valueOf(name) ?? variable);
+    return filled || (this.written.get("subPath")?.text ?? "");
+  }
+
+  /** The value to point at for its directory. */
+  get subPathValue(): Value {
+    return this.written.get("subPathExpr") ?? this.written.get("subPath") ?? this.pathValue;
+  }
+
   /** The directory of the volume that it shows, with `/` for the top. Nothing where that may differ from pod to pod. */
   get directory(): string | undefined {
-    const subPath = this.written.get("subPath");
-    return this.written.get("subPathExpr")?.text || subPath?.isUnknown ? undefined : resolve("/", subPath?.text ?? "");
+    const { subPath } = this;
+    return subPath.includes("$") || this.written.get("subPath")?.isUnknown ? undefined : resolve("/", subPath);
   }
 
   /** Where on the volume a path of the container lies. */
@@ -54,7 +74,7 @@ export class Container {
     readonly workload: Workload,
     readonly written: Value,
   ) {
-    this.mounts = (written.get("volumeMounts")?.items ?? []).map((mount) => new VolumeMount(mount));
+    this.mounts = (written.get("volumeMounts")?.items ?? []).map((mount) => new VolumeMount(mount, written));
   }
 
   get name(): string | undefined {

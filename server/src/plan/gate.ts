@@ -1,11 +1,12 @@
 import { dirname, join, relative } from "node:path/posix";
-import type { Site } from "../kubernetes/object";
+import { KubeObject, type Site } from "../kubernetes/object";
 import { isWithin } from "../files/paths";
 import type { ApprovalTarget } from "../config/approvals";
 import { CONFIG_NAME } from "../config/config";
 import type { Change } from "../changes/change";
 import type { ClaimId } from "../changes/claims/stakes";
 import type { Gap } from "../changes/unread/gap";
+import { HOLDER_KEYS, claimsHeldBy } from "../changes/claims/held-claims";
 
 /** Whether one line of a plan stops the merge. */
 export interface Judgement {
@@ -46,7 +47,7 @@ export class Gate {
       .filter((_, index) => !excuses[index])
       .map((claim) => ({
         config: this.configFor(claim.site.folder),
-        target: { claim: referenceOf(claim), cluster: claim.site.cluster },
+        target: { claim: referenceOf(claim), cluster: claim.site.cluster ?? this.environmentOf(claim) },
       }));
     return toApprove.length > 0 ? { fails: true, toApprove } : { ...PASSES, excuse: excuses[0] };
   }
@@ -57,6 +58,16 @@ export class Gate {
     const config = this.configFor(gap.file);
     const target = { unread: relative(dirname(config), gap.file) || ".", cluster: gap.unit?.site.cluster };
     return { fails: true, toApprove: [{ config, target }] };
+  }
+
+  /** Where no cluster is known and several builds have such a claim, an entry names the build, so as not to approve them all. */
+  private environmentOf({ name, namespace, site: { build } }: ClaimId): string | undefined {
+    const { before } = this.change;
+    const hasNamesake = (holder: KubeObject) =>
+      holder.site.build?.label !== build?.label &&
+      holder.namespace === namespace &&
+      claimsHeldBy(before, holder).some((held) => held.name === name);
+    return build && HOLDER_KEYS.some((key) => before.everywhere(key).some(hasNamesake)) ? build.label : undefined;
   }
 
   private excuseFor(claim: ClaimId, isRefusal: boolean): Excuse | undefined {

@@ -3,6 +3,9 @@ import { deliveryOf } from "../builds/deliveries";
 import type { Change } from "../changes/change";
 import { isFailing, type Fate } from "../changes/claims/fate";
 import { toolOf } from "../builds/sources";
+import { Claim } from "../kubernetes/storage";
+import { KubeObject } from "../kubernetes/object";
+import { isWorkload } from "../graph/mounts";
 
 const RETAIN = "set its volume's reclaim policy to Retain";
 const COPY = "Undo the edit, or copy the data to a new claim with `claimcheck move --to-class`.";
@@ -22,7 +25,9 @@ export function safeRouteOf(change: Change, { action, cause, holder, claim, succ
     case "owner-deleted":
     case "owner-changed":
     case "reinstalled":
-      return successor ? `First ${protect}.` : `To keep the data, put the claim back, or first ${protect}.`;
+      return successor
+        ? `First ${protect}.`
+        : `To keep the data, put ${holder === claim ? "the claim" : holder.title} back, or first ${protect}.`;
     case "namespace-deleted":
       return `Keep the Namespace, or first ${RETAIN}.`;
     case "definition-deleted":
@@ -43,10 +48,18 @@ export function safeRouteOf(change: Change, { action, cause, holder, claim, succ
       if (holder === claim) return COPY;
       if (isOperated(holder)) return "Undo the edit, or move the data to a new resource.";
       // Made again around its pods, it would restart them on whatever it now mounts.
-      return successor && change.losesData(successor)
-        ? `Undo the edit. If you re-create ${holder.title}, its pods start without their data.`
-        : `Undo the edit, or change each claim by hand and then delete ${holder.title} with --cascade=orphan.`;
+      if (successor && change.losesData(successor))
+        return `Undo the edit. If you re-create ${holder.title}, its pods start without their data.`;
+      return onlyGrows(claim, successor)
+        ? `Undo the edit, or grow each claim by hand and then delete ${holder.title} with --cascade=orphan.`
+        : "Undo the edit. A claim that exists cannot be changed so: copy its data to a new one.";
     default:
       return undefined;
   }
+}
+
+function onlyGrows(template: Claim, set: KubeObject | undefined): boolean {
+  const next = isWorkload(set) ? set.claimTemplates.find(({ name }) => name === template.name) : undefined;
+  const restOf = ({ className, accessModes, volumeMode }: Claim) => [className?.text, accessModes, volumeMode].join();
+  return next !== undefined && (next.bytes ?? 0) >= (template.bytes ?? 0) && restOf(next) === restOf(template);
 }

@@ -31,8 +31,9 @@ export const dataLeftBehind: Rule = {
     "unless the mount is read-only or a Job's; a setting such as `PGDATA` needs a [known image](../images.md). A host path or an " +
     "NFS export counts where something else takes its place, and `volumeMounts` that the revision has at the pod's level count as " +
     "the last container's. Quiet where the new claim is bound to the old volume, or is a clone " +
-    "or a restore of it; where the container goes too; where an init container that mounts the old claim has changed; and for a " +
-    "new `mountPath` that comes with a new image, or that a setting names. Where the claim leaves the manifests, " +
+    "or a restore of it; where the container goes too; where only a sidecar gives the claim up; and for a new `mountPath` that a " +
+    "setting names. Where a new init container may move the data, or a new image may look at the new path, the rule is quiet, and " +
+    "the plan lists the change as not compared. Where the claim leaves the manifests, " +
     "[`claim-dropped`](claim-dropped.md) speaks.",
   restsOnDocumentation: "A simulated kubelet has no directories. The suite shows only that it is given another one.",
   example: { committed: inFolder("db"), bad: inFolder("postgres"), good: inFolder("db", "postgres:17.6") },
@@ -40,7 +41,7 @@ export const dataLeftBehind: Rule = {
   hides: "all",
   check: {
     *change(change) {
-      for (const loss of change.lostMounts) if (loss.finds !== "unknown") yield reportOf(change, loss);
+      for (const loss of change.lostMounts) yield reportOf(change, loss);
       for (const restart of change.restarts) {
         if (restart.finds === "other-version") continue;
         const { containers, mounts, cause } = restart;
@@ -90,6 +91,7 @@ function reportOf(change: Change, loss: LostMount): ChangeReport {
 
 function outcomeOf({ finds, next, cause }: LostMount): string {
   if (next) return `gets ${titleOfDisk(next)} there`;
+  if (finds === "other-node") return `now runs on node "${cause.text ?? ""}", which has a directory of its own`;
   if (finds === "other-path") return `now mounts it at ${cause.text ?? "another path"}`;
   return finds === "empty-volume" ? "gets a volume that goes with the pod" : "gets no volume there";
 }

@@ -25,7 +25,7 @@ export const dataVersionMismatch: Rule = {
     "back. Then dump with the old version and restore into a new directory, run `pg_upgrade`, or go one series at a time.",
   limits:
     "It takes the git revision for what is live, and needs a [known image](../images.md) with a version in both tags. Quiet " +
-    "where the image upgrades in place, and where an init container that mounts the claim has changed too. A Secret under " +
+    "where the image upgrades in place, and where an init container that mounts the claim runs something new, which the plan lists as not compared. A Secret under " +
     "`envFrom` does not quiet it: wherever on the claim that puts the data, it is the old version's.",
   restsOnDocumentation:
     "A simulated kubelet runs no program. Two real PostgreSQL majors are tested apart; the rest is from manuals.",

@@ -25,7 +25,7 @@ const SAFE_ROUTES: Partial<Record<string, string>> = {
   PersistentVolumeClaim:
     "Copy the data to a new claim, which `claimcheck move --to-class` plans. Deleting this one can destroy its disk.",
   StorageClass: "Delete the class and create it again, which leaves its volumes as they are, or add a new class.",
-  StatefulSet: "Delete it with --cascade=orphan and apply it again, which keeps its pods and claims.",
+  StatefulSet: "Delete it with --cascade=orphan and apply it again, which keeps its pods, and its claims as they are.",
 };
 
 const RECREATE_ROUTE = "Delete it and apply it again, which stops its pods, or give it a new name.";

@@ -87,3 +87,14 @@ test("the editor follows an unsaved heredoc, and navigates from it", async () =>
   await editor.type("main.tf", editor.text("main.tf").replace("replicaCount: 3", "replicaCount: 1"));
   await editor.expectRules("main.tf");
 });
+
+test("a change that only a doubt shows reaches the release", () => {
+  const withTrigger = (input) =>
+    module("", "lifecycle { replace_triggered_by = [terraform_data.v] }") +
+    `resource "terraform_data" "v" { input = ${input} }\n`;
+  const root = temporaryFolder({ ...chart("app"), "main.tf": withTrigger(1) });
+  commitAll(root);
+  writeFiles(root, { "main.tf": withTrigger(2) });
+  const { status, stdout } = claimcheck(root, ["plan", "--since", "HEAD"]);
+  expect([status, stdout]).toEqual([1, expect.stringContaining("whether terraform_data.v has it replaced")]);
+});

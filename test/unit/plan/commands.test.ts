@@ -55,7 +55,7 @@ describe("a script's", () => {
     ["folder", script(upgrade()), script("cd deploy", "helm upgrade shop ../charts/app -n shop -f prod.yaml"), ""],
     ["loop", each("dev prod"), each("prod"), "orphan data"],
     ["argument picks a values file", chosen, { ...chosen, "deploy/dev.yaml": "objects: []\n" }, "destroy data"],
-    ["way of tearing down", script(upgrade()), script(`if $DOWN; then ${UNINSTALL}; else ${upgrade()}; fi`), ""],
+    ["way of tearing down", script(upgrade()), script(`if $DOWN; then ${UNINSTALL}; else ${upgrade()}; fi`), "unread"],
     ["own cluster", throwaway(upgrade()), throwaway(EMPTIED), ""],
     ["unknown image tag", script(upgrade()), script(`${upgrade()} --set image.tag=$(git describe)`), ""],
     ["unknown flags", script(upgrade()), script(`${upgrade()} $FLAGS`), "unread"],
@@ -89,4 +89,55 @@ test("a renamed release fails the plan, since its app starts without the data", 
     return { ...script(upgrade(undefined, name)), "deploy/prod.yaml": own };
   });
   expect(planBetween(before, after).findings.map(({ finding }) => finding.rule)).toEqual(["claim-dropped"]);
+});
+
+describe("what a pipeline does beside its installs:", () => {
+  const OLD = script(upgrade());
+  const first = (...lines) => script(...lines, upgrade());
+  const sourced = (line) => ({
+    ...script(". ./prod.env", upgrade("-f $FILE --set image.tag=$TAG")),
+    "prod.env": `${line}\n`,
+  });
+  const kind = (command) => script("if $LOCAL; then kind create cluster; fi", command);
+  const other = (flags) => ({ ...OLD, ...workflow({ steps: [{ run: upgrade(flags) }] }) });
+  const unnamed = (line) => script(line, "helm upgrade shop charts/app -f deploy/prod.yaml");
+  const described = (files) => ({
+    ...files,
+    ".claimcheck.yaml": "helm: [{ name: shop, namespace: shop, chart: charts/app, values: [deploy/prod.yaml] }]\n",
+  });
+
+  test.each([
+    ["it may uninstall first", OLD, first(`if helm status shop; then ${UNINSTALL}; fi`), "unread"],
+    ["it deletes a claim", OLD, first("kubectl delete pvc shop-data -n shop"), "unread"],
+    ["it deletes the namespace", OLD, first("NS=shop", "kubectl delete namespace $NS"), "unread"],
+    ["it runs a new script that uninstalls", OLD, { ...first("./clean.sh"), "clean.sh": `${UNINSTALL}\n` }, "unread"],
+    ["it deletes a Job", OLD, first("kubectl delete job shop -n shop"), ""],
+    ["it uninstalls a preview", OLD, first("helm uninstall pr-$NUMBER -n shop"), ""],
+    ["it gets a script for tearing down", OLD, { ...OLD, "down.sh": `${UNINSTALL}\n` }, ""],
+    ["it edits a key of storage", OLD, first("yq -i '.persistence.enabled = false' deploy/prod.yaml"), "unread"],
+    ["it edits a tag", OLD, first("yq -i '.image.tag = 2' deploy/prod.yaml"), ""],
+    ["it is given another file", sourced("FILE=deploy/prod.yaml"), sourced("FILE=none.yaml"), "unread"],
+    ["it is given another tag", sourced("TAG=1"), sourced("TAG=2"), ""],
+    ["it takes a default", OLD, script('NS="${NS:-shop}"', upgrade().replace("-n shop", "-n $NS")), ""],
+    ["it may make a cluster of its own", kind(upgrade()), kind(EMPTIED), "destroy data"],
+    ["it upgrades with no values", OLD, other("--set image.tag=2"), "unread"],
+    ["it upgrades and reuses them", OLD, other("--set image.tag=2 --reuse-values"), ""],
+    ["it stops reusing them", script(upgrade("--reuse-values")), script(upgrade("")), "unread"],
+    [
+      "it sets HELM_NAMESPACE",
+      unnamed("export HELM_NAMESPACE=a"),
+      unnamed("export HELM_NAMESPACE=b"),
+      "orphan data, create data",
+    ],
+    ["it is described too", described(OLD), described(script(EMPTIED)), "destroy data"],
+  ])("%s", holds);
+});
+
+test("the name of values that cannot be read holds none of them", () => {
+  const [before, after] = ["old", "new"].map((word) =>
+    script(`${upgrade()} --set-json 'a={"password": ${word}-secret}'`),
+  );
+  expect(planBetween(before, after).notCompared.map(({ reason }) => reason)).toEqual([
+    "the values in a change, and cannot be read",
+  ]);
 });

@@ -7,6 +7,7 @@ import {
   EBS,
   job,
   NFS,
+  object,
   statefulSet,
   storageClass,
   templated,
@@ -182,4 +183,108 @@ describe("a new claim that only fits a volume", () => {
 
   test("gets a new volume of the same export", () =>
     expect(failuresOf(planFor(shop("data", "disk"), shop("fresh", "other")))).toEqual([]));
+});
+
+describe("an init container that mounts the claim", () => {
+  const init = (image, ...command) => ({
+    initContainers: [{ name: "init", image, command, volumeMounts: [{ name: "data", mountPath: "/d" }] }],
+  });
+  const running = (image, pod) => db({ image, pod, env: { PGDATA: "/var/lib/postgresql/data/pg" } });
+  const OLD = running("postgres:16.3", init("busybox:1.36", "prepare"));
+  const MISMATCH = ["data-version-mismatch data"];
+
+  test.each([
+    ["gets a new tag", OLD, running("postgres:17.2", init("busybox:1.37", "prepare")), MISMATCH],
+    ["only sets owners", OLD, running("postgres:17.2", init("busybox", "chown", "-R", "999", "/d")), MISMATCH],
+    ["runs something new", OLD, running("postgres:17.2", init("busybox:1.36", "upgrade")), ["unread"]],
+    ["is made to upgrade", OLD, running("postgres:17.2", init("pgautoupgrade/pgautoupgrade:17")), []],
+    [
+      "stays, and the server's tag hides its version",
+      OLD,
+      running("postgres", init("busybox:1.36", "prepare")),
+      ["unread"],
+    ],
+  ])("%s", failsWith);
+});
+
+describe("an image that is not known", () => {
+  const DATA = { name: "data", mountPath: "/data" };
+  const VOLUMES = [...on("data").volumes, { name: "empty", emptyDir: {} }];
+  const container = (more = {}) => ({ name: "notes", image: "acme/notes:1", volumeMounts: [DATA], ...more });
+  const app = (containers, pod = {}) => [
+    deployment("notes", { pod: { containers: [containers].flat(), volumes: VOLUMES, ...pod } }),
+    claim("data"),
+  ];
+  const mounting = (...volumeMounts) => app(container({ volumeMounts }));
+  const withEnv = (value, mount = {}) =>
+    app(container({ env: [{ name: "A", value }], volumeMounts: [{ ...DATA, ...mount }] }));
+  const OLD = mounting(DATA);
+  const sidecar = (volumeMounts) => ({ name: "exporter", image: "exporter", volumeMounts });
+  const onHost = (node, volumeMounts = [DATA]) =>
+    app(container({ volumeMounts }), { nodeName: node, volumes: [{ name: "data", hostPath: { path: "/srv" } }] });
+  const EXPRESSION = { subPathExpr: "$(A)" };
+
+  test.each([
+    [
+      "gets a new tag and path",
+      OLD,
+      app(container({ image: "acme/notes:2", volumeMounts: [{ ...DATA, mountPath: "/dta" }] })),
+      ["unread"],
+    ],
+    ["gets a deeper path", OLD, mounting({ ...DATA, mountPath: "/data/files" }), ["unread"]],
+    ["gets that with its subPath", OLD, mounting({ ...DATA, mountPath: "/data/files", subPath: "files" }), []],
+    ["has a part covered", OLD, mounting(DATA, { name: "empty", mountPath: "/data/files" }), ["unread"]],
+    ["has its cache covered", OLD, mounting(DATA, { name: "empty", mountPath: "/data/cache" }), []],
+    [
+      "takes /tmp off the claim",
+      mounting(DATA, { ...DATA, mountPath: "/tmp", subPath: "tmp" }),
+      mounting(DATA, { name: "empty", mountPath: "/tmp" }),
+      [],
+    ],
+    ["has a setting leave the mount", withEnv("/data"), withEnv("/var/lib/notes"), ["unread"]],
+    ["has the variable of its subPathExpr changed", withEnv("blue", EXPRESSION), withEnv("green", EXPRESSION), LEFT],
+    ["gets a subPathExpr that is not known", OLD, mounting({ ...DATA, ...EXPRESSION }), ["unread"]],
+    ["has its sidecar give up the claim", app([container(), sidecar([DATA])]), app([container(), sidecar([])]), []],
+    [
+      "leaves the claim to its sidecar",
+      app([container(), sidecar([DATA])]),
+      app([container({ volumeMounts: [] }), sidecar([DATA])]),
+      LEFT,
+    ],
+    [
+      "is renamed beside a sidecar, and gets an emptyDir",
+      app([container(), sidecar([])]),
+      app([container({ name: "app", image: "server" }), sidecar([])], EMPTY),
+      LEFT,
+    ],
+    ["leaves the node of its hostPath", onHost("a"), onHost("b"), ["data-left-behind notes"]],
+    ["loses its only hostPath", onHost("a"), onHost("a", []), ["unread"]],
+  ])("%s", failsWith);
+});
+
+test("a StatefulSet is followed when its name and its image change at once", () => {
+  const set = (name, image) => [templated(name, { data: {} }, { pod: { containers: [{ name, image }] } })];
+  expect(failuresOf(planFor(set("db", "acme/db"), set("store", "acme/store")))).toEqual(["claim-dropped data-db-0"]);
+});
+
+describe("an operator's resource", () => {
+  const postgres = (spec) => [
+    object("acid.zalan.do/v1", "postgresql", "db", {
+      spec: { numberOfInstances: 1, volume: { size: "1Gi" }, postgresql: { version: "16" }, ...spec },
+    }),
+  ];
+
+  test.each([
+    ["gets a subPath", postgres(), postgres({ volume: { size: "1Gi", subPath: "pg" } }), ["unread"]],
+    ["goes back a major version", postgres(), postgres({ postgresql: { version: "15" } }), ["unread"]],
+    ["goes on to the next", postgres(), postgres({ postgresql: { version: "17" } }), []],
+  ])("%s", failsWith);
+});
+
+test("a claim template that shrinks is not advised to be changed by hand", () => {
+  const { claims } = planFor(
+    [templated("db", { data: { size: "5Gi" } })],
+    [templated("db", { data: { size: "2Gi" } })],
+  );
+  expect(claims.map(({ safeRoute }) => safeRoute)).toEqual([expect.stringContaining("copy its data")]);
 });

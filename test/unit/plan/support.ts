@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { planOf } from "../../../server/src/plan/plan";
 import { Service } from "../../../server/src/service/service";
@@ -28,6 +29,8 @@ export function planBetween(before, after) {
   );
   const service = new Service(present, { roots: [ROOT], home: ROOT, helm });
   service.setRevision(past);
+  const names = Object.keys({ ...before, ...after }).filter((name) => !isDeepStrictEqual(before[name], after[name]));
+  service.setChangedFiles(names.map((name) => `${ROOT}/${name}`));
   service.finish();
   expect(service.failures().map(({ error }) => error)).toEqual([]);
   return planOf(service.comparing);

@@ -321,9 +321,7 @@ describe("data-version-mismatch", () => {
     { image: "postgres:17", env: BELOW },
     { image: "postgres:18", env: BELOW },
   ];
-  quiet("an init container that upgrades", db({ ...NEW, pod: init("upgrade:18") }), {
-    committed: db({ ...OLD, pod: init("upgrade:17") }),
-  });
+  quiet("a new init container, which may upgrade", db({ ...NEW, pod: init("upgrade:18") }), { committed: db(OLD) });
   gives(FAULT, "wherever a Secret puts the data", db({ image: "postgres:18", container: FROM_SECRET }), {
     committed: db({ container: FROM_SECRET }),
   });

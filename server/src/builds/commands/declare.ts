@@ -15,14 +15,15 @@ import { ScriptTooLarge } from "../script/steps";
 import { hasUnknownWord } from "../unknown-words";
 import { DEPLOYS } from "../unread-sources";
 import { flagOf, isDryRun } from "../script/command-line";
+import { isPipelinePath } from "./deletions";
 import { isWorkflowPath, workflowJobs } from "./github";
-import { gitLabJobs, isGitLabPath } from "./gitlab";
+import { gitLabJobs } from "./gitlab";
 import { helmCommandOf } from "./helm-command";
 import { scriptJob, type Job } from "./jobs";
-import { environmentsOf, installedBy, type Call } from "./releases";
+import { variablesOf, environmentsOf, installedBy, type Call } from "./releases";
 
 export const runsHelm = (source: SourceText): boolean =>
-  (isWorkflowPath(source.path) || isGitLabPath(source.path) || hostLanguageOf(source) === "shell") &&
+  (isPipelinePath(source.path) || hostLanguageOf(source) === "shell") &&
   /helm/i.test(source.text) &&
   /\s(install|upgrade|uninstall|delete)\b|\buses:.*helm/i.test(source.text);
 
@@ -86,12 +87,15 @@ function readFile(file: ManifestFile, reader: Reader): { changes: Change[]; unre
     changes: [],
     unread: [{ ...unreadRecipe(wholeText(source), 0, why, file), standsForSeveral: true }],
   });
-  if (/\/(e2e|examples?|testdata)\//.test(source.path.slice(reader.layout.rootOf(source.path)?.length)))
+  if (/\/(e2e|examples|testdata)\//.test(source.path.slice(reader.layout.rootOf(source.path)?.length)))
     return { changes: [], unread: [] };
   try {
-    const jobs = jobsIn(file, reader.layout.boundaryOf(dirname(source.path)))?.filter((job) => !makesOwnCluster(job));
+    const jobs = jobsIn(file, reader.layout.boundaryOf(dirname(source.path)));
     if (!jobs) return whole("it is not valid YAML");
-    const unfollowed = distinctBy(jobs.flatMap(unfollowedIn), ({ origin, text }) => [origin.start, text].join());
+    const unfollowed = distinctBy(
+      jobs.filter((job) => !makesOwnCluster(job)).flatMap(unfollowedIn),
+      ({ origin, text }) => [origin.start, text].join(),
+    );
     return {
       changes: jobs.flatMap((job) => changesIn(job, `${basename(source.path)}:${job.name}`, reader)),
       unread: unfollowed.map((at, turn) => unreadRecipe(at, turn, "what this step deploys is not followed", at)),
@@ -118,7 +122,7 @@ const CLUSTER_ACTION = /(\/|-)(kind|k3d|k3s|minikube|microk8s)\b/i;
 const LOCAL_CONTEXT = /^(kind-|k3d-|minikube$|docker-desktop$)/;
 
 const makesOwnCluster = ({ ran, uses }: Job) =>
-  ran.some(({ words }) => !isMessage(words) && STARTS_CLUSTER.test(lineOf(words))) ||
+  ran.some(({ words, isConditional }) => !isConditional && !isMessage(words) && STARTS_CLUSTER.test(lineOf(words))) ||
   uses.some((one) => CLUSTER_ACTION.test(field(one, "uses")?.text ?? ""));
 
 const isMessage = ([program]: readonly Value[]) =>
@@ -158,29 +162,44 @@ function unreadRecipe(at: Value, turn: number, why: string, inputs: unknown): Re
 function changesIn(job: Job, variant: string, reader: Reader): Change[] {
   let aliases = new Map<string, string>();
   let context: string | undefined;
+  let namespace: string | undefined;
   const changes = job.ran.flatMap((ran): Change[] => {
     context = /\bkubectl config use-context (\S+)$/.exec(lineOf(ran.words))?.[1] ?? context;
+    namespace =
+      /\bkubectl config set-context .*--namespace[= ](\S+)|^kubens (\S+)/.exec(lineOf(ran.words))?.slice(1).join("") ??
+      namespace;
     const command = helmCommandOf(ran.words);
     const [verb = "", ...rest] = command?.operands.map(({ text = "" }) => text) ?? [];
     if (!command || isDryRun(command) || flagOf(command, "help")) return [];
     if (verb === "repo" && rest[0] === "add") aliases = new Map([...aliases, [rest[1] ?? "", rest[2] ?? ""]]);
-    const call = { ...command, ran, aliases, context };
+    const call = { ...command, ran, aliases, context, job: job.ran };
+    const implied = ran.namespace ?? namespace;
     const placeOf = (one: Call, environment?: string) => {
       const named = flagOf(one, "kube-context")?.text ?? one.context;
       const cluster = named === undefined || hasUnknownWord(named) ? environment : named;
-      return { job, call: one, variant, cluster, namespace: flagOf(one, "namespace") };
+      return {
+        job,
+        call: one,
+        variant,
+        cluster,
+        namespace: flagOf(one, "namespace") ?? (implied === undefined ? undefined : new Scalar(ran.at, implied)),
+      };
     };
     if (/^(uninstall|delete|del|un)$/.test(verb))
       return call.operands.slice(1).map((name) => ({ ...placeOf(call), name, install: undefined }));
     if (verb !== "install" && verb !== "upgrade") return [];
     return environmentsOf(call, reader).map((environment) => {
-      const install = installedBy(environment.call, reader);
+      const install = installedBy(environment.call, variablesOf(call), reader);
       return { ...placeOf(environment.call, environment.name), name: install.name, install };
     });
   });
+  const isTest = makesOwnCluster(job);
   // A script often has one command to install a release, and its twin to upgrade it.
   return distinctBy(
-    changes.filter(({ cluster }) => !LOCAL_CONTEXT.test(cluster ?? "")),
+    changes.filter(({ call }) => {
+      const named = flagOf(call, "kube-context")?.text ?? call.context;
+      return named === undefined || hasUnknownWord(named) ? !isTest : !LOCAL_CONTEXT.test(named);
+    }),
     (one) =>
       one.install
         ? JSON.stringify([one.cluster, one.call.ran.folder, one.call.operands.slice(1), one.call.flags])

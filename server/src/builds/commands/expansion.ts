@@ -5,6 +5,8 @@ import { unknownWord } from "../unknown-words";
 export interface Surroundings {
   /** An array has several items. Nothing for a variable that comes from outside. */
   variable(name: string): readonly string[] | undefined;
+  /** Notes that a variable from outside would take the place of this value. */
+  defaulted(name: string, value: readonly string[]): readonly string[];
   /** What `$(…)` prints, where that is known. */
   outputOf(script: ParsedScript): string | undefined;
   /** Fills in what a pipeline's own language has put into a literal. */
@@ -54,9 +56,12 @@ function expanded(part: WordPart, around: Surroundings): readonly string[] {
     const items = index?.value === "@" || parameter === "@" ? all : index?.value === "*" ? [all.join(" ")] : undefined;
     const value = items ?? (/^\d*$/.test(index?.value ?? "") ? [all[Number(index?.value ?? 0)] ?? ""] : undefined);
     if (value && (!operation || (operation.type === "Default" && operation.operator.endsWith("?")))) return value;
-    // The default of a variable that is not set here may be overridden by whoever runs the script.
-    if (value && around.variable(parameter) && operation?.type === "Default" && /^:[-=]$/.test(operation.operator))
-      return value.join("") === "" ? fieldsOf(operation.operand, around, false) : value;
+    if (value && operation?.type === "Default" && /^:?[-=]$/.test(operation.operator)) {
+      if (around.variable(parameter) && value.join("") !== "") return value;
+      // Whoever runs the script is taken to leave a default as it is, unless that only stands for "not set".
+      const fallback = fieldsOf(operation.operand, around, false);
+      if (around.variable(parameter) || fallback.join("") !== "") return around.defaulted(parameter, fallback);
+    }
   }
   const output = part.type === "CommandExpansion" && part.script ? around.outputOf(part.script) : undefined;
   if (output !== undefined) return [output];

@@ -4,6 +4,7 @@ import { fileOf } from "../../source/origin";
 import { hasContent, parseDocument } from "../../source/parse";
 import { Scalar, type Value } from "../../source/value";
 import { ancestorsOf, isWithin } from "../../files/paths";
+import { DECIDES_CLAIMS } from "../../kubernetes/storage-fields";
 import { chartNamedBy, type Declaration } from "../helm/declared";
 import { assignmentsIn, type ValuesSource } from "../helm/values-sources";
 import { canonicalDigestOf } from "../inputs";
@@ -18,6 +19,8 @@ export interface Call extends CommandLine {
   readonly ran: Ran;
   readonly aliases: ReadonlyMap<string, string>;
   readonly context: string | undefined;
+  /** All the commands of its job. */
+  readonly job: readonly Ran[];
 }
 
 const exists = (path: string, reader: Reader) => reader.list(dirname(path))?.includes(basename(path)) === true;
@@ -73,7 +76,7 @@ export function environmentsOf(call: Call, reader: Reader): { call: Call; name?:
 }
 
 /** What `helm install` or `helm upgrade` declares. */
-export function installedBy(call: Call, reader: Reader) {
+export function installedBy(call: Call, variables: readonly string[], reader: Reader) {
   const { ran, aliases } = call;
   const folder = folderOf(call, reader);
   const named = flagOf(call, "name") ?? flagOf(call, "name-template");
@@ -87,7 +90,7 @@ export function installedBy(call: Call, reader: Reader) {
   }
   const [name, chart] = isUnnamed ? [named, ...operands] : operands;
   const isOn = (flag: string) => (flagOf(call, flag)?.isTrue ? flagOf(call, flag) : undefined);
-  const values = [...valuesOf(call, folder, reader), ...extras.map((extra) => hidden(extra))];
+  const values = [...valuesOf(call, folder, reader), ...extras.map((extra) => hidden(extra)), ...editsOfValues(call)];
   const contents: Declaration["contents"] = () => {
     const repository = flagOf(call, "repo");
     const version = flagOf(call, "version");
@@ -104,6 +107,7 @@ export function installedBy(call: Call, reader: Reader) {
     name,
     variant: valuesPathsOf(call).join(),
     release: {
+      variables,
       reusesValues: (isOn("reuse-values") ?? isOn("reset-then-reuse-values")) !== undefined && !isOn("reset-values"),
       takesOwnership: isOn("take-ownership") !== undefined,
       replacesAt: isOn("force") ?? isOn("force-replace"),
@@ -117,9 +121,33 @@ export function installedBy(call: Call, reader: Reader) {
   };
 }
 
-function hidden(word: Value, ...inputs: unknown[]): ValuesSource {
-  const { origin, text = "" } = word;
-  return { type: "secret", name: withoutDigests(text), written: new Scalar(origin, unknownWord(text, ...inputs)) };
+/** Its name stops short of any value, which may be a password. */
+function hidden({ origin, text = "" }: Value, ...inputs: unknown[]): ValuesSource {
+  const name = withoutDigests(text).replace(/[={].*/s, "") || "--set-json";
+  return { type: "secret", name, written: new Scalar(origin, unknownWord(name, text, ...inputs)) };
+}
+
+/** The commands of the job that rewrite a key of storage in one of its values files. */
+function editsOfValues(call: Call): ValuesSource[] {
+  const names = valuesPathsOf(call).map((path) => basename(path));
+  return call.job.flatMap(({ at, words }) => {
+    const [program = "", ...args] = words.map(({ text = "" }) => text);
+    const file = /^(sed|yq)$/.test(program) ? args.find((arg) => names.includes(basename(arg))) : undefined;
+    const edits = args.some((arg) => /^(-\w*i|--in-?place)/.test(arg)) && DECIDES_CLAIMS.test(args.join());
+    return file !== undefined && edits ? hidden(new Scalar(at, `${file}, which ${program} edits,`), args) : [];
+  });
+}
+
+/** Those from outside that decide which release it is, or what storage it has. */
+export function variablesOf({ operands, flags, ran }: Call): string[] {
+  const decides = ([name, { text = "" }]: Call["flags"][number]) =>
+    name.startsWith("set")
+      ? DECIDES_CLAIMS.test(text.split("=")[0] ?? "")
+      : /^(namespace|values|version|kube-context)$/.test(name);
+  const text = [...operands, ...flags.filter(decides).map(([, value]) => value)].map((one) => one.text).join(" ");
+  const unknown = Array.from(text.matchAll(UNKNOWN_WORDS), ([word]) => withoutDigests(word).slice(1));
+  const defaulted = [...ran.defaults].flatMap(([name, value]) => (text.includes(value) ? name : []));
+  return [...unknown.map((name) => name.replace(/^(inputs|vars|env|github_event_inputs)_/, "")), ...defaulted];
 }
 
 /** helm applies them kind by kind, whatever their order on the line. */
@@ -153,8 +181,9 @@ function valuesOf(call: Call, folder: string, reader: Reader): ValuesSource[] {
 
 /** One assignment to a path of keys, or a whole object. */
 function jsonOf(value: Value): ValuesSource {
-  const [, path, json = ""] = /^(?:([\w.-]+)=)?(.*)$/s.exec(value.text ?? "") ?? [];
-  const text = (path?.split(".") ?? []).reduceRight((inner, key) => `{"${key}": ${inner}}`, json);
+  const [, path, json = ""] = /^(?:([\w.[\]-]+)=)?(.*)$/s.exec(value.text ?? "") ?? [];
+  const within = (inner: string, step: string) => (step.startsWith("[") ? `[${inner}]` : `{"${step}": ${inner}}`);
+  const text = (path?.match(/\[\d+\]|[\w-]+/g) ?? []).reduceRight(within, json);
   try {
     JSON.parse(text);
     return { type: "text", value: new Scalar(value.origin, text) };

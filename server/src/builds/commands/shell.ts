@@ -28,6 +28,10 @@ export interface Ran {
   readonly heredoc: DocumentSpan | undefined;
   /** The text of all that it is given on standard input. */
   readonly input: string;
+  /** `HELM_NAMESPACE`, where that is set. */
+  readonly namespace: string | undefined;
+  /** The defaults that the script has taken so far, by the variables that would override them. */
+  readonly defaults: ReadonlyMap<string, string>;
 }
 
 export type Variables = Map<string, readonly string[]>;
@@ -44,6 +48,7 @@ export class Shell {
   private readonly running = new Set<SyntaxNode>();
   private readonly folders: string[] = [];
   private script: Script = { text: "", originOf: () => unreachable() };
+  private readonly defaults = new Map<string, string>();
   private conditions = 0;
   private depth = 0;
   private steps = 0;
@@ -73,6 +78,7 @@ export class Shell {
   private get around(): Surroundings {
     return {
       variable: (name) => this.variables.get(name),
+      defaulted: (name, value) => (this.defaults.set(name, value.join(" ")), value),
       outputOf: (script) => this.outputOf(script),
       literal: this.script.literal ?? ((text) => text),
     };
@@ -178,6 +184,10 @@ export class Shell {
       isConditional: this.conditions > 0,
       heredoc: heredoc && this.script.bodyOf?.(heredoc),
       input: piped + redirected.join(""),
+      namespace: this.apart(
+        () => (assignments.forEach((one) => this.assign(one)), this.variables.get("HELM_NAMESPACE")?.[0]),
+      ),
+      defaults: this.defaults,
     });
   }
 

@@ -115,7 +115,7 @@ interface ChartOptions {
   readonly aliases?: ReadonlyMap<string, string>;
 }
 
-/** Leaves out each release that an earlier source declares too, and tells apart the namesakes of one source. */
+/** Leaves out each release that cannot be read and that an earlier source declares too, and tells apart the namesakes of one source. */
 export function withoutRedeclared(recipes: readonly Recipe[]): Recipe[] {
   const namesakes = groupBy(recipes, ({ label }) => label);
   const isRedeclared = (recipe: Recipe) =>
@@ -129,7 +129,7 @@ export function withoutRedeclared(recipes: readonly Recipe[]): Recipe[] {
           couldBeEqual(other.namespace, recipe.namespace) &&
           couldBeEqual(other.cluster, recipe.cluster),
       );
-  const kept = recipes.filter((recipe) => !isRedeclared(recipe));
+  const kept = recipes.filter((recipe) => recipe.renderer.type !== "unread" || !isRedeclared(recipe));
   return [...groupBy(kept, ({ id }) => id).values()].flatMap((same) =>
     same.map((recipe, turn) => (turn === 0 ? recipe : { ...recipe, id: `${recipe.id}#${turn}` })),
   );

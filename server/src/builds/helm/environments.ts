@@ -1,5 +1,7 @@
 import { join } from "node:path/posix";
+import { difference } from "../../source/collections";
 import type { Reader } from "../reader";
+import { readValues } from "./values";
 
 /** One release of a chart that nothing names, going by the values files beside it. */
 export interface Environment {
@@ -19,8 +21,11 @@ export function environmentsOf(chart: string, reader: Reader): Environment[] {
     const name = after ?? before;
     return name === undefined || NOT_DEPLOYED.test(name) ? [] : { name, path: join(chart, file) };
   });
-  const shared = files.filter(({ name }) => SHARED.test(name)).map(({ path }) => path);
-  const own = files.filter(({ name }) => !SHARED.test(name));
+  // An environment may be called `base`, and its file then says so.
+  const namesItself = ({ name, path }: (typeof files)[number]) =>
+    [...(readValues(reader.file(path)?.source)?.entries.values() ?? [])].some(({ text }) => text === name);
+  const own = files.filter((file) => !SHARED.test(file.name) || namesItself(file));
+  const shared = difference(files, own).map(({ path }) => path);
   return own.map(({ name, path }) => ({ name, paths: [...shared, path] }));
 }
 

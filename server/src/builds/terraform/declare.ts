@@ -76,6 +76,18 @@ function unreadFile(at: Span, why: string, more: Partial<Declaration> = {}): Rec
 
 const isRelease = ({ type, labels }: Block) => type === "resource" && labels[0] === "helm_release";
 
+/** A change to a resource under `replace_triggered_by` uninstalls the release. */
+function replacementDoubts({ blocks }: Block, { folder, scope }: Module): Doubt[] {
+  const lifecycle = blocks.find(({ type }) => type === "lifecycle");
+  const addresses = (lifecycle && writtenAt(lifecycle, "replace_triggered_by"))?.match(/[\w-]+\.[\w-]+/g) ?? [];
+  return addresses.flatMap((address) => {
+    const trigger = folder.named.get(address);
+    return trigger
+      ? doubtAbout(`whether ${address} has it replaced`, originOf(trigger.node), argumentsOf(trigger, scope))
+      : [];
+  });
+}
+
 /** Where in the tree of calls a module is. */
 interface Call {
   readonly prefix: string;
@@ -172,7 +184,7 @@ class Applied {
         return root.run.step(originOf(block.node), () => {
           if (child) return this.within(child, { ...call, doubts, prefix: `${call.prefix}${instance.address}.` });
           return isRelease(block)
-            ? this.release(block, instance, { ...call, doubts })
+            ? this.release(block, instance, { ...call, doubts }, replacementDoubts(block, module))
             : this.other(block, instance, { ...call, doubts });
         });
       });
@@ -184,7 +196,7 @@ class Applied {
     ];
   }
 
-  private release(block: Block, { address, scope }: Instance, call: Call): Recipe {
+  private release(block: Block, { address, scope }: Instance, call: Call, triggers: readonly Doubt[]): Recipe {
     const args = argumentsOf(block, scope);
     const parts = this.openParts.get(withoutKeys(call.prefix + address)) ?? [];
     // What has no default either is a doubt already.
@@ -193,8 +205,12 @@ class Applied {
     const release = releaseIn(args, this.root.path, this.reader);
     return this.recipe(block, address, call, {
       ...release,
-      doubts: [...call.doubts.map((one) => doubtAbout("whether it is installed", one.origin, one)), ...open],
-      inputs: () => ({ inputs: canonicalDigestOf([args, call.doubts, open]) }),
+      doubts: [
+        ...call.doubts.map((one) => doubtAbout("whether it is installed", one.origin, one)),
+        ...open,
+        ...triggers,
+      ],
+      inputs: () => ({ inputs: canonicalDigestOf([args, call.doubts, open, triggers]) }),
     });
   }
 

@@ -4,6 +4,7 @@ import { isWithin } from "../../files/paths";
 import { isTerraformPath } from "../../files/languages";
 import { canonicalDigestOf } from "../inputs";
 import type { Reader } from "../reader";
+import { isProduction } from "../helm/environments";
 import { calledBy, writtenAt, type Folder } from "./folder";
 import type { Block } from "./syntax";
 
@@ -34,7 +35,7 @@ export interface Environment {
 const isAutomatic = (name: string) => name === "terraform.tfvars" || name.endsWith(".auto.tfvars");
 
 /** Each file that `-var-file` would have to name is an environment of its own. */
-export function environmentsOf({ path }: Folder, reader: Reader): Environment[] {
+export function environmentsOf({ path, blocks }: Folder, reader: Reader): Environment[] {
   const names = reader.list(path) ?? [];
   const automatic = names
     .filter(isAutomatic)
@@ -61,7 +62,12 @@ export function environmentsOf({ path }: Folder, reader: Reader): Environment[] 
     name: nameOf(first),
     paths: [...shared, ...own.filter((file) => nameOf(file) === nameOf(first))],
   }));
-  return environments.length > 0 ? environments : [{ name: undefined, paths: shared }];
+  // Where production has no file of its own, the defaults may be what it runs.
+  const hasDefaults =
+    blocks.every(({ type, attributes }) => type !== "variable" || attributes.has("default")) || shared.length > 0;
+  const usesDefaults =
+    environments.length === 0 || (hasDefaults && !environments.some(({ name }) => isProduction(name)));
+  return [...(usesDefaults ? [{ name: undefined, paths: shared }] : []), ...environments];
 }
 
 const GENERIC = /^(terraform|variables|vars|values|main|inputs)\.tfvars$/;

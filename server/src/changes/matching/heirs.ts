@@ -1,3 +1,4 @@
+import { basename } from "node:path/posix";
 import { isDeepStrictEqual } from "node:util";
 import { fileOf, firstWriterOf } from "../../source/origin";
 import { containersOf, type Container } from "../../kubernetes/container";
@@ -12,13 +13,13 @@ import { claimMountsOf, imageOf } from "../../graph/servers";
 import type { Comparison } from "./comparison";
 import type { Pair, Placed } from "./pairs";
 
-/** The programs that a workload runs: each container's server, whoever built it, or else its image without the tag. */
+/** The programs that a workload runs: each container's server, whoever built it, or else its image's own name. */
 function programsOf(graph: Graph, workload: Workload): string[] {
   return containersOf(workload).map((container) => programOf(graph, container));
 }
 
 export const programOf = (graph: Graph, container: Container): string =>
-  imageOf(graph, container)?.server ?? parseImage(container.image?.text ?? "").name;
+  imageOf(graph, container)?.server ?? basename(parseImage(container.image?.text ?? "").name);
 
 export const sourceFileOf = ({ value }: KubeObject): string => fileOf(firstWriterOf(value.origin));
 
@@ -26,6 +27,11 @@ const claimNamesOf = ({ volumes }: Workload) => volumes.flatMap(({ claimName }) 
 
 const shareClaim = (a: Workload, b: Workload) =>
   couldBeEqual(a.namespace, b.namespace) && claimNamesOf(a).some((name) => claimNamesOf(b).includes(name));
+
+const templateNamesOf = ({ claimTemplates }: Workload) => claimTemplates.map(({ name }) => name).join();
+
+const hasSameTemplates = (a: Workload, b: Workload) =>
+  templateNamesOf(a) !== "" && templateNamesOf(a) === templateNamesOf(b);
 
 /** The workloads in which one of the past lives on: itself, or a new one of another kind, namespace or name in its place. */
 export function heirsOf(comparison: Comparison, workload: Workload): Workload[] {
@@ -55,6 +61,9 @@ export function heirsOf(comparison: Comparison, workload: Workload): Workload[] 
     lookalikes.filter((one) => isStateful(one) && sourceFileOf(one) === sourceFileOf(workload)),
     lookalikes.filter(isStateful),
     lookalikes,
+    inPlace.filter(
+      (one) => !isAnothers(one) && sourceFileOf(one) === sourceFileOf(workload) && hasSameTemplates(one, workload),
+    ),
     newcomersBeside(comparison, workload).filter(isWorkload).filter(isAlike),
   ];
   return choices.find(({ length }) => length > 0) ?? [];

@@ -5,14 +5,16 @@ import { containersOf, isInside, VolumeMount, type Container } from "../../kuber
 import { couldBeEqual } from "../../kubernetes/object";
 import type { Workload } from "../../kubernetes/workload";
 import type { Graph } from "../../graph/graph";
-import { mayHoldData } from "../../graph/lasting-mounts";
+import { isScratchPath, mayHoldData } from "../../graph/lasting-mounts";
 import { isWorkload } from "../../graph/mounts";
 import { imageOf, serversOf } from "../../graph/servers";
+import { onlyNode } from "../../kubernetes/nodes";
+import { maybeSameNode } from "../../graph/placement";
 import type { Fate } from "../claims/fate";
 import type { Comparison } from "../matching/comparison";
 import { heirsOf } from "../matching/heirs";
-import { counterpartOf, mayBeMigrated, type BeforeAndAfter } from "./containers";
-import { isReached, carriesDataOver, diskOf, type Disk } from "./disks";
+import { doubtAboutMigration, counterpartOf, type BeforeAndAfter } from "./containers";
+import { disksOf, isReached, carriesDataOver, diskOf, type Disk } from "./disks";
 
 /** A place where a container had its data, and where it will now find something else. */
 export interface LostMount {
@@ -22,8 +24,10 @@ export interface LostMount {
   readonly old: Disk;
   /** What is there now. Nothing for a volume that goes with the pod, and for no mount at all. */
   readonly next: Disk | undefined;
-  /** `other-path`: it still mounts the disk, but somewhere else. `unknown`: what it mounts is left to a placeholder. */
-  readonly finds: "other-disk" | "empty-volume" | "no-mount" | "other-path" | "unknown";
+  /** `other-path`: it still mounts the disk, but somewhere else. `other-node`: it gets the same path of another node. */
+  readonly finds: "other-disk" | "empty-volume" | "no-mount" | "other-path" | "other-node";
+  /** What would make it harmless, and cannot be told. It follows "unless". */
+  readonly unless?: string | undefined;
   /** The value of the present that brings it about. */
   readonly cause: Value;
 }
@@ -97,32 +101,46 @@ function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestro
     ...one,
     disk: diskOf(comparison.after, heir, one.mount.volumeName),
   }));
-  const loss = (finds: LostMount["finds"], cause: Value, next?: Disk) => ({
+  const oldVolume = heir.volumes.find(({ name }) => diskOf(comparison.after, heir, name)?.claimName === disk.claimName);
+  const loss = (finds: LostMount["finds"], cause: Value, next?: Disk, unless?: string): LostMount => ({
     workloads: { before: container.workload, after: heir },
     path,
     old: disk,
     next,
     finds,
     cause,
+    unless,
   });
   const there = mounts.find((one) => one.path === path);
   const keeping = mounts.filter((one) => one.disk && hasDataOf(comparison, old, one.disk, one.mount, isDestroyed));
-  if (there && keeping.includes(there)) return undefined;
+  if (there && keeping.includes(there)) {
+    const node = otherNodeFor(old, heir);
+    return node && loss("other-node", node);
+  }
   const unknown = [there?.disk?.at, heir.podSpec?.get("volumes"), counterpart.written.get("volumeMounts")];
   const placeholder = [...unknown, ...mounts.map(({ mount }) => mount.pathValue)].find((one) => one?.isUnknown);
-  if (placeholder) return loss("unknown", placeholder);
+  if (placeholder) return loss("other-disk", placeholder, undefined, "the placeholder gives the old value");
 
   const moved = keeping.find((one) => one.path !== undefined);
-  if (moved?.path !== undefined && followsTheMount(comparison, old, counterpart, moved.path)) return undefined;
-  const oldVolume = heir.volumes.find(({ name }) => diskOf(comparison.after, heir, name)?.claimName === disk.claimName);
-  if (disk.claimName && oldVolume && there && mayBeMigrated({ before: container, after: counterpart }, oldVolume.name))
-    return undefined;
+  if (moved?.path !== undefined && followsTheMount(comparison, old, counterpart, moved.mount)) return undefined;
+  if (!there?.disk && isSpare(comparison, old, heir, moved !== undefined)) return undefined;
+  if (!there && moved) {
+    const isNested = isInside(moved.path ?? "", path) || isInside(path, moved.path ?? "");
+    const mayFollow = isNested || counterpart.image?.text !== container.image?.text;
+    return loss(
+      "other-path",
+      moved.mount.pathValue,
+      undefined,
+      mayFollow ? "its program looks in the new place" : undefined,
+    );
+  }
   if (!there) {
+    const at = counterpart.written.get("name") ?? heir.heading;
+    if (disk.claimName !== undefined || isServers(comparison.before, old)) return loss("no-mount", at);
     // A share that no claim stands for is often just no longer needed.
-    if (disk.claimName === undefined && !isServers(comparison.before, old)) return undefined;
-    return moved
-      ? loss("other-path", moved.mount.pathValue)
-      : loss("no-mount", counterpart.written.get("name") ?? heir.heading);
+    return disksOf(comparison.after, heir).length > 0
+      ? undefined
+      : loss("no-mount", at, undefined, "it kept nothing there");
   }
   const isRewired = there.mount.volumeName !== old.mount.volumeName;
   const volume = heir.volumes.find(({ name }) => name === there.mount.volumeName)?.written;
@@ -130,8 +148,40 @@ function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestro
   const named = there.mount.written.get("name") ?? there.mount.written;
   const isRenamed = there.disk?.claim?.owner === heir && !isRewired;
   const cause = isRenamed ? heir.heading : isRewired ? named : (there.disk?.at ?? source ?? named);
-  return loss(there.disk ? "other-disk" : "empty-volume", cause, there.disk);
+  const migration =
+    disk.claimName && oldVolume && doubtAboutMigration({ before: container, after: counterpart }, oldVolume.name);
+  return loss(there.disk ? "other-disk" : "empty-volume", cause, there.disk, migration);
 }
+
+/** The node that a workload is now pinned to, where its data is a directory of the one that it was pinned to. */
+function otherNodeFor({ container, disk }: DataMount, heir: Workload): Value | undefined {
+  const was = onlyNode(container.workload.nodeLimits);
+  const is = onlyNode(heir.nodeLimits);
+  const isOfNode = disk.address?.startsWith("hostPath/") === true;
+  return isOfNode && was && is && !maybeSameNode(was, is) ? is : undefined;
+}
+
+/** Whether the app keeps the disk, and gives up only a sidecar's view of it, or scratch space on it. */
+function isSpare({ before, after }: Comparison, old: DataMount, heir: Workload, keepsItself: boolean): boolean {
+  const { container, path, disk } = old;
+  if (keepsItself) return isScratchPath(path);
+  const isSidecar = containersOf(container.workload)[0]?.written !== container.written && !imageOf(before, container);
+  const mountsIt = (graph: Graph, workload: Workload) =>
+    dataMountsOf(graph, workload).filter(
+      (one) => one.container.name !== container.name && one.disk.claimName === disk.claimName,
+    );
+  const others = mountsIt(after, heir);
+  return (
+    isSidecar &&
+    disk.claimName !== undefined &&
+    others.length > 0 &&
+    others.length >= mountsIt(before, container.workload).length &&
+    !isMainProgram(container)
+  );
+}
+
+const isMainProgram = ({ name, workload }: Container) =>
+  name !== undefined && [workload.name, "app", "main"].includes(name);
 
 /** Another directory of the same claim is a restart's matter. */
 function hasDataOf(
@@ -163,10 +213,17 @@ function hasDataOf(
   return isSameDirectory && next.claim !== undefined && carriesDataOver(comparison, former, next.claim);
 }
 
-/** Whether the program may look at the mount's new path. For a known server, its data directory tells. */
-function followsTheMount({ before, after }: Comparison, old: DataMount, container: Container, path: string): boolean {
-  if (imageOf(before, old.container) || container.image?.text !== old.container.image?.text) return true;
-  if (isInside(path, old.path) || isInside(old.path, path)) return true;
+/** Whether the program is known to look at the mount's new path. For a known server, its data directory tells. */
+function followsTheMount(
+  { before, after }: Comparison,
+  old: DataMount,
+  container: Container,
+  mount: VolumeMount,
+): boolean {
+  const { path = "" } = mount;
+  if (imageOf(before, old.container)) return true;
+  const deeper = isInside(path, old.path) ? old.path : isInside(old.path, path) ? path : undefined;
+  if (deeper !== undefined && old.mount.placeOf(deeper) === mount.placeOf(deeper)) return true;
   const configMaps = after.resourcesAppliedWith(container.workload, "ConfigMap").map(({ resource }) => resource.value);
   const settings = ["command", "args", "env", "workingDir"].map((key) => container.written.get(key));
   return namesPath(JSON.stringify([settings, configMaps]).replaceAll(/\\[nt]/g, " "), path);

@@ -1,10 +1,5 @@
-import { dirname } from "node:path/posix";
 import type { Value } from "../../source/value";
-import { containersOf, type Container } from "../../kubernetes/container";
-import { couldBeEqual } from "../../kubernetes/object";
-import type { Workload } from "../../kubernetes/workload";
-import { KEY } from "../../index/keys";
-import { isWorkload } from "../../graph/mounts";
+import { type Container } from "../../kubernetes/container";
 import {
   claimMountsOf,
   serversOf,
@@ -14,8 +9,7 @@ import {
   type Server,
 } from "../../graph/servers";
 import type { Comparison } from "../matching/comparison";
-import { heirsOf } from "../matching/heirs";
-import { counterpartOf, mayBeMigrated, type BeforeAndAfter } from "./containers";
+import { doubtAboutMigration, isUpgraded, containerPairsOf, type BeforeAndAfter } from "./containers";
 
 /** A container that starts again on a claim which it had before, and will not find its data there. */
 export type Restart = {
@@ -24,6 +18,8 @@ export type Restart = {
   readonly mounts: BeforeAndAfter<ClaimMount>;
   /** The value of the present that brings it about. */
   readonly cause: Value;
+  /** What would make it harmless, and cannot be told. It follows "unless". */
+  readonly unless?: string | undefined;
 } & (
   | { readonly finds: "other-subpath" }
   | ({ readonly finds: "other-directory" } & ServerRestart)
@@ -35,35 +31,8 @@ interface ServerRestart {
   readonly data: BeforeAndAfter<ClaimedData, Data>;
 }
 
-export function restartsOf(comparison: Comparison): Restart[] {
-  return workloadPairsOf(comparison).flatMap((workloads) =>
-    containersOf(workloads.before).flatMap((before) => {
-      const after = counterpartOf(comparison, before, workloads.after);
-      return after ? restartsOfContainer(comparison, { before, after }) : [];
-    }),
-  );
-}
-
-function workloadPairsOf(comparison: Comparison): BeforeAndAfter<Workload>[] {
-  const { pairs, gone, files, after: graph } = comparison;
-  // A workload whose file is untouched still changes with a ConfigMap beside it.
-  const untouched = [...new Set(files.map((path) => dirname(path)))].flatMap((folder) =>
-    graph
-      .unordered(KEY.workloads, folder)
-      .filter((one) => !one.site.build && one.site.folder === folder && comparison.predecessorOf(one) === one),
-  );
-  return [
-    ...pairs.filter(({ how }) => how !== "new-build").map(({ before, after }) => [before.object, after.object]),
-    ...gone.flatMap(({ object }) =>
-      isWorkload(object) ? heirsOf(comparison, object).map((heir) => [object, heir]) : [],
-    ),
-    ...untouched.filter((one) => isWorkload(one) && serversOf(graph, one).length > 0).map((one) => [one, one]),
-  ].flatMap(([before, after]) =>
-    isWorkload(before) && isWorkload(after) && after.kind !== "Job" && couldBeEqual(before.namespace, after.namespace)
-      ? { before, after }
-      : [],
-  );
-}
+export const restartsOf = (comparison: Comparison): Restart[] =>
+  containerPairsOf(comparison).flatMap((containers) => restartsOfContainer(comparison, containers));
 
 function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<Container>): Restart[] {
   const { before: past, after: graph } = comparison;
@@ -83,12 +52,15 @@ function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<
     const next = news.find(({ claimName, mount }) => claimName === old.claimName && mount.path === old.mount.path);
     const [was, is] = [old.mount.directory, next?.mount.directory];
     if (!next || old.mount.path === undefined || was === undefined || is === undefined || was === is) return [];
-    const cause = next.mount.written.get("subPath") ?? next.mount.pathValue;
+    const cause = next.mount.subPathValue;
     return [{ finds: "other-subpath", containers, mounts: { before: old, after: next }, cause }];
   });
-  return [...(ofServer ? [ofServer] : []), ...ofMounts].filter(
-    (restart) => !mayBeMigrated(containers, restart.mounts.after.mount.volumeName),
-  );
+  return [...(ofServer ? [ofServer] : []), ...ofMounts].flatMap((restart) => {
+    const { volumeName } = restart.mounts.after.mount;
+    return isUpgraded(containers.after, volumeName)
+      ? []
+      : { ...restart, unless: doubtAboutMigration(containers, volumeName) };
+  });
 }
 
 function serverRestartOf(servers: BeforeAndAfter<Server>, mounts: readonly ClaimMount[]): Restart | undefined {
@@ -114,7 +86,7 @@ function serverRestartOf(servers: BeforeAndAfter<Server>, mounts: readonly Claim
   if (isSamePlace || old.doubt || data.doubt) return undefined;
   const cause =
     old.mount.directory !== kept.mount.directory
-      ? (kept.mount.written.get("subPath") ?? kept.mount.pathValue)
+      ? kept.mount.subPathValue
       : old.path === data.path
         ? kept.mount.pathValue
         : (data.setting?.at ?? (isMovedByImage ? after.imageValue : kept.mount.pathValue));

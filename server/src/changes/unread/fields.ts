@@ -60,6 +60,13 @@ function ofHolder(comparison: Comparison, { before: { object: old }, after: { ob
       remedy: "Write the value in the repository, or check that it stays as it is in the cluster.",
     });
   }
+  const layout = isOperated(old) ? changeOfLayout(old, object) : undefined;
+  if (layout) {
+    return gapAt(comparison, unit, layout, {
+      reason: `${layout.path} of ${object.title} changes, and its servers may then not find or open their data`,
+      remedy: "Look in the operator's manual for what that does to the data.",
+    });
+  }
   const named =
     isOperated(old) && isOperated(object)
       ? old.claimNames.find((name) => object.claimNames.every(({ text }) => text !== name.text))
@@ -72,6 +79,19 @@ function ofHolder(comparison: Comparison, { before: { object: old }, after: { ob
       remedy: "Check that the data is where the resource now looks for it.",
     })
   );
+}
+
+/** A setting of the directory that an operator's servers use on their claims, or a step back to an earlier major version. */
+function changeOfLayout(old: KubeObject, next: KubeObject): FieldChange | undefined {
+  const changesIn = (key: RegExp) => changesBetween(storageFieldsOf(old.value, key), storageFieldsOf(next.value, key));
+  const majorOf = (value: Value | undefined) => Number(/^(?:[^@]*:)?v?(\d+)/.exec(value?.text ?? "")?.[1]);
+  const isOwn = ({ path }: FieldChange) => !path.includes("[");
+  return [
+    ...changesIn(/subPath|^dataDir/i),
+    ...changesIn(/^(version|image|imageName|postgresVersion)$/).filter(
+      ({ before, after }) => majorOf(after) < majorOf(before),
+    ),
+  ].find(isOwn);
 }
 
 /** The placeholder is the same on both sides, and what Flux fills in is not. */
