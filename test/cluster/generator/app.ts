@@ -14,12 +14,14 @@ export interface App {
   readonly platform: Platform;
   /** Each pod has required affinity for all the app's pods. */
   readonly keepsTogether: boolean;
+  /** It has three to five workloads, and most of them follow or avoid an earlier one. */
+  readonly isGroup: boolean;
   readonly objects: object[];
 }
 
 // There are few names, so that most have a rival in another namespace.
 const NAMESPACES = ["retail", "media", "tools"];
-const WORKLOADS = ["server", "worker", "backup"];
+const WORKLOADS = ["server", "worker", "backup", "cache", "proxy"];
 const CLAIMS = ["data", "uploads"];
 
 const claimsOf = ({ objects }: App) =>
@@ -29,7 +31,8 @@ export function drawApp(dice: Dice, name: string, platform: Platform, earlier: r
   const taken = earlier.map(({ namespace }) => namespace);
   const namespace = earlier.length > 0 && dice.percent(25) ? dice.pick(taken) : NAMESPACES[earlier.length];
   const format = dice.weighted({ plain: 7, unplaced: 3, overlay: 6, chart: 1, release: 3 });
-  const app = { name, namespace, format, platform, keepsTogether: dice.percent(10), objects: [] };
+  const isGroup = dice.fork("group").percent(15);
+  const app = { name, namespace, format, platform, keepsTogether: dice.percent(10), isGroup, objects: [] };
   const neighbours = earlier.filter((other) => other.namespace === namespace);
   if (neighbours.length === 0 && dice.percent(2)) return withNegatedAffinity({ ...app, namespace: name });
 
@@ -38,10 +41,10 @@ export function drawApp(dice: Dice, name: string, platform: Platform, earlier: r
   const groups = dice.percent(50) ? [claims] : claims.map((claim) => [claim]);
   for (const group of groups.filter(({ length }) => length > 0)) addClaims(dice, app, group);
 
-  const workloads = WORKLOADS.slice(0, dice.pick([1, 1, 1, 1, 1, 2, 2, 2, 2, 3])).map(own);
+  const workloads = WORKLOADS.slice(0, dice.pick(isGroup ? [3, 3, 4, 5] : [1, 1, 1, 1, 1, 2, 2, 2, 2, 3])).map(own);
   const borrowable = neighbours.flatMap(claimsOf);
   for (const [index, workloadName] of workloads.entries()) {
-    const mounted = claims.filter(() => dice.percent(index === 0 ? 90 : 50));
+    const mounted = claims.filter(() => dice.percent(index === 0 ? 90 : isGroup ? 15 : 50));
     const slip = dice.weighted({ none: 92, misspelt: 3, missing: 2, borrowed: borrowable.length > 0 ? 50 : 0 });
     if (slip === "misspelt" && mounted.length > 0) mounted[0] = misspelt(mounted[0]);
     // It may be a claim of another namespace.

@@ -35,8 +35,8 @@ export function generateScenario(seed: number): GeneratedScenario {
   return { seed, platform, first: commit(apps), next: changed && commit(apps.with(0, changed)) };
 }
 
-function commitOf({ hasSnapshot, nodes, files }: Platform, folders: readonly Folder[]): Commit {
-  const config = { cluster: hasSnapshot ? { snapshot: "cluster.yaml" } : { nodes: nodes.length } };
+function commitOf({ areNodesGiven, hasSnapshot, nodes, files }: Platform, folders: readonly Folder[]): Commit {
+  const config = { cluster: hasSnapshot ? { snapshot: "cluster.yaml" } : areNodesGiven ? { nodes: nodes.length } : {} };
   const shared = Object.entries({ ...files, ".claimcheck.yaml": [config] }).map(([path, all]) => [path, textOf(all)]);
   return { folders, files: Object.assign(Object.fromEntries(shared), ...folders.map((folder) => folder.files)) };
 }

@@ -33,25 +33,35 @@ export function drawPlacement(dice: Dice, app: App, kind: string, name: string, 
       preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm: required(own)[REQUIRED][0] }],
     },
   };
+  const tie = app.isGroup && peers.length > 0 ? dice.weighted({ follows: 4, avoids: 4, both: 1, none: 1 }) : "none";
   const podAffinity = app.keepsTogether
     ? required({ matchLabels: { "app.kubernetes.io/part-of": app.name } })
-    : choose(terms, {
-        none: 70,
-        self: 10,
-        revision: 2,
-        zone: ifSnapshot(2),
-        peer: ifPeer(18),
-        misspelt: 2,
-        preferred: 3,
-      });
-  const podAntiAffinity = choose(terms, {
-    none: 70,
-    self: 14,
-    revision: 2,
-    zone: ifSnapshot(3),
-    peer: ifPeer(5),
-    preferred: 4,
-  });
+    : tie === "follows" || tie === "both"
+      ? terms.peer
+      : choose(terms, {
+          none: 70,
+          self: 10,
+          revision: 2,
+          zone: ifSnapshot(2),
+          peer: ifPeer(18),
+          misspelt: 2,
+          preferred: 3,
+        });
+  const rivals = {
+    one: required({ matchLabels: { app: app.isGroup && dice.pick(peers) } }),
+    all: required(appIs("In", name, ...peers)),
+  };
+  const podAntiAffinity =
+    tie === "avoids" || tie === "both"
+      ? choose(rivals, { one: 2, all: 1 })
+      : choose(terms, {
+          none: 70,
+          self: 14,
+          revision: 2,
+          zone: ifSnapshot(3),
+          peer: ifPeer(5),
+          preferred: 4,
+        });
 
   const spread = (fields = {}) => [
     { maxSkew: 1, topologyKey: HOSTNAME, whenUnsatisfiable: "DoNotSchedule", labelSelector: own, ...fields },

@@ -8,20 +8,24 @@ export const TAINT = { key: "dedicated", value: "batch", effect: "NoSchedule" };
 /** The cluster of a scenario, and what Claimcheck is told of it. */
 export interface Platform {
   readonly nodes: readonly NodeSpec[];
-  /** Without a snapshot, Claimcheck has only the number of nodes, so none has a taint and all share a zone. */
+  /** Otherwise Claimcheck is told nothing of the nodes, as in most real repositories. */
+  readonly areNodesGiven: boolean;
+  /** Without a snapshot, Claimcheck has at most the number of nodes, so none has a taint and all share a zone. */
   readonly hasSnapshot: boolean;
   readonly classes: readonly object[];
   readonly files: Readonly<Record<string, readonly object[]>>;
 }
 
 export function drawPlatform(dice: Dice): Platform {
-  const hasSnapshot = dice.percent(70);
-  const nodes = drawNodes(dice, hasSnapshot);
+  const areNodesGiven = dice.fork("given").percent(80);
+  const hasSnapshot = dice.percent(70) && areNodesGiven;
+  const nodes = drawNodes(dice, hasSnapshot, areNodesGiven);
   const classes = drawClasses(dice, hasSnapshot);
   const areClassesLive = hasSnapshot && dice.percent(50);
   const snapshot = [...nodes.map(nodeObject), ...(areClassesLive ? classes : [])];
   return {
     nodes,
+    areNodesGiven,
     hasSnapshot,
     classes,
     files: {
@@ -31,8 +35,8 @@ export function drawPlatform(dice: Dice): Platform {
   };
 }
 
-function drawNodes(dice: Dice, hasSnapshot: boolean): NodeSpec[] {
-  const count = dice.pick([1, 2, 2, 3, 3, 3, 3, 4, 4]);
+function drawNodes(dice: Dice, hasSnapshot: boolean, areNodesGiven: boolean): NodeSpec[] {
+  const count = dice.pick(areNodesGiven ? [1, 2, 2, 3, 3, 3, 3, 4, 4] : [3, 4, 5]);
   const zones = hasSnapshot ? Math.min(count, dice.pick([1, 2, 2, 3])) : 1;
   const node = (index: number, pool: string, taints = []) => ({
     name: `node-${index + 1}`,

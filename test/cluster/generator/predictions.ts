@@ -6,6 +6,7 @@ import { fileOf } from "../../../server/src/source/origin";
 import { hostOf, ROOT } from "../../support/analysis";
 import { idOf } from "../harness/census";
 import { CLUSTER_WIDE } from "../harness/isolate";
+import type { Cause } from "./causes";
 import type { Commit, GeneratedScenario } from "./generate";
 
 /** What a finding says of one deployed object. */
@@ -14,6 +15,10 @@ export interface Prediction {
   readonly severity: string;
   readonly message: string;
   readonly object: string;
+  /** The other objects that may be the ones to fail. */
+  readonly others: readonly string[];
+  readonly faults: readonly Cause[];
+  readonly isInRollout: boolean;
 }
 
 const helm = new HelmProcess("helm", process.env.CLAIMCHECK_CACHE);

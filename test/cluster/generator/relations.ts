@@ -5,12 +5,24 @@ import { selects } from "../harness/selectors";
 export class Relations {
   readonly workloads;
 
-  constructor(readonly objects) {
+  constructor(
+    readonly objects,
+    private readonly changes = [],
+  ) {
     this.workloads = objects.filter(podTemplateOf);
   }
 
   find(id: string) {
     return this.objects.find((object) => idOf(object) === id);
+  }
+
+  /** Whether the next commit changes it. */
+  isEdited(id: string) {
+    return this.changes.some((object) => idOf(object) === id);
+  }
+
+  isWorkload(id: string) {
+    return this.workloads.some((object) => idOf(object) === id);
   }
 
   /** The claim as it is written, or the StatefulSet from whose template it is made. */
