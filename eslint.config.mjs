@@ -12,11 +12,17 @@ const LAYERS = [
   "builds",
   "index",
   "graph",
+  "storage",
+  "scheduling",
+  "databases",
   "changes",
   "fixes",
   "rules",
-  "features",
+  "findings",
   "service",
+  "trials",
+  "editor",
+  "procedures",
   "plan",
   "why",
   "host",
@@ -29,7 +35,7 @@ function boundaries(layer, position) {
   const later = LAYERS.slice(position + 1);
   const patterns = [
     later.length > 0 && { regex: `^(\\.\\./)+(${later.join("|")})/`, message: "Import only from earlier layers." },
-    ["index", "graph", "changes", "fixes", "rules"].includes(layer) && {
+    ["index", "graph", "storage", "scheduling", "databases", "changes", "fixes", "rules"].includes(layer) && {
       regex: "/builds/(flux|argo|kustomize)/",
       message: "Only builds/ knows which tool made an object.",
     },

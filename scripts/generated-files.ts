@@ -1,5 +1,5 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
-import { ruleIndex, rulePage } from "../server/src/features/rule-page";
+import { ruleIndex, rulePage } from "../server/src/editor/rule-page";
 import { RULE_IDS, RULES } from "../server/src/rules/registry";
 import { configSchema } from "../server/src/config/schema";
 

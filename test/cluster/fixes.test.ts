@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { REFACTORINGS } from "../../server/src/fixes/refactorings";
-import { isWorkload } from "../../server/src/graph/mounts";
+import { isWorkload } from "../../server/src/storage/mounts";
 import {
   app,
   apartFrom,
@@ -14,7 +14,7 @@ import {
   volume,
 } from "../../server/src/rules/examples";
 import { FIX_IDS, RULES } from "../../server/src/rules/registry";
-import { refactoringsFor } from "../../server/src/service/fixing";
+import { refactoringsFor } from "../../server/src/trials/fixing";
 import { KEY } from "../../server/src/index/keys";
 import { analyse } from "../support/analysis";
 import { budget } from "../support/objects";

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { moveScript } from "../../server/src/features/move/script";
+import { moveScript } from "../../server/src/procedures/move/script";
 import { toNamespace } from "../support/moves";
 import { scenario, temporaryFolder, type Cluster } from "./harness";
 import { claim, pod, podSpec, yaml } from "./manifests";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { moveScript } from "../../server/src/features/move/script";
+import { moveScript } from "../../server/src/procedures/move/script";
 import { toNamespace } from "../support/moves";
 import { writeFiles } from "../support/workspace";
 import { scenario, temporaryFolder, type Cluster } from "./harness";

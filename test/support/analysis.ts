@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { compareFindings } from "../../server/src/service/finding";
-import { fixesFor } from "../../server/src/service/fixing";
+import { compareFindings } from "../../server/src/findings/finding";
+import { fixesFor } from "../../server/src/trials/fixing";
 import { Service } from "../../server/src/service/service";
 import { rangeOf } from "../../server/src/source/text";
 import { coverageOf } from "../../server/src/index/coverage";

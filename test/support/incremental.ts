@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect } from "vitest";
 import { planOf } from "../../server/src/plan/plan";
-import { compareFindings } from "../../server/src/service/finding";
+import { compareFindings } from "../../server/src/findings/finding";
 import { Service } from "../../server/src/service/service";
 import { hostOf, ROOT } from "./analysis";
 

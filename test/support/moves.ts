@@ -1,4 +1,4 @@
-import type { MoveRequest } from "../../server/src/features/move/request";
+import type { MoveRequest } from "../../server/src/procedures/move/request";
 import { claim, deployment } from "./objects";
 import { yamlOf } from "./workspace";
 

@@ -1,4 +1,4 @@
-import { compareFindings } from "../../server/src/service/finding";
+import { compareFindings } from "../../server/src/findings/finding";
 import { analyse, ROOT } from "./analysis";
 import { yamlOf } from "./workspace";
 

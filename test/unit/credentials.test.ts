@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { markdownCode, markdownText } from "../../server/src/features/markdown";
+import { markdownCode, markdownText } from "../../server/src/editor/markdown";
 import { maskCredentials, withoutCredentials } from "../../server/src/source/credentials";
 import { parseDocument } from "../../server/src/source/parse";
 import { SourceText } from "../../server/src/source/text";

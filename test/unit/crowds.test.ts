@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { fixesFor } from "../../server/src/service/fixing";
-import { candidatesFor, editsTogether } from "../../server/src/service/fixing-together";
-import { offersFor } from "../../server/src/service/offers";
+import { fixesFor } from "../../server/src/trials/fixing";
+import { candidatesFor, editsTogether } from "../../server/src/trials/fixing-together";
+import { offersFor } from "../../server/src/trials/offers";
 import { analyse, ROOT } from "../support/analysis";
 import * as k from "../support/objects";
 import { yamlOf } from "../support/workspace";

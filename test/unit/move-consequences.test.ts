@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { planFiles, planMove } from "../../server/src/features/move/plan";
-import { withConsequences } from "../../server/src/service/moving";
+import { planFiles, planMove } from "../../server/src/procedures/move/plan";
+import { withConsequences } from "../../server/src/procedures/move/trial";
 import { analyse, ROOT } from "../support/analysis";
 import * as k from "../support/objects";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { markdownCode, markdownText } from "../../server/src/features/markdown";
-import { moveReadme as readmeIn } from "../../server/src/features/move/readme";
+import { markdownCode, markdownText } from "../../server/src/editor/markdown";
+import { moveReadme as readmeIn } from "../../server/src/procedures/move/readme";
 import { toNamespace, toNode } from "../support/moves";
 
 const moveReadme = (request) => readmeIn(request, "plan");

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { drawMap } from "../../server/src/features/map/draw";
-import { selectObjects } from "../../server/src/features/map/select";
-import { mentionAt } from "../../server/src/features/navigation";
-import { rename } from "../../server/src/features/rename";
-import { renamableAt } from "../../server/src/features/rename/subject";
+import { drawMap } from "../../server/src/editor/map/draw";
+import { selectObjects } from "../../server/src/editor/map/select";
+import { mentionAt } from "../../server/src/editor/navigation";
+import { rename } from "../../server/src/editor/rename";
+import { renamableAt } from "../../server/src/editor/rename/subject";
 import { isParsedAtOnce } from "../../server/src/files/manifest-file";
 import { OPERATORS } from "../../server/src/kubernetes/operators";
 import { claim, deployment, EBS, RECREATE, storageClass, volume } from "../../server/src/rules/examples";

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { claim, deployment, RECREATE, storageClass } from "../../server/src/rules/examples";
 import { RULES } from "../../server/src/rules/registry";
-import { findClaim } from "../../server/src/features/move/find";
-import { symbolsMatching } from "../../server/src/features/navigation";
+import { findClaim } from "../../server/src/procedures/move/find";
+import { symbolsMatching } from "../../server/src/editor/navigation";
 import { analyse, nameOf, ROOT, textOf } from "../support/analysis";
 import { analyseOpen, apply, EMBEDDINGS } from "../support/scripts";
 import { yamlOf } from "../support/workspace";

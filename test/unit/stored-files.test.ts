@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parseBaseline } from "../../server/src/service/baseline";
+import { parseBaseline } from "../../server/src/findings/baseline";
 import { analyse, ROOT } from "../support/analysis";
 
 const stored = (name) => readFileSync(new URL(`../cli/fixtures/${name}`, import.meta.url), "utf8");

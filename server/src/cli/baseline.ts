@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import type { Revision } from "../index/revision";
-import { baselinePathOf, parseBaseline, printBaseline, type Baseline } from "../service/baseline";
-import type { Finding } from "../service/finding";
-import { identityOf } from "../service/fingerprint";
+import { baselinePathOf, parseBaseline, printBaseline, type Baseline } from "../findings/baseline";
+import type { Finding } from "../findings/finding";
+import { identityOf } from "../findings/fingerprint";
 import { systemReason } from "../host/disk";
 import { checkSize, decode } from "../host/text";
 import { writeWhole } from "../host/whole-files";

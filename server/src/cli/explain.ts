@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { closestTo, isSimilarName } from "../kubernetes/similarity";
 import { RULE_GROUPS, RULE_IDS, RULES } from "../rules/registry";
-import { rulePage } from "../features/rule-page";
+import { rulePage } from "../editor/rule-page";
 import { summaryOf } from "../why/cause";
 import { wordsFor } from "../why/names";
 import { STATES } from "../why/states/registry";

@@ -1,8 +1,8 @@
 import { addTo } from "../source/collections";
 import type { FileEdit } from "../source/edit/file-edits";
-import type { Finding } from "../service/finding";
-import { fixesFor, type CheckedFix } from "../service/fixing";
-import { candidatesFor, editsTogether } from "../service/fixing-together";
+import type { Finding } from "../findings/finding";
+import { fixesFor, type CheckedFix } from "../trials/fixing";
+import { candidatesFor, editsTogether } from "../trials/fixing-together";
 import type { Service } from "../service/service";
 import type { Rewrite } from "../host/write";
 import type { Analysis } from "./analyse";

@@ -9,7 +9,7 @@ import { toSkipped } from "../files/skipped";
 import { CONFIG_NAME, readConfig } from "../config/config";
 import { editForFacts, settingsOf, type Statement } from "../config/facts";
 import { sectionOf } from "../config/schema";
-import { survey, type Survey } from "../features/cluster-facts";
+import { survey, type Survey } from "../editor/cluster-facts";
 import { Service } from "../service/service";
 import { disk } from "../host/disk";
 import { fromNative } from "../host/paths";

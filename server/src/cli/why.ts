@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { rangeOf } from "../source/text";
 import { quotableLine } from "../files/secrets";
 import { RULE_IDS } from "../rules/registry";
-import { fixesFor, type CheckedFix } from "../service/fixing";
+import { fixesFor, type CheckedFix } from "../trials/fixing";
 import { headingOf, summaryOf, UNKNOWN, type Cause } from "../why/cause";
 import type { Step } from "../why/states/state";
 import { why } from "../why/why";

@@ -1,10 +1,10 @@
 import type { Json } from "../source/value";
 import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
-import { tiesToOneNode } from "../graph/backend";
+import { tiesToOneNode } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import { claimsMountedBy, mountsOf, usersOf, type ResolvedMount } from "../graph/mounts";
-import { hasNoProvisioner, volumesOf } from "../graph/volumes";
+import { claimsMountedBy, mountsOf, usersOf, type ResolvedMount } from "../storage/mounts";
+import { hasNoProvisioner, volumesOf } from "../storage/volumes";
 
 /** The claims that tie a workload's pods to one node and that nothing else uses. */
 export function privateMountsOf(graph: Graph, workload: Workload): ResolvedMount[] {

@@ -5,8 +5,9 @@ import { HOSTNAME } from "../kubernetes/nodes";
 import { REVISION_LABELS } from "../kubernetes/pod-terms";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
-import { colocationGroupOf } from "../graph/sharing";
-import { possibleSingleWriterOf } from "../graph/writers";
+import { colocationGroupOf } from "../scheduling/sharing";
+import { possibleSingleWriterOf } from "../databases/writers";
+import { colocationOf, colocationInRollout } from "../scheduling/colocation";
 import { remove, set } from "./editing";
 import { defineFix } from "./fix";
 import { groupSelectorFor } from "./group-selector";
@@ -39,7 +40,7 @@ export const colocate = defineFix({
       holds: allOf(
         selectorsStay(graph, group),
         inEveryBuild(graph, group, ({ original, edited, after }) =>
-          group.every((member) => follows(edited, successorOf(graph, after, besideIn(graph, member, original)))),
+          staysWith(after, edited, successorOf(graph, after, besideIn(graph, workload, original))),
         ),
       ),
     };
@@ -52,10 +53,12 @@ const namesOf = (group: readonly Workload[]) =>
     4,
   );
 
-/** Whether the pods go to the node of the other's, whichever revision those belong to. */
-function follows(workload: Workload, other: Workload | undefined): boolean {
-  const terms = workload.hardTerms("podAffinity").filter(({ isPerHost }) => isPerHost);
-  return terms.some((term) => other && !workload.isPerRevision(term) && workload.termSelects(term, other) !== false);
+/** Whether the pods go to the node of the other's, whichever revision they belong to. */
+function staysWith(graph: Graph, workload: Workload, other: Workload | undefined): boolean {
+  if (!other || workload.hardTerms("podAffinity").length === 0) return false;
+  return [colocationInRollout(graph, workload), colocationOf(graph, workload, other)].every(
+    (colocation) => colocation === "together" || colocation === "unknown",
+  );
 }
 
 function canFollowItself(workload: Workload): boolean {

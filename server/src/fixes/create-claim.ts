@@ -1,8 +1,8 @@
 import { asWritten } from "../source/value";
 import type { Graph } from "../graph/graph";
-import { mountsOf, type Mount } from "../graph/mounts";
-import { holdOf } from "../graph/placement";
+import { mountsOf, type Mount } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
+import { colocationOfReplicas } from "../scheduling/colocation";
 import { isClaimCommitted } from "./committed";
 import { defineFix } from "./fix";
 import { addBeside, namespaceAsWritten } from "./new-object";
@@ -17,7 +17,7 @@ export const createClaim = defineFix({
   propose(graph: Graph, { workload, claimName, volume }: Mount) {
     const name = asWritten(claimName);
     if (name === undefined || isClaimCommitted(graph, workload, claimName.text)) return undefined;
-    const isSpread = (podCountOf(graph, workload)?.max ?? 1) > 1 && !holdOf(graph, workload);
+    const isSpread = (podCountOf(graph, workload)?.max ?? 1) > 1 && colocationOfReplicas(graph, workload) === "apart";
     const mode = isSpread ? "ReadWriteMany" : "ReadWriteOnce";
     const devices = workload.containers.flatMap((container) => container.get("volumeDevices")?.items ?? []);
     const volumeMode = devices.some((device) => device.get("name")?.text === volume.name) ? "Block" : undefined;

@@ -1,9 +1,8 @@
 import type { Edit } from "../source/edit/edit";
 import type { Json } from "../source/value";
-import type { Workload } from "../kubernetes/workload";
+import { isWorkload, type Workload } from "../kubernetes/workload";
 import { KEY } from "../index/keys";
 import { canSee, neighbourhoodOf, type Graph } from "../graph/graph";
-import { isWorkload } from "../graph/mounts";
 import { set } from "./editing";
 import { stableLabelsOf, type LabelSet } from "./pod-labels";
 

@@ -2,7 +2,7 @@ import { isSameValue } from "../source/value";
 import type { Edit } from "../source/edit/edit";
 import { mismatches, type Criterion } from "../kubernetes/binding";
 import type { Claim, Volume } from "../kubernetes/storage";
-import { classOf } from "../graph/classes";
+import { classOf } from "../storage/classes";
 import type { Graph } from "../graph/graph";
 import { replace, set } from "./editing";
 import { defineFix } from "./fix";

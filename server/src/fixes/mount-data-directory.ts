@@ -2,7 +2,7 @@ import { join } from "node:path/posix";
 import type { Edit } from "../source/edit/edit";
 import { isInside, type VolumeMount } from "../kubernetes/container";
 import type { Graph } from "../graph/graph";
-import { isMountedByOthers } from "../graph/new-disks";
+import { isMountedByOthers } from "../databases/new-disks";
 import {
   isMentioned,
   needsOwnDirectory,
@@ -10,7 +10,7 @@ import {
   type ClaimMount,
   type Data,
   type Server,
-} from "../graph/servers";
+} from "../databases/servers";
 import { committedServerOf, intoSubdirectory, serverBecomes, setSubPath } from "./container-edits";
 import { replace } from "./editing";
 import { defineFix } from "./fix";

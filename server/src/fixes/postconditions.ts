@@ -4,7 +4,7 @@ import type { KubeObject } from "../kubernetes/object";
 import { Claim } from "../kubernetes/storage";
 import { KEY } from "../index/keys";
 import type { Graph } from "../graph/graph";
-import { isWorkload } from "../graph/mounts";
+import { isWorkload } from "../kubernetes/workload";
 import type { Postcondition } from "./fix";
 import { copiesOf } from "./invariants";
 

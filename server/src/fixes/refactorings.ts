@@ -1,8 +1,8 @@
 import type { Workload } from "../kubernetes/workload";
-import { tiesToOneNode } from "../graph/backend";
+import { tiesToOneNode } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import { claimsMountedBy } from "../graph/mounts";
-import { holdOf } from "../graph/placement";
+import { claimsMountedBy } from "../storage/mounts";
+import { colocationOfReplicas } from "../scheduling/colocation";
 import { colocate } from "./colocate";
 import { convertToStatefulSet } from "./convert-to-statefulset";
 import type { Fix, FixKind } from "./fix";
@@ -25,7 +25,7 @@ export function refactoringsOf(graph: Graph, workload: Workload): Fix[] {
     ...(needsOneNode
       ? []
       : [onePodPerNode(graph, workload), spreadAcrossNodes(graph, workload), spreadAcrossZones(graph, workload)]),
-    holdOf(graph, workload) ? undefined : colocate(graph, workload),
+    colocationOfReplicas(graph, workload) === "apart" ? colocate(graph, workload) : undefined,
     workload.kind === "StatefulSet" ? undefined : convertToStatefulSet(graph, workload),
   ].filter((fix) => fix !== undefined);
 }

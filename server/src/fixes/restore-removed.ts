@@ -6,7 +6,7 @@ import type { KubeObject } from "../kubernetes/object";
 import { ancestorsOf, compareText, isInAny, isWithin, outermost } from "../files/paths";
 import { buildOf } from "../builds/build";
 import { KEY } from "../index/keys";
-import { volumesOf } from "../graph/volumes";
+import { volumesOf } from "../storage/volumes";
 import type { Change } from "../changes/change";
 import { editsBehind } from "../changes/causes/edited-values";
 import type { Fate } from "../changes/claims/fate";

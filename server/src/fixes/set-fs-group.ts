@@ -1,5 +1,5 @@
 import type { Graph } from "../graph/graph";
-import { needsOwnDirectory, type ClaimedData, type Server } from "../graph/servers";
+import { needsOwnDirectory, type ClaimedData, type Server } from "../databases/servers";
 import { intoSubdirectory, serverBecomes } from "./container-edits";
 import { set } from "./editing";
 import { defineFix } from "./fix";

@@ -3,7 +3,7 @@ import { jobSpecOf } from "../kubernetes/scaling";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
 import { podCountOf } from "../graph/pods";
-import { possibleSingleWriterOf } from "../graph/writers";
+import { possibleSingleWriterOf } from "../databases/writers";
 import { replace, set } from "./editing";
 import { defineFix } from "./fix";
 import { inEveryBuild } from "./postconditions";

@@ -2,7 +2,7 @@ import type { Edit, Placement } from "../source/edit/edit";
 import { needsExtraPod, ROLLING_KEYS } from "../kubernetes/rollout";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
-import { possibleSingleWriterOf } from "../graph/writers";
+import { possibleSingleWriterOf } from "../databases/writers";
 import { set } from "./editing";
 import { defineFix } from "./fix";
 import { inEveryBuild, says } from "./postconditions";

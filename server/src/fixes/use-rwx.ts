@@ -1,11 +1,11 @@
 import { firstWriterOf, placeOf } from "../source/origin";
 import { supportsMode } from "../kubernetes/provisioners";
 import type { Claim } from "../kubernetes/storage";
-import { provisionersOf } from "../graph/classes";
+import { provisionersOf } from "../storage/classes";
 import type { Graph } from "../graph/graph";
-import { usersOf, type ResolvedMount } from "../graph/mounts";
-import { volumesOf } from "../graph/volumes";
-import { possibleSingleWriterOf } from "../graph/writers";
+import { usersOf, type ResolvedMount } from "../storage/mounts";
+import { volumesOf } from "../storage/volumes";
+import { possibleSingleWriterOf } from "../databases/writers";
 import { replace } from "./editing";
 import { defineFix } from "./fix";
 import { inEveryBuild } from "./postconditions";

@@ -2,7 +2,7 @@ import { asWritten, type Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import { Claim } from "../kubernetes/storage";
 import type { Graph } from "../graph/graph";
-import { volumesOf } from "../graph/volumes";
+import { volumesOf } from "../storage/volumes";
 import { isClaimCommitted } from "./committed";
 import { replace } from "./editing";
 import { defineFix } from "./fix";

@@ -1,5 +1,5 @@
 import type { Graph } from "../graph/graph";
-import type { ClaimedData, Server } from "../graph/servers";
+import type { ClaimedData, Server } from "../databases/servers";
 import { committedServerOf, intoSubdirectory, serverBecomes } from "./container-edits";
 import { defineFix } from "./fix";
 

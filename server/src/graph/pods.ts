@@ -1,13 +1,11 @@
 import type { Maybe } from "../kubernetes/maybe";
-import { admitsAll, HOSTNAME, isHostKey, NODE_NAME, type NodeLimit } from "../kubernetes/nodes";
 import { areSeparateReleases, type KubeObject } from "../kubernetes/object";
 import { Autoscaler, countPods, type PodCount } from "../kubernetes/scaling";
-import { labelsOf, type Labels, type Selector } from "../kubernetes/selector";
-import { repellingTaintOf } from "../kubernetes/taints";
-import { isRuntimeLabel, type Workload } from "../kubernetes/workload";
+import { type Selector } from "../kubernetes/selector";
+import { isWorkload, isRuntimeLabel, type Workload } from "../kubernetes/workload";
 import { KEY } from "../index/keys";
 import { isNeighbour, outwardFrom, query, type Graph, type Holder } from "./graph";
-import { isWorkload } from "./mounts";
+import { nodesWithin } from "./nodes";
 import { referrersOf, type Referrer } from "./references";
 
 /** The autoscalers and Argo Rollouts whose nearest target is this workload. */
@@ -22,61 +20,8 @@ export const podCountOf = query((graph, workload: Workload): PodCount | undefine
   if (scalers.some(({ kind }) => kind === "Rollout" || kind === "HTTPScaledObject")) return undefined;
   const autoscalers = scalers.filter((scaler) => scaler instanceof Autoscaler);
   const selected = workload.kind === "DaemonSet" ? nodesWithin(graph, workload, workload.nodeLimits) : undefined;
-  return countPods(workload, autoscalers, selected?.length ?? nodeCount(graph, workload));
+  return countPods(workload, autoscalers, selected?.length ?? graph.cluster(workload).facts.nodes);
 });
-
-const liveNodes = (graph: Graph, holder: Holder) => graph.cluster(holder).live(KEY.all("Node"));
-
-/** As configured, or else as the snapshot shows. */
-export function nodeCount(graph: Graph, workload: Workload): number | undefined {
-  const configured = graph.cluster(workload).facts.nodes;
-  return configured ?? (usableNodes(graph, workload, []).length || undefined);
-}
-
-const labelsOfNode =
-  (node: KubeObject): Labels =>
-  (key) =>
-    key === NODE_NAME ? node.nameValue : labelsOf(node.labels)(key);
-
-/** The snapshot's nodes that these limits select, whatever their taints. */
-export const selectedNodes = (graph: Graph, holder: Holder, limits: readonly NodeLimit[]): KubeObject[] =>
-  liveNodes(graph, holder).filter((node) => admitsAll(limits, labelsOfNode(node)) !== false);
-
-function usableNodes(
-  graph: Graph,
-  workload: Workload,
-  limits: readonly NodeLimit[],
-  taints: Taints = "Honor",
-): Labels[] {
-  return selectedNodes(graph, workload, limits)
-    .filter((node) => taints === "Ignore" || !repellingTaintOf(node, workload))
-    .map(labelsOfNode);
-}
-
-/** As in a spread constraint's `nodeTaintsPolicy`. */
-type Taints = "Honor" | "Ignore";
-
-/** The snapshot's nodes within these limits. Nothing where it does not list them all. */
-export function nodesWithin(graph: Graph, workload: Workload, limits: readonly NodeLimit[]): Labels[] | undefined {
-  const isComplete = liveNodes(graph, workload).length >= (graph.cluster(workload).facts.nodes ?? 1);
-  return isComplete ? usableNodes(graph, workload, limits) : undefined;
-}
-
-/** How many nodes, zones or other domains the cluster offers within these limits; nothing where that is not known. */
-export function domainCount(
-  graph: Graph,
-  workload: Workload,
-  key: string,
-  limits: readonly NodeLimit[],
-  taints?: Taints,
-): number | undefined {
-  const configured = graph.cluster(workload).facts.nodes;
-  if (configured !== undefined && (isHostKey(key) || configured === 1)) return configured;
-  const nodes = usableNodes(graph, workload, limits, taints);
-  if (key === HOSTNAME) return nodes.length || undefined;
-  const domains = nodes.map((labels) => labels(key)?.text);
-  return domains.includes(undefined) ? undefined : new Set(domains).size || undefined;
-}
 
 /** The nearest workloads that `matches` accepts or cannot rule out. `selector` only narrows the search. */
 export function podsSelected(
@@ -102,7 +47,7 @@ function keysFor(graph: Graph, { requirements }: Selector): string[] {
 }
 
 /** A term that selects a workload's own pods is met nearby, so far pods count only if their namespace shows that they meet. */
-export const surelyMeet = (a: Workload, b: Workload): boolean =>
+export const shareNamespace = (a: Workload, b: Workload): boolean =>
   isNeighbour(a, b) || (a.namespace !== undefined && b.namespace !== undefined);
 
 /** The workloads, other than itself, whose pods satisfy a workload's required affinity. */

@@ -1,6 +1,6 @@
 import { reasonOf } from "../files/host";
 import { REMOTE_FILE_NAME } from "../builds/remote";
-import { CannotFetch } from "../features/fetch/address";
+import { CannotFetch } from "../procedures/fetch/address";
 import type { Download } from "./remote-cache";
 import { readStream } from "./text";
 

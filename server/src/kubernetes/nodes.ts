@@ -1,5 +1,6 @@
 import type { Value } from "../source/value";
 import { all, any, type Maybe } from "./maybe";
+import { couldBeEqual } from "./object";
 import {
   equalitySelector,
   isNegative,
@@ -8,6 +9,7 @@ import {
   type Labels,
   type Requirement,
   type Selector,
+  type Label,
 } from "./selector";
 
 export const HOSTNAME = "kubernetes.io/hostname";
@@ -111,3 +113,15 @@ export function narrowRequirementIn(limits: readonly NodeLimit[]): Requirement |
 
 export const admitsAll = (limits: readonly NodeLimit[], node: Labels): Maybe =>
   all(limits.map((limit) => admits(limit, node)));
+
+/** A node's name may be its hostname label with a domain added. Nothing for a placeholder. */
+export const shortNameOf = (node: Label | undefined): string | undefined =>
+  node?.isUnknown ? undefined : node?.text?.toLowerCase().split(/\.(?!\d)/)[0];
+
+export function maybeSameNode(a: Label, b: Label): boolean {
+  return couldBeEqual(shortNameOf(a), shortNameOf(b));
+}
+
+export function domainNoun(key: string): string {
+  return isHostKey(key) ? "node" : isZoneKey(key) ? "zone" : `${key} domain`;
+}

@@ -190,3 +190,5 @@ export class Workload extends KubeObject {
     ]);
   }
 }
+
+export const isWorkload = (object: unknown): object is Workload => object instanceof Workload;

@@ -1,6 +1,6 @@
 import type { TextDocumentPositionParams } from "vscode-languageserver";
 import type { Explorer } from "../graph/explorer";
-import type { Cursor } from "../features/locate";
+import type { Cursor } from "../editor/locate";
 import { fromUri } from "../host/paths";
 
 /** Its offset is before the start of a file that the analysis does not hold. */

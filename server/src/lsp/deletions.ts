@@ -5,8 +5,8 @@ import { listed } from "../source/wording";
 import type { Revision } from "../index/revision";
 import type { Fate } from "../changes/claims/fate";
 import { idOfClaim, type ClaimId } from "../changes/claims/stakes";
-import { relocate } from "../features/relocate";
-import type { Finding } from "../service/finding";
+import { relocate } from "../editor/relocate";
+import type { Finding } from "../findings/finding";
 import type { Service } from "../service/service";
 import { Gate, referenceOf } from "../plan/gate";
 

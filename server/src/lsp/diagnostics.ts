@@ -2,7 +2,7 @@ import { DiagnosticSeverity, type Diagnostic } from "vscode-languageserver";
 import type { Unreadable } from "../source/parse";
 import { rangeOf } from "../source/text";
 import { distinctBy, groupBy } from "../source/collections";
-import { compareFindings, type Finding } from "../service/finding";
+import { compareFindings, type Finding } from "../findings/finding";
 import type { Deletion } from "./deletions";
 import { rulePageUri } from "./pages";
 import type { DiagnosticData } from "./protocol";

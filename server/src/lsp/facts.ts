@@ -16,10 +16,10 @@ import { reasonOf } from "../files/host";
 import { CONFIG_NAME } from "../config/config";
 import { editForFacts, settingsOf } from "../config/facts";
 import type { ClusterFacts } from "../config/schema";
-import { assumptionsBehind, classNamesIn, type Assumed } from "../service/assumptions";
-import { copyCount } from "../service/blame";
-import type { Finding } from "../service/finding";
-import type { Occurrence } from "../service/occurrences";
+import { assumptionsBehind, classNamesIn, type OpenFact } from "../findings/assumptions";
+import { copyCount } from "../findings/blame";
+import type { Finding } from "../findings/finding";
+import type { Occurrence } from "../findings/occurrences";
 import { disk } from "../host/disk";
 import { fromUri } from "../host/paths";
 import { changeConfigs } from "./configs";
@@ -65,7 +65,7 @@ function actionsIn(session: Session, occurrence: Occurrence, hasSeveral: boolean
     return { title, command: { title, command, arguments: [argument] } };
   };
   const record = (statement: string, facts: ClusterFacts) => action(statement, RECORD_FACTS, { ...target, facts });
-  const actionsFor = (assumed: Assumed): CodeAction[] => {
+  const actionsFor = (assumed: OpenFact): CodeAction[] => {
     if (assumed.about === "nodes") return [record(`that ${which ?? "the cluster"} has one node`, { nodes: 1 })];
     if (assumed.about === "backend") {
       const { className } = assumed;

@@ -1,9 +1,9 @@
-import { plannedActions } from "../features/map/actions";
-import { groupByApp } from "../features/map/apps";
-import { drawMap } from "../features/map/draw";
-import { filtered, limited } from "../features/map/narrow";
-import { blindSpotOf, defaultScope, scopeTest, selectObjects } from "../features/map/select";
-import { relocate } from "../features/relocate";
+import { plannedActions } from "../editor/map/actions";
+import { groupByApp } from "../editor/map/apps";
+import { drawMap } from "../editor/map/draw";
+import { filtered, limited } from "../editor/map/narrow";
+import { blindSpotOf, defaultScope, scopeTest, selectObjects } from "../editor/map/select";
+import { relocate } from "../editor/relocate";
 import type { Service } from "../service/service";
 import { planOf } from "../plan/plan";
 import { headlineOf, linesOf, totalsOf } from "../plan/summary";

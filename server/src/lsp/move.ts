@@ -7,11 +7,10 @@ import type { Claim } from "../kubernetes/storage";
 import { KEY } from "../index/keys";
 import { compareObjects } from "../index/object-index";
 import type { Explorer } from "../graph/explorer";
-import { isWorkload } from "../graph/mounts";
-import { objectsAt, objectsFrom, writerAt } from "../features/locate";
-import { findClaim, parseReference } from "../features/move/find";
-import { planFiles, planMove } from "../features/move/plan";
-import { CannotPlan, NamesNeeded } from "../features/move/refusal";
+import { objectsAt, objectsFrom, writerAt } from "../editor/locate";
+import { findClaim, parseReference } from "../procedures/move/find";
+import { planFiles, planMove } from "../procedures/move/plan";
+import { CannotPlan, NamesNeeded } from "../procedures/move/refusal";
 import {
   claimNameAt,
   claimsIn,
@@ -19,11 +18,12 @@ import {
   nameInCluster,
   subjectOf,
   type Subject,
-} from "../features/move/subject";
-import { withConsequences } from "../service/moving";
+} from "../procedures/move/subject";
+import { withConsequences } from "../procedures/move/trial";
 import type { Service } from "../service/service";
 import { fromUri, toNative, toUri } from "../host/paths";
 import { writePlan } from "../host/plan-files";
+import { isWorkload } from "../kubernetes/workload";
 import { toCursor } from "./cursor";
 import type { MovableClaim, MoveParams, MoveResult } from "./protocol";
 import type { Session } from "./session";

@@ -3,8 +3,8 @@
 import type { Location, TextDocumentPositionParams } from "vscode-languageserver";
 import type { Statement } from "../config/facts";
 import type { Action } from "../changes/claims/fate";
-import type { GroupedMap, MapScope } from "../features/map/model";
-import type { MoveTarget } from "../features/move/request";
+import type { GroupedMap, MapScope } from "../editor/map/model";
+import type { MoveTarget } from "../procedures/move/request";
 
 /** Commands that only an editor can carry out. The server offers those that the editor says it has. */
 export type ClientCommand =

@@ -9,11 +9,11 @@ import {
   type WorkspaceEdit,
 } from "vscode-languageserver";
 import { rangeOf } from "../source/text";
-import { rename } from "../features/rename";
-import { checkOutcome } from "../features/rename/outcome";
-import { CannotRename } from "../features/rename/refusal";
-import { renamableAt } from "../features/rename/subject";
-import { firstNewFault, trialOf } from "../service/trial";
+import { rename } from "../editor/rename";
+import { checkOutcome } from "../editor/rename/outcome";
+import { CannotRename } from "../editor/rename/refusal";
+import { renamableAt } from "../editor/rename/subject";
+import { firstNewFault, trialOf } from "../trials/trial";
 import { toCursor } from "./cursor";
 import type { Session } from "./session";
 import { toWorkspaceEdit } from "./workspace-edit";

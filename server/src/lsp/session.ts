@@ -7,11 +7,11 @@ import type {
   WorkDoneProgressServerReporter,
 } from "vscode-languageserver";
 import { reasonOf } from "../files/host";
-import type { Finding } from "../service/finding";
-import { Cancelled } from "../service/fixing";
+import type { Finding } from "../findings/finding";
+import { Cancelled } from "../trials/fixing";
 import type { Progress } from "../service/indexing";
-import type { Failure } from "../service/occurrences";
-import { deployedFrom } from "../service/reach";
+import type { Failure } from "../findings/occurrences";
+import { deployedFrom } from "../trials/reach";
 import { isAwaited } from "../service/renders";
 import type { Service } from "../service/service";
 import type { Checkouts } from "../host/checkouts";

@@ -1,5 +1,5 @@
 import { rangeOf, type Span } from "../source/text";
-import { Cancelled, fixesFor } from "../service/fixing";
+import { Cancelled, fixesFor } from "../trials/fixing";
 import { headingOf } from "../why/cause";
 import { causeInMarkdown } from "../why/markdown";
 import { why } from "../why/why";

@@ -4,10 +4,10 @@ import type { Revision } from "../index/revision";
 import type { Change } from "../changes/change";
 import { isFailing } from "../changes/claims/fate";
 import type { ClaimId } from "../changes/claims/stakes";
-import { isSuppressedAt, isSuppressedIn, suppressesAnywhere } from "../features/suppression";
-import { causeOf, findingsOf } from "../service/blame";
-import { compareFindings, type Finding } from "../service/finding";
-import type { ChangeOccurrence, Occurrence } from "../service/occurrences";
+import { isSuppressedAt, isSuppressedIn, suppressesAnywhere } from "../findings/suppression";
+import { causeOf, findingsOf } from "../findings/blame";
+import { compareFindings, type Finding } from "../findings/finding";
+import type { ChangeOccurrence, Occurrence } from "../findings/occurrences";
 import { referenceOf, type Gate, type Judgement } from "./gate";
 
 /** What a rule that compares revisions says of some claims. */

@@ -12,7 +12,7 @@ import { idOfClaim } from "../changes/claims/stakes";
 import { hasSameObjects, unitOf, type Unit } from "../changes/matching/units";
 import { gapsOfEmptyRun } from "../changes/unread/files";
 import type { Gap, Place } from "../changes/unread/gap";
-import { canBeFetched } from "../features/fetch/address";
+import { canBeFetched } from "../procedures/fetch/address";
 import type { Comparing } from "../service/comparing";
 import { plannedFindingsOf, type PlannedFinding } from "./findings";
 import { Gate, PASSES, type Judgement } from "./gate";

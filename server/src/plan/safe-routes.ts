@@ -5,7 +5,7 @@ import { isFailing, type Fate } from "../changes/claims/fate";
 import { toolOf } from "../builds/sources";
 import { Claim } from "../kubernetes/storage";
 import { KubeObject } from "../kubernetes/object";
-import { isWorkload } from "../graph/mounts";
+import { isWorkload } from "../kubernetes/workload";
 
 const RETAIN = "set its volume's reclaim policy to Retain";
 const COPY = "Undo the edit, or copy the data to a new claim with `claimcheck move --to-class`.";

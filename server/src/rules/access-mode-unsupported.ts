@@ -1,9 +1,9 @@
 import { capitalised } from "../source/wording";
 import { driverNamed, supportsMode } from "../kubernetes/provisioners";
-import { backendOf } from "../graph/backend";
-import { classOf, provisionersOf } from "../graph/classes";
+import { backendOf } from "../storage/backend";
+import { classOf, provisionersOf } from "../storage/classes";
 import { agreed } from "../graph/graph";
-import { mayBindStatically } from "../graph/volumes";
+import { mayBindStatically } from "../storage/volumes";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
 import { cause } from "./notes";
@@ -18,6 +18,7 @@ const asking = (mode: string) => [
 export const accessModeUnsupported: Rule = {
   id: "access-mode-unsupported",
   severity: "error",
+  faults: ["mode-refused"],
   summary: "A claim asks for an access mode that its provisioner cannot give.",
   symptom: "The claim stays Pending with a `ProvisioningFailed` event, and so do its pods.",
   cause:
@@ -51,14 +52,14 @@ export const accessModeUnsupported: Rule = {
         ? `${isDefault ? "the default " : ""}${definition.title} uses ${name}`
         : `a class named "${className}" usually uses ${name}`;
       const refusal = setting
-        ? `gives that only where it is set up with ${setting}. Otherwise the`
-        : `cannot give that for a ${claim.volumeMode === "Block" ? "raw device" : "filesystem"}${isForClass ? " with the parameters of that class" : ""}. The`;
+        ? `gives that only where it is set up with ${setting}`
+        : `cannot give that for a ${claim.volumeMode === "Block" ? "raw device" : "filesystem"}${isForClass ? " with the parameters of that class" : ""}`;
       yield {
         at: mode,
         severity: setting ? "info" : definition ? undefined : "warning",
         message:
-          `${capitalised(claim.title)} asks for ${mode.text ?? ""}, but ${source}, which ${refusal} claim will ` +
-          "stay Pending with ProvisioningFailed. Use ReadWriteOnce, or a class with a shared filesystem.",
+          `${capitalised(claim.title)} ${setting ? "may" : "will"} stay Pending with ProvisioningFailed. It asks for ${mode.text ?? ""}, but ${source}, ` +
+          `which ${refusal}. Use ReadWriteOnce, or a class with a shared filesystem.`,
         notes: [
           cause(claim.className, "It names its class here"),
           cause(definition?.provisioner, capitalised(source)),

@@ -1,10 +1,7 @@
-import { capitalised } from "../source/wording";
-import { rolloutSqueezeOf } from "../graph/confinement";
-import { podCountOf } from "../graph/pods";
 import { stopBeforeStart } from "../fixes/stop-before-start";
-import { assumedClass } from "./assumptions";
 import { apartFrom, app, deployment } from "./examples";
-import { cause, removedStrategy, runs } from "./notes";
+import { cause } from "./notes";
+import { placementReports } from "./placement/reports";
 import type { Rule } from "./rule";
 
 const rolling = (spec = {}) => [deployment("web", { replicas: 3, ...spec, pod: apartFrom(app("web")) })];
@@ -12,6 +9,7 @@ const rolling = (spec = {}) => [deployment("web", { replicas: 3, ...spec, pod: a
 export const antiAffinityRollout: Rule = {
   id: "anti-affinity-rollout",
   severity: "warning",
+  faults: ["anti-affinity"],
   summary: "Required anti-affinity leaves no node for the extra pod of a rollout.",
   symptom: "After a change to the pod template, one new pod stays Pending and every old pod keeps running.",
   cause:
@@ -27,28 +25,5 @@ export const antiAffinityRollout: Rule = {
     config: { cluster: { nodes: 3 } },
   },
   fixes: [stopBeforeStart],
-  check: {
-    *workload(graph, workload) {
-      const count = workload.terms.length > 0 ? podCountOf(graph, workload) : undefined;
-      const squeeze = count && rolloutSqueezeOf(graph, workload, count.max);
-      if (!count || !squeeze?.isCertain) return;
-      const { term, noun, confinement } = squeeze;
-      const limit = confinement?.domains === count.max ? confinement : undefined;
-      yield {
-        at: term.heading,
-        message:
-          `${runs(workload, count)}, one in each ${noun}, and a rollout starts an extra pod before it stops any. ` +
-          `There is no ${noun} left for that, since ${limit?.reason ?? `the cluster has ${count.max}`}: the new pod will ` +
-          "stay Pending and the rollout will stall. Stop an old pod first.",
-        notes: [
-          cause(count.cause, "The number of pods"),
-          cause(workload.spec("strategy"), "No pod may be unavailable"),
-          ...removedStrategy(workload),
-          limit && cause(limit.at, capitalised(limit.reason)),
-          limit?.claim && assumedClass(graph, limit.claim),
-        ],
-        fixes: () => [stopBeforeStart(graph, workload)],
-      };
-    },
-  },
+  check: { workload: placementReports("anti-affinity-rollout") },
 };

@@ -5,10 +5,10 @@ import { canBeMet } from "../kubernetes/nodes";
 import { NO_PROVISIONER, type Claim, type StorageObject, type Volume } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import { KEY } from "../index/keys";
-import { classOf, provisionersOf } from "../graph/classes";
+import { classOf, provisionersOf } from "../storage/classes";
 import { isNeighbour, type Graph } from "../graph/graph";
-import { nodesWithin, podCountOf } from "../graph/pods";
-import { staleCompletionOf, staleUidOf } from "../graph/stale";
+import { podCountOf } from "../graph/pods";
+import { staleCompletionOf, staleUidOf } from "../storage/stale";
 import {
   claimsAhead,
   isStore,
@@ -17,9 +17,10 @@ import {
   refusalByNeighbours,
   refusalByStray,
   type Refusal,
-} from "../graph/unbindable";
-import { freeVolumeFor, hasNoProvisioner, isStatic, isVolume, mayBindStatically, volumesOf } from "../graph/volumes";
+} from "../storage/unbindable";
+import { freeVolumeFor, hasNoProvisioner, isStatic, isVolume, mayBindStatically, volumesOf } from "../storage/volumes";
 import { matchVolume } from "../fixes/match-volume";
+import { nodesWithin } from "../graph/nodes";
 import { assumedClass } from "./assumptions";
 import { claim, NFS, volume } from "./examples";
 import { cause, note, runs } from "./notes";
@@ -33,6 +34,7 @@ const offering = (size: string) => [
 export const claimCannotBind: Rule = {
   id: "claim-cannot-bind",
   severity: "error",
+  faults: ["no-volume", "class-missing"],
   summary: "No volume will bind to a claim.",
   symptom:
     "The claim stays Pending, with `VolumeMismatch` or `no persistent volumes available for this claim`, and so do its pods.",
@@ -66,8 +68,9 @@ export const claimCannotBind: Rule = {
           at: selector,
           severity: "warning",
           message:
-            `${capitalised(claim.title)} has a selector, but no volume here matches it, and ${provisioner.name} does not ` +
-            "provision for a claim with one. It will stay Pending. Remove the selector, or add the volume.",
+            `${capitalised(claim.title)} will stay Pending. It has a selector that no volume here matches, and ${provisioner.name} ` +
+            "does not provision for a claim with one. Remove the selector, or add the volume.",
+          prediction: { faults: ["selector-refused"] },
           notes: [
             cause(
               provisioner.definition.provisioner,
@@ -101,14 +104,19 @@ export const claimCannotBind: Rule = {
           about: template.displayName,
           severity: isCertain ? "warning" : "info",
           message:
-            `${runs(workload, count)}, but ${template.title} has ${hasNoProvisioner(graph, template) ? "no" : "no known"} provisioner, and only ${volumes} of the volumes ` +
-            `here can serve it. ${isCertain ? "The" : `Unless ${hasNoProvisioner(graph, template) ? "the cluster has more" : "its class has one"}, the`} other pods will stay Pending. Add a volume for each pod.`,
+            `Some pods of ${workload.title} will stay Pending${isCertain ? "" : unlessMore(graph, template)}. It ${runs(workload, count)}, but ` +
+            `${template.title} has ${hasNoProvisioner(graph, template) ? "no" : "no known"} provisioner, and only ${volumes} of the volumes ` +
+            "here can serve it. Add a volume for each pod.",
+          prediction: { faults: ["no-volume", "class-missing", "volume-elsewhere"] },
           notes: [note(template.heading, "Each pod gets a claim from this template"), assumedClass(graph, template)],
         };
       }
     },
   },
 };
+
+const unlessMore = (graph: Graph, claim: Claim) =>
+  hasNoProvisioner(graph, claim) ? " unless the cluster has more volumes" : " unless its class has a provisioner";
 
 /** Whether the volumes written for a claim are surely all that it can get. A store's may be only some of the cluster's. */
 const isClosed = (graph: Graph, claim: Claim): boolean =>
@@ -145,16 +153,13 @@ function* reportShortage(graph: Graph, claim: Claim): Iterable<Report, void, und
   const [rival] = rivals;
   if (!rival) return;
   const isCertain = isClosed(graph, claim);
-  const rescue = hasNoProvisioner(graph, claim) ? "the cluster has more" : "their class has a provisioner";
   yield {
     at: claim.className ?? claim.heading,
     severity: isCertain ? "warning" : "info",
     message:
-      `${capitalised(claim.title)} competes with ${listed(
-        rivals.map(({ title }) => title),
-        3,
-      )} for ${countOf(rivals.length, "volume")}. ` +
-      `${isCertain ? "One" : `Unless ${rescue}, one`} of them will stay Pending. Add a volume for each claim.`,
+      `${capitalised(claim.title)} or another will stay Pending${isCertain ? "" : unlessMore(graph, claim)}. It competes with ` +
+      `${listed(rivals.map(({ title }) => title))} for ${countOf(rivals.length, "volume")}. Add a volume for each claim.`,
+    prediction: { others: rivals },
     notes: [cause(rival.heading, `${capitalised(rival.title)} needs such a volume too`), assumedClass(graph, claim)],
   };
 }
@@ -168,9 +173,9 @@ function* reportRefusal(
   const { volume } = refusal;
   // Removing the uid would not free a volume that is reserved for another claim.
   if (staleUidOf(volume) && refusal.type !== "reserved") return;
-  const rescue = hasNoProvisioner(graph, claim) ? "the cluster has a volume for it" : "its class has a provisioner";
-  const pending = severity === "info" ? `Unless ${rescue}, it will stay Pending.` : "It will stay Pending.";
-  const opening = `${capitalised(claim.title)} cannot bind to ${volume.title}${claim.volumeName ? "" : ", or to any other here"}`;
+  const opening =
+    `${capitalised(claim.title)} will stay Pending${severity === "info" ? unlessMore(graph, claim) : ""}. ` +
+    `It cannot bind to ${volume.title}${claim.volumeName ? "" : ", or to any other here"}`;
   if (refusal.type !== "mismatch") {
     const holder = refusal.type === "named" ? refusal.by.volumeName : volume.claimRef;
     const reference = ["namespace", "name"].flatMap((key) => volume.claimRef?.get(key)?.text ?? []).join("/");
@@ -179,7 +184,8 @@ function* reportRefusal(
     return yield {
       at: claim.volumeName ?? claim.className ?? claim.heading,
       severity,
-      message: `${opening}: ${taker}. ${pending} A volume serves one claim, so give this one its own.`,
+      message: `${opening}: ${taker}. A volume serves one claim, so give this one its own.`,
+      prediction: { others: refusal.type === "named" ? [refusal.by] : [] },
       notes: [cause(holder, "The volume is taken here")],
     };
   }
@@ -189,7 +195,7 @@ function* reportRefusal(
   yield {
     at: fieldOf(claim, criteria[0]) ?? claim.volumeName ?? claim.heading,
     severity,
-    message: `${opening}: ${reasons.join("; ")}. ${pending} Make the two agree.`,
+    message: `${opening}: ${reasons.join("; ")}. Make the two agree.`,
     notes: [
       ...criteria.map((criterion) =>
         cause(fieldOf(volume, criterion) ?? volume.heading, `What ${volume.title} offers`),

@@ -4,7 +4,7 @@ import { OperatorClaim } from "../kubernetes/operated";
 import { deliveryOf } from "../builds/deliveries";
 import type { Claim } from "../kubernetes/storage";
 import type { Graph } from "../graph/graph";
-import { usersOf } from "../graph/mounts";
+import { usersOf } from "../storage/mounts";
 import type { Fate } from "../changes/claims/fate";
 import { idOfClaim } from "../changes/claims/stakes";
 import { protectClaim } from "../fixes/protect-claim";
@@ -27,6 +27,7 @@ const scaledTo = (replicas: number) => [
 export const claimDestroyed: Rule = {
   id: "claim-destroyed",
   severity: "warning",
+  faults: ["claim-deleted"],
   summary: "The manifests still want a claim, but delivering them deletes it.",
   symptom: "The claim is deleted, or stays Terminating until its pod restarts. The pod then starts on an empty volume.",
   cause:
@@ -70,8 +71,8 @@ export const claimDestroyed: Rule = {
         at,
         about: claim.displayName,
         message:
-          `${capitalised(claim.title)} is deleted and created again at every upgrade, because of this annotation, so ` +
-          `${user.workload.title} loses its data each time. Make it an ordinary claim.`,
+          `${user.workload.title} will lose its data at every upgrade. This annotation has ${claim.title} deleted and created ` +
+          "again each time. Make it an ordinary claim.",
         notes: [cause(user.claimName, `${user.workload.title} mounts it here`)],
       };
     },

@@ -1,15 +1,14 @@
 import { fileOf, firstWriterOf } from "../source/origin";
 import type { Value } from "../source/value";
-import { capitalised } from "../source/wording";
 import { generatedPrefix } from "../kubernetes/binding";
 import { isOperated } from "../kubernetes/operated";
 import { buildOf } from "../builds/build";
 import { canSee } from "../graph/graph";
-import { isWorkload } from "../graph/mounts";
 import type { Change } from "../changes/change";
 import { idOfClaim } from "../changes/claims/stakes";
 import type { Drop } from "../changes/mounts/dropped";
 import { editsThatDrop, restorationsOfClaim, restoreClaim } from "../fixes/restore-claim";
+import { isWorkload } from "../kubernetes/workload";
 import { claim, deployment, RECREATE } from "./examples";
 import { cause } from "./notes";
 import type { ChangeReport, Rule } from "./rule";
@@ -22,6 +21,7 @@ const mounting = (...claims: string[]) => [
 export const claimDropped: Rule = {
   id: "claim-dropped",
   severity: "warning",
+  faults: ["claim-abandoned"],
   summary: "A claim is removed, renamed or moved while its workload lives on.",
   symptom:
     "The pods start on an empty volume. If the old claim is pruned, as Flux, Argo CD and Helm do, its disk is destroyed.",
@@ -74,8 +74,8 @@ function reportOf(change: Change, drop: Drop): ChangeReport {
     within: replacement?.owner ? undefined : replacement,
     about: old.displayName,
     message:
-      `${capitalised(old.title)}${where} ${moved ? `leaves namespace "${old.namespace ?? ""}"` : "is gone"}, but ${workload.title} ` +
-      `lives on${replacement ? " and will get an empty volume" : " without its data"}. ` +
+      `${workload.title} will start ${replacement ? "on an empty volume" : "without its data"}, since ${old.title}${where} ` +
+      `${moved ? `leaves namespace "${old.namespace ?? ""}"` : "is gone"}. ` +
       `${fate.action === "orphan" ? stays : reason} Keep the claim until its data is moved.`,
     notes: [replacement && cause(mount?.claimName, `${workload.title} now mounts this`)],
     fixes: () => restorationsOfClaim(change, drop),

@@ -4,10 +4,10 @@ import { isOperated } from "../kubernetes/operated";
 import { closestTo, isSimilarName } from "../kubernetes/similarity";
 import { Claim } from "../kubernetes/storage";
 import { KEY } from "../index/keys";
-import { mentionsOf, unreadBeside } from "../graph/custom-resources";
+import { mentionsOf, unreadBeside } from "../storage/custom-resources";
 import { canSee, isNeighbour, mayPart, neighbourhoodOf, type Graph } from "../graph/graph";
-import { mountsOf, templatesBehind, usersOf, type Mount } from "../graph/mounts";
-import { operatorClaimsNamed } from "../graph/operators";
+import { mountsOf, templatesBehind, usersOf, type Mount } from "../storage/mounts";
+import { operatorClaimsNamed } from "../storage/operators";
 import { resolve } from "../graph/references";
 import { isClaimCommitted } from "../fixes/committed";
 import { createClaim } from "../fixes/create-claim";
@@ -21,6 +21,7 @@ const mounting = (name: string) => [deployment("web", { ...RECREATE, claims: [na
 export const claimNotFound: Rule = {
   id: "claim-not-found",
   severity: "info",
+  faults: ["claim-missing"],
   summary: "A pod or an operator's resource names a claim that no manifest defines.",
   symptom: 'The pod stays Pending: `persistentvolumeclaim "upload" not found`.',
   cause:
@@ -85,8 +86,8 @@ function reportBorrowing(graph: Graph, { workload, claimName, matches }: Mount):
       at: claimName,
       about: name,
       message:
-        `${workload.title} mounts ${claim.title}, which is defined only elsewhere. Unless both go to one namespace, its ` +
-        "pods will stay Pending. Name the namespace in both, or give it a claim of its own.",
+        `The pods of ${workload.title} will stay Pending unless ${claim.title} goes to their namespace. It is defined only ` +
+        "elsewhere. Name the namespace in both, or give the workload a claim of its own.",
       notes: [note(claim.heading, "The claim is defined here")],
     },
   ];
@@ -94,10 +95,8 @@ function reportBorrowing(graph: Graph, { workload, claimName, matches }: Mount):
 
 function explain(graph: Graph, user: KubeObject, claimName: Value, mount: Mount | undefined): Omit<Report, "at"> {
   const name = claimName.text ?? "";
-  const missing = `${user.title} ${mount ? "mounts" : "names"} claim "${name}", which`;
-  const pending = mount
-    ? "Its pods will stay Pending with persistentvolumeclaim not found."
-    : "Its operator will wait for the claim.";
+  const waits = mount ? `The pods of ${user.title} will stay Pending` : `The operator of ${user.title} will wait`;
+  const missing = `${waits}, since claim "${name}"`;
   const neighbours = graph.beside(KEY.all("PersistentVolumeClaim"), user).filter((one) => one instanceof Claim);
 
   // Kustomize renames only the references that it can resolve, so a slip misses the claim's prefix too.
@@ -111,7 +110,7 @@ function explain(graph: Graph, user: KubeObject, claimName: Value, mount: Mount 
     const isSibling = name.replace(/\d+/g, "0") === similar.displayName.replace(/\d+/g, "0");
     return {
       severity: "warning",
-      message: `${missing} is not defined, while nothing mounts ${similar.title}. ${pending} Correct the name.`,
+      message: `${missing} is not defined. Nothing mounts ${similar.title}. Correct the name.`,
       notes: [cause(similar.nameValue, `Nothing mounts ${similar.title}`)],
       fixes: () => [
         isSibling ? undefined : useSimilarName(graph, user, [claimName], similar),
@@ -124,7 +123,7 @@ function explain(graph: Graph, user: KubeObject, claimName: Value, mount: Mount 
     const [theirs, own] = [elsewhere, user].map(({ namespace = "" }) => `"${namespace}"`);
     return {
       severity: "warning",
-      message: `${missing} is in namespace ${theirs ?? ""}, not ${own ?? ""}. ${pending} Put them in one namespace.`,
+      message: `${missing} is in namespace ${theirs ?? ""}, not ${own ?? ""}. Put them in one namespace.`,
       notes: [note(elsewhere.value.get("metadata", "namespace"), "The claim is in this namespace")],
       fixes: () => [mount && createClaim(graph, mount)],
     };
@@ -133,7 +132,7 @@ function explain(graph: Graph, user: KubeObject, claimName: Value, mount: Mount 
     ? "The git revision has it, so put it back."
     : "If it is made elsewhere, list it under externalClaims.";
   return {
-    message: `${missing} these manifests do not define. Unless the cluster has it, ${mount ? "its pods will stay Pending" : "its operator will wait for it"}. ${advice}`,
+    message: `${waits} unless the cluster has claim "${name}". These manifests do not define it. ${advice}`,
     fixes: () => [mount && createClaim(graph, mount)],
   };
 }

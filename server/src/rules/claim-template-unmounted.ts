@@ -1,5 +1,5 @@
 import { mountsMeantFor } from "../kubernetes/validation/workload";
-import { lastingMountOf, type LastingMount } from "../graph/lasting-mounts";
+import { lastingMountOf, type LastingMount } from "../databases/lasting-mounts";
 import { useSimilarName } from "../fixes/use-similar-name";
 import { claimSpec, statefulSet } from "./examples";
 import { cause, note } from "./notes";
@@ -16,6 +16,7 @@ const mounting = (...mounts: string[]) => [
 export const claimTemplateUnmounted: Rule = {
   id: "claim-template-unmounted",
   severity: "warning",
+  faults: ["data-not-kept"],
   summary: "No container mounts a StatefulSet's claim template.",
   symptom:
     "Everything runs, and each pod has a Bound claim. Unless another volume holds it, the data is gone after the first restart.",
@@ -37,14 +38,15 @@ export const claimTemplateUnmounted: Rule = {
         const mounts = mountsMeantFor(workload, template.name);
         const [slip] = mounts;
         const other = slip ? undefined : lastingMountOf(graph, workload);
-        const outcome = slip
-          ? `A mount names "${slip.text ?? ""}" instead, which is no volume, so the API server will refuse the pods. Correct the mount.`
-          : `Each pod will get a disk that stays empty, while ${whereDataGoes(other)}`;
+        const message = slip
+          ? `The API server will refuse the pods of ${workload.title}. No container mounts ${template.title}, and a mount names "${slip.text ?? ""}", which is no volume. Correct the mount.`
+          : `Each pod of ${workload.title} will get a disk that stays empty. No container mounts ${template.title}, and ${whereDataGoes(other)}`;
         yield {
           at: template.heading,
           about: template.displayName,
           severity: slip && "error",
-          message: `No container of ${workload.title} mounts ${template.title}. ${outcome}`,
+          message,
+          prediction: slip && { faults: ["invalid"] },
           notes: [
             ...mounts.map((mount) => cause(mount, "This mount names no volume")),
             note(other?.mount.pathValue, "Its data may be here"),

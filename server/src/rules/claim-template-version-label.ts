@@ -13,6 +13,7 @@ const labelled = (labels: Record<string, string>) => {
 export const claimTemplateVersionLabel: Rule = {
   id: "claim-template-version-label",
   severity: "warning",
+  faults: ["immutable"],
   summary: "A claim template carries a label that changes with each release.",
   symptom:
     "The first release installs. The next is refused: `updates to statefulset spec for fields other than ... are forbidden`.",
@@ -34,9 +35,8 @@ export const claimTemplateVersionLabel: Rule = {
           at,
           about: template.displayName,
           message:
-            `${capitalised(template.title)} of ${workload.title} is labelled with ${keys}. Templates are immutable, so ` +
-            "the API server will refuse the next release as a forbidden update. Keep versions out of the template.",
-          notes: others.map((other) => note(other, "This changes with each release too")),
+            `The API server will refuse the next release of ${workload.title}. ${capitalised(template.title)} is labelled with ${keys}, ` +
+            "and templates are immutable. Keep versions out of the template.",
           fixes: () => [removeField(graph, workload, [at, ...others], what)],
         };
       }

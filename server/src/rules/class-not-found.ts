@@ -3,9 +3,9 @@ import { isWellKnownClass } from "../kubernetes/provisioners";
 import { closestTo, isTypo } from "../kubernetes/similarity";
 import type { Claim } from "../kubernetes/storage";
 import { KEY } from "../index/keys";
-import { classOf } from "../graph/classes";
+import { classOf } from "../storage/classes";
 import type { Graph } from "../graph/graph";
-import { isVolume, mayBindStatically, volumesOf } from "../graph/volumes";
+import { isVolume, mayBindStatically, volumesOf } from "../storage/volumes";
 import { useSimilarName } from "../fixes/use-similar-name";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
 import { note } from "./notes";
@@ -20,6 +20,7 @@ const naming = (storageClassName: string) => [
 export const classNotFound: Rule = {
   id: "class-not-found",
   severity: "warning",
+  faults: ["class-missing"],
   summary: "A claim names a storage class that does not exist.",
   symptom: 'The claim stays Pending: `storageclass.storage.k8s.io "encrytped" not found`.',
   cause:
@@ -62,8 +63,8 @@ export const classNotFound: Rule = {
       yield {
         at,
         message:
-          `${capitalised(claim.title)} names class "${name}", which is ${isAbsent ? "not in the cluster's snapshot" : "not defined"}. ` +
-          `It will stay Pending with storageclass not found. ${meant ? `Did you mean "${meant.displayName}"?` : "Define the class, or name another."}`,
+          `${capitalised(claim.title)} will stay Pending, since its class "${name}" is ${isAbsent ? "not in the cluster's snapshot" : "not defined"}. ` +
+          (meant ? `Did you mean "${meant.displayName}"?` : "Define the class, or name another."),
         notes: [meant && note(meant.nameValue, `${capitalised(meant.title)} is defined here`)],
         fixes: () => [useSimilarName(graph, claim, [at], meant)],
       };
@@ -80,12 +81,12 @@ function* withoutDefault(graph: Graph, claim: Claim): Iterable<Report, void, und
   const definesClasses = () => graph.within(KEY.all("StorageClass"), claim.site.scopes.at(-1) ?? "").length > 0;
   if (!isCertain && !(cluster.live(KEY.all("Node")).length > 0 && definesClasses())) return;
   if (mayBindStatically(graph, claim) || graph.incompleteBuilds().length > 0) return;
-  const outcome = isCertain ? "It will" : "Unless the cluster has one, it will";
   yield {
     at: claim.heading,
     severity: isCertain ? undefined : "info",
     message:
-      `${capitalised(claim.title)} names no class, and there is no default class here or in the cluster's snapshot. ` +
-      `${outcome} stay Pending. Name a class.`,
+      `${capitalised(claim.title)} will stay Pending${isCertain ? "" : " unless the cluster has a default class"}. It names no class, ` +
+      "and there is no default here or in the cluster's snapshot. Name a class.",
+    prediction: { faults: ["no-volume"] },
   };
 }

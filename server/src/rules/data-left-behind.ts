@@ -18,6 +18,7 @@ const inFolder = (subPath: string, image?: string) => [
 export const dataLeftBehind: Rule = {
   id: "data-left-behind",
   severity: "warning",
+  faults: ["data-not-kept"],
   summary: "A change since the git revision has a container look for its data in another place.",
   symptom: "The pod starts as if it were new, with an empty database. Nothing reports an error.",
   cause:
@@ -50,7 +51,7 @@ export const dataLeftBehind: Rule = {
           claims: [idOfClaim(mounts.after.claimName, containers.after.workload)],
           at: cause,
           about: mounts.after.claimName,
-          message: `${faultOf(restart)} The old data stays on the claim, unused. Put the old value back, or move the files first.`,
+          message: `${containers.after.workload.title} will start without its data. ${faultOf(restart)} The old data stays on the claim, unused. Put the old value back, or move the files first.`,
           notes: [note(mounts.after.mount.pathValue, "The claim is mounted here")],
           fixes: () => [restoreContainer(change, restart)],
         };
@@ -62,15 +63,14 @@ export const dataLeftBehind: Rule = {
 const shown = (place = "/") => (place === "/" ? "the top" : `"${place.slice(1)}"`);
 
 function faultOf(restart: Restart): string {
-  const { title } = restart.containers.after.workload;
   const { before, after } = restart.mounts;
   if (restart.finds === "other-subpath") {
     const [was, is] = [shown(before.mount.directory), shown(after.mount.directory)];
-    return `${title} had ${was} of ${after.title} at ${after.mount.path ?? ""}, and will now find ${is} there.`;
+    return `It had ${was} of ${after.title} at ${after.mount.path ?? ""}, and will now find ${is} there.`;
   }
   const { data, servers } = restart;
   const is = data.after.on === "claim" ? shown(data.after.place) : `${data.after.path}, which is not on it`;
-  return `${servers.after.image.server} in ${title} has its data in ${shown(data.before.place)} of ${after.title}, and will now look in ${is}.`;
+  return `${servers.after.image.server} has its data in ${shown(data.before.place)} of ${after.title}, and will now look in ${is}.`;
 }
 
 function reportOf(change: Change, loss: LostMount): ChangeReport {

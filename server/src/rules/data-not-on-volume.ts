@@ -1,6 +1,6 @@
 import { isInside } from "../kubernetes/container";
 import type { Graph } from "../graph/graph";
-import { usersOf } from "../graph/mounts";
+import { usersOf } from "../storage/mounts";
 import {
   claimMountsOf,
   followsPodName,
@@ -10,7 +10,7 @@ import {
   type ClaimMount,
   type Data,
   type Server,
-} from "../graph/servers";
+} from "../databases/servers";
 import { mountDataDirectory } from "../fixes/mount-data-directory";
 import { claim, database, RECREATE } from "./examples";
 import { dataNotes } from "./notes";
@@ -27,6 +27,7 @@ const NOT_FOR_DATA = /^\/(?:docker-entrypoint-initdb\.d|etc|var\/log|run|var\/ru
 export const dataNotOnVolume: Rule = {
   id: "data-not-on-volume",
   severity: "warning",
+  faults: ["data-not-kept"],
   summary: "A server mounts a claim, but keeps its data somewhere else.",
   symptom:
     "Everything works until the container restarts, and then the database is empty. Most builds of PostgreSQL 18 exit " +
@@ -74,8 +75,8 @@ function besideClaim(graph: Graph, server: Server, data: UnclaimedData): Report 
   return {
     at: mount.pathValue,
     message:
-      `${versionedName(server.image)} in ${server.container.workload.title} keeps its data in ${data.path}, but ${fault}. ` +
-      "Whatever it writes is lost when the container restarts. If it is running, dump the data before you change anything.",
+      `${versionedName(server.image)} in ${server.container.workload.title} will lose its data when the container restarts. It keeps ` +
+      `its data in ${data.path}, but ${fault}. If it is running, dump the data before you change anything.`,
     fixes: () => (above || mounts.length === 1 ? [mountDataDirectory(graph, server, data, claimed)] : []),
   };
 }
@@ -98,8 +99,8 @@ function underPodName(server: Server, data: Data): Report | undefined {
   return {
     at: imageValue,
     message:
-      `${image.server} keeps its data in a folder of ${data.title} that is named after the host, and each pod of ` +
-      `${container.workload.title} has a new name. The next pod will start empty. Use a StatefulSet, or set the pod's ` +
+      `The next pod of ${container.workload.title} will start empty. ${image.server} keeps its data in a folder of ${data.title} that ` +
+      `is named after the host, and each pod has a new name. Use a StatefulSet, or set the pod's ` +
       "hostname: to keep the data, to the name of the pod that runs now.",
   };
 }

@@ -1,7 +1,8 @@
-import { versionedName } from "../graph/servers";
+import { versionedName } from "../databases/servers";
 import { idOfClaim } from "../changes/claims/stakes";
 import { restoreContainer } from "../fixes/restore-container";
 import { restoreValue } from "../fixes/restore-value";
+import { capitalised } from "../source/wording";
 import { claim, database, RECREATE } from "./examples";
 import { note } from "./notes";
 import type { Rule } from "./rule";
@@ -14,6 +15,7 @@ const running = (image: string) => [
 export const dataVersionMismatch: Rule = {
   id: "data-version-mismatch",
   severity: "warning",
+  faults: ["server-fails"],
   summary: "A change since the git revision starts a server on data that its version cannot open.",
   symptom:
     "The new pod restarts for ever: `FATAL: database files are incompatible with server`. Where the new version has " +
@@ -41,18 +43,18 @@ export const dataVersionMismatch: Rule = {
         const isSamePlace = data.after.on === "claim" && data.after.place === data.before.place;
         const outcome =
           (data.before.doubt ?? data.after.doubt)
-            ? "It will exit or start empty."
+            ? "will exit or start empty"
             : isSamePlace
-              ? "It will not start."
-              : `It looks in ${data.after.path}, and will exit or start empty.`;
+              ? "will not start"
+              : `will look in ${data.after.path}, and exit or start empty`;
         yield {
           subject: workload,
           claims: [idOfClaim(mounts.after.claimName, workload)],
           at: cause,
           about: mounts.after.claimName,
           message:
-            `${workload.title} will run ${versionedName(servers.after.image)}, but ${mounts.after.title} holds the data of ` +
-            `${versionedName(servers.before.image)}, and ${why}. ${outcome} Keep the old tag until the data is upgraded.`,
+            `${versionedName(servers.after.image)} in ${workload.title} ${outcome}. ${capitalised(mounts.after.title)} holds the data of ` +
+            `${versionedName(servers.before.image)}, and ${why}. Keep the old tag until the data is upgraded.`,
           notes: [note(mounts.after.mount.pathValue, "The claim is mounted here")],
           fixes: () => [restoreContainer(change, restart)],
         };

@@ -24,11 +24,13 @@ const guarded = (spec: Record<string, Json>) => [
   deployment("web"),
 ];
 
-const OUTCOME = "Every eviction will be refused, so a drain or a node upgrade will never finish.";
+const outcomeOf = ({ title }: Budget) =>
+  `A drain or a node upgrade will never finish, since ${title} will refuse every eviction.`;
 
 export const drainBlocked: Rule = {
   id: "drain-blocked",
   severity: "warning",
+  faults: ["budget-spent", "budgets-overlap"],
   summary: "A PodDisruptionBudget allows no eviction.",
   symptom:
     "`kubectl drain` repeats `Cannot evict pod as it would violate the pod's disruption budget`, and node upgrades hang.",
@@ -78,7 +80,7 @@ function tooStrict(
     const fault = `has neither minAvailable nor maxUnavailable, so it lets no pod of ${titles} go, however many run`;
     return {
       at: budget.heading,
-      message: `${capitalised(budget.title)} ${fault}. ${OUTCOME} Allow one eviction.`,
+      message: `${outcomeOf(budget)} It ${fault}. Allow one eviction.`,
       fixes,
     };
   }
@@ -93,7 +95,7 @@ function tooStrict(
     : `needs ${at.string} available, and ${titles} may run only ${pods === undefined ? "that many" : countOf(pods, "pod")}`;
   return {
     at,
-    message: `${capitalised(budget.title)} ${demand}. ${OUTCOME} Allow one eviction${maximum ? "" : ", or run more pods"}.`,
+    message: `${outcomeOf(budget)} It ${demand}. Allow one eviction${maximum ? "" : ", or run more pods"}.`,
     notes: workloads.map((one) => {
       const autoscaler = podCountOf(graph, one)?.autoscaler;
       const count = autoscaler ? (autoscaler.spec(autoscaler.minKey) ?? autoscaler.heading) : one.spec("replicas");
@@ -125,8 +127,8 @@ function uncountable(
     about: "uncountable",
     severity: isPassing ? "info" : undefined,
     message:
-      `${capitalised(budget.title)} needs to know how many pods to expect, which ${culprit.title} cannot tell it. ` +
-      `${OUTCOME}${isPassing ? " That holds only if the Job's pods are still there." : ""} Give minAvailable as a number, or leave those pods out.`,
+      `${outcomeOf(budget)} It needs to know how many pods to expect, which ${culprit.title} cannot tell it.` +
+      `${isPassing ? " That holds only if the Job's pods are still there." : ""} Give minAvailable as a number, or leave those pods out.`,
     notes: [cause(budget.selector?.written, `This selects the pods of ${culprit.title}`)],
   };
 }
@@ -146,7 +148,8 @@ function overlap(graph: Graph, budget: Budget, workloads: readonly Workload[]): 
     return {
       at: budget.selector?.written ?? budget.heading,
       about: "overlap",
-      message: `${capitalised(budget.title)} and ${earlier.title} both select the pods of ${workload.title}. ${OUTCOME} Keep one budget for them.`,
+      message: `${outcomeOf(budget)} It selects the pods of ${workload.title}, and so does ${earlier.title}. Keep one budget for them.`,
+      prediction: { faults: ["budgets-overlap"] },
       notes: [cause(earlier.selector?.written, `${capitalised(earlier.title)} selects them here`)],
     };
   }

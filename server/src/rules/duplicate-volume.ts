@@ -1,13 +1,14 @@
 import { groupBy } from "../source/collections";
 import { agreed, type Graph } from "../graph/graph";
-import { claimsMountedBy, mountsOf, type ResolvedMount } from "../graph/mounts";
-import { volumesOf } from "../graph/volumes";
+import { claimsMountedBy, mountsOf, type ResolvedMount } from "../storage/mounts";
+import { volumesOf } from "../storage/volumes";
 import { mergeVolumes } from "../fixes/merge-volumes";
+import { Workload } from "../kubernetes/workload";
 import { claim, deployment, RECREATE } from "./examples";
 import { note } from "./notes";
 import type { Rule } from "./rule";
 
-const OUTCOME = "The kubelet mounts only one of them, so the pod will stay in ContainerCreating.";
+const outcomeOf = ({ title }: Workload) => `The pods of ${title} will stay in ContainerCreating.`;
 
 const withVolumes = (...names: string[]) => {
   const volumes = names.map((name) => ({ name, persistentVolumeClaim: { claimName: "site" } }));
@@ -23,6 +24,7 @@ const withVolumes = (...names: string[]) => {
 export const duplicateVolume: Rule = {
   id: "duplicate-volume",
   severity: "warning",
+  faults: ["mount-failed"],
   summary: "A pod lists the same volume twice.",
   symptom:
     "The pod stays in ContainerCreating: `Unable to attach or mount volumes: timed out waiting for the condition`.",
@@ -44,8 +46,8 @@ export const duplicateVolume: Rule = {
           at: second.claimName,
           about: name,
           message:
-            `${workload.title} lists claim "${name}" as both "${first.volume.name ?? ""}" and "${second.volume.name ?? ""}". ` +
-            `${OUTCOME} List it once, and mount that volume at each path.`,
+            `${outcomeOf(workload)} It lists claim "${name}" as both "${first.volume.name ?? ""}" and "${second.volume.name ?? ""}". ` +
+            `The kubelet mounts only one of them. List it once, and mount that volume at each path.`,
           notes: [note(first.claimName, "The claim is first listed here")],
           fixes: () => [
             mergeVolumes(
@@ -66,8 +68,8 @@ export const duplicateVolume: Rule = {
           at: second.claimName,
           about: handle,
           message:
-            `${workload.title} mounts ${first.claim.title} and ${second.claim.title}, whose volumes are both ${handle}. ` +
-            `${OUTCOME} Give each volume its own volumeHandle.`,
+            `${outcomeOf(workload)} It mounts ${first.claim.title} and ${second.claim.title}, whose volumes are both ${handle}. ` +
+            `The kubelet mounts only one of them. Give each volume its own volumeHandle.`,
           notes: [first, second].map(({ claim }) =>
             note(volumesOf(graph, claim).volumes[0]?.spec("csi", "volumeHandle"), `The handle behind ${claim.title}`),
           ),

@@ -1,11 +1,12 @@
 import type { Workload } from "../kubernetes/workload";
-import { attachesToOneNode, backendOf } from "../graph/backend";
+import { attachesToOneNode, backendOf } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import { claimsMountedBy, mountsOf } from "../graph/mounts";
-import { holdOf } from "../graph/placement";
+import { claimsMountedBy, mountsOf } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
-import { isHostPath, runningTogetherness, separationOf, sharersOf } from "../graph/sharing";
+import { isHostPath, separationOf } from "../scheduling/sharing";
 import { colocate } from "../fixes/colocate";
+import { colocationOfReplicas } from "../scheduling/colocation";
+import { sharersOf } from "../storage/sharers";
 import { assumedNodes } from "./assumptions";
 import { app, claim, deployment, near, volume } from "./examples";
 import { chainOf, removedPlacement, runs, scaling } from "./notes";
@@ -13,8 +14,7 @@ import type { Report, Rule } from "./rule";
 import { RUN_ONE, singleWriterAdvice } from "./second-server";
 import { reportSeparation } from "./separation";
 
-const FAULT =
-  "a hostPath directory that is not pinned to a node. Pods on different nodes will each see different data.";
+const FAULT = "a hostPath directory that is not pinned to a node";
 
 const onHostPath = (pod = {}) => [
   deployment("web", { replicas: 2, claims: ["uploads"], pod }),
@@ -25,6 +25,7 @@ const onHostPath = (pod = {}) => [
 export const hostPathDiverges: Rule = {
   id: "host-path-diverges",
   severity: "warning",
+  faults: ["diverged"],
   summary: "Pods on several nodes share a claim that is a different directory on each.",
   symptom: "Every pod runs and nothing reports an error. Files that one pod writes are missing in the next.",
   cause:
@@ -42,12 +43,14 @@ export const hostPathDiverges: Rule = {
     *workload(graph, workload) {
       const mount = claimsMountedBy(graph, workload).find(({ claim }) => isHostPath(graph, claim));
       const count = mount && workload.kind !== "DaemonSet" ? podCountOf(graph, workload) : undefined;
-      if (!mount || !count || count.max <= 1 || holdOf(graph, workload)) return;
+      if (!mount || !count || count.max <= 1 || colocationOfReplicas(graph, workload) !== "apart") return;
       // With such a disk too, no pod runs on a second node, which `rwo-multi-replica` says.
       if (claimsMountedBy(graph, workload).some(({ claim }) => attachesToOneNode(graph, claim))) return;
       yield doubting(graph, workload, workload, {
         at: count.cause,
-        message: `${runs(workload, count)}, but ${mount.claim.title} is ${FAULT} ${singleWriterAdvice(graph, workload, RUN_ONE) ?? "Keep them on one node."}`,
+        message:
+          `Pods of ${workload.title} will each see different data when they land on different nodes. It ${runs(workload, count)}, but ` +
+          `${mount.claim.title} is ${FAULT}. ${singleWriterAdvice(graph, workload, RUN_ONE) ?? "Keep them on one node."}`,
         notes: [scaling(count), ...removedPlacement(workload), ...chainOf(graph, mount), assumedNodes(graph, workload)],
         fixes: () => [colocate(graph, workload)],
       });
@@ -56,9 +59,9 @@ export const hostPathDiverges: Rule = {
     *mountable(graph, claim) {
       if (!isHostPath(graph, claim)) return;
       const sharers = sharersOf(graph, claim).filter(({ workload }) => workload.kind !== "DaemonSet");
-      const separation = separationOf(graph, sharers, runningTogetherness);
+      const separation = separationOf(graph, sharers, true);
       if (!separation) return;
-      const report = reportSeparation(graph, separation, `${claim.title}, ${FAULT}`);
+      const report = reportSeparation(graph, separation, "each will see different data", `${claim.title}, ${FAULT}`);
       yield doubting(graph, separation.first.workload, separation.second.workload, report);
     },
   },

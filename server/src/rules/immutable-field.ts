@@ -7,8 +7,8 @@ import type { KubeObject } from "../kubernetes/object";
 import { isOperated } from "../kubernetes/operated";
 import { Claim } from "../kubernetes/storage";
 import { Workload } from "../kubernetes/workload";
-import { classOf } from "../graph/classes";
-import { isStatic, volumesOf } from "../graph/volumes";
+import { classOf } from "../storage/classes";
+import { isStatic, volumesOf } from "../storage/volumes";
 import type { Change } from "../changes/change";
 import { claimsAtStake } from "../changes/claims/stakes";
 import { WORDS, type StorageEdit } from "../changes/delivery/operators";
@@ -34,6 +34,7 @@ const OPERATOR_ROUTE = "Undo the edit, or move the data to a new resource. Delet
 export const immutableField: Rule = {
   id: "immutable-field",
   severity: "warning",
+  faults: ["immutable"],
   summary: "A change since the git revision touches a field that cannot be updated.",
   symptom:
     "`kubectl apply` fails with `field is immutable` or `Forbidden`. Deleting the object to get past that is how disks are lost.",

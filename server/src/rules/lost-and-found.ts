@@ -1,5 +1,5 @@
-import { newDiskOf } from "../graph/new-disks";
-import { serversOf } from "../graph/servers";
+import { newDiskOf } from "../databases/new-disks";
+import { serversOf } from "../databases/servers";
 import { useSubdirectory } from "../fixes/use-subdirectory";
 import { assumedClass } from "./assumptions";
 import { claim, database, EBS, RECREATE, storageClass } from "./examples";
@@ -15,6 +15,7 @@ const onDisk = (env?: Record<string, string>) => [
 export const lostAndFound: Rule = {
   id: "lost-and-found",
   severity: "warning",
+  faults: ["server-fails"],
   summary: "A server that needs an empty directory is given the top of an ext4 disk.",
   symptom:
     'The container exits at its first start: `initdb: error: directory "/var/lib/postgresql/data" exists but is not empty`. ' +
@@ -42,8 +43,8 @@ export const lostAndFound: Rule = {
           at: data.mount.pathValue,
           about: container.name,
           message:
-            `${image.server} in ${workload.title} keeps its data at the top of ${data.title}, where ${disk.fileSystem} has a ` +
-            "lost+found folder. On a new volume it will refuse to start. Keep the data one level down, unless some is there already.",
+            `${image.server} in ${workload.title} will refuse to start on a new volume. It keeps its data at the top of ${data.title}, ` +
+            `where ${disk.fileSystem} has a lost+found folder. Keep the data one level down, unless some is there already.`,
           notes: [
             ...dataNotes(server, data),
             cause(disk.at, `The class makes ${disk.fileSystem} disks`),

@@ -12,6 +12,7 @@ const neighbours = (pod = {}) => [
 export const negatedPodAffinity: Rule = {
   id: "negated-pod-affinity",
   severity: "warning",
+  faults: ["beside-the-avoided"],
   summary: "A podAffinity term only negates, so it attracts instead of repelling.",
   symptom: "The pod runs on the very node that it was meant to avoid.",
   cause:
@@ -33,8 +34,8 @@ export const negatedPodAffinity: Rule = {
           at,
           about,
           message:
-            `${workload.title} has podAffinity for ${about}. That means "near some other pod", not "away from these", so ` +
-            "it can land right beside them. Use podAntiAffinity.",
+            `${workload.title} can land right beside the pods that it means to avoid. Its podAffinity for ${about} means "near some ` +
+            'other pod", not "away from these". Use podAntiAffinity.',
           fixes: () => [useAntiAffinity(graph, workload, term)],
         };
       }

@@ -2,11 +2,11 @@ import { capitalised } from "../source/wording";
 import { BINDING_ANNOTATIONS } from "../kubernetes/binding";
 import { HOSTNAME } from "../kubernetes/nodes";
 import type { Claim } from "../kubernetes/storage";
-import { classOf } from "../graph/classes";
+import { classOf } from "../storage/classes";
 import { agreed, type Graph } from "../graph/graph";
-import { claimsOf, usersOf } from "../graph/mounts";
+import { claimsOf, usersOf } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
-import { volumesOf } from "../graph/volumes";
+import { volumesOf } from "../storage/volumes";
 import { useNodeSelector } from "../fixes/use-node-selector";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
@@ -22,6 +22,7 @@ const placed = (pod = {}) => [
 export const nodeNameLateBinding: Rule = {
   id: "node-name-late-binding",
   severity: "error",
+  faults: ["no-consumer"],
   summary: "A pod with `nodeName` uses a claim that waits for the scheduler.",
   symptom:
     "The claim stays Pending, `waiting for first consumer to be created before binding`, although the pod exists.",
@@ -38,14 +39,14 @@ export const nodeNameLateBinding: Rule = {
       const forever = claims.find((one) => usersOf(graph, one).every((user) => user.workload.nodeName?.string));
       const claim = forever ?? claims[0];
       if (!nodeName || !claim || (workload.kind === "DaemonSet" && podCountOf(graph, workload)?.max === 0)) return;
-      const outcome = forever ? "It" : "Unless another pod that mounts it is scheduled, it";
+      const condition = forever ? "" : ` unless another pod that mounts ${claim.title} is scheduled`;
       const [definition] = classOf(graph, claim).definitions;
       yield {
         at: nodeName,
         severity: forever ? undefined : "info",
         message:
-          `${workload.title} sets nodeName, which skips the scheduler, but ${claim.title} is bound only by the ` +
-          `scheduler. ${outcome} will stay Pending, waiting for first consumer, and the pod will never start. Use a nodeSelector.`,
+          `The pods of ${workload.title} will never start${condition}. It sets nodeName, which skips the scheduler, and ` +
+          `${claim.title} stays Pending until the scheduler places a pod. Use a nodeSelector.`,
         notes: [
           note(claim.heading, `${capitalised(claim.title)} is defined here`),
           cause(definition?.value.get("volumeBindingMode"), "Its class waits for the first consumer"),

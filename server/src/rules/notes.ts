@@ -1,14 +1,13 @@
 import { Mapping, type Value } from "../source/value";
-import { capitalised } from "../source/wording";
+import { countOf, capitalised } from "../source/wording";
 import { REQUIRED } from "../kubernetes/pod-terms";
 import type { PodCount } from "../kubernetes/scaling";
-import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
-import { backendOf } from "../graph/backend";
+import { backendOf } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import type { ResolvedMount } from "../graph/mounts";
-import { versionedName, type Data, type Server } from "../graph/servers";
-import { volumesOf } from "../graph/volumes";
+import type { ResolvedMount } from "../storage/mounts";
+import { versionedName, type Data, type Server } from "../databases/servers";
+import { volumesOf } from "../storage/volumes";
 import { assumedClass } from "./assumptions";
 import type { Note, Report } from "./rule";
 
@@ -31,23 +30,18 @@ export function chainOf(graph: Graph, { workload, claim, claimName }: ResolvedMo
   ];
 }
 
-/** A sentence for a backend that is assumed, or nothing where it is known. */
-export function assumption(graph: Graph, claim: Claim): string {
-  const backend = backendOf(graph, claim);
-  return backend?.isAssumed ? ` This assumes an attached disk, since ${backend.evidence}.` : "";
+/** `runs 3 pods` */
+export function runs({ kind, isBatch }: Workload, { max, initial, autoscaler }: PodCount): string {
+  if (kind === "DaemonSet") return "runs a pod on every node";
+  if (autoscaler && initial < max) return `scales up to ${max} pods`;
+  return `runs ${countOf(max, "pod")}${isBatch ? " at once" : ""}`;
 }
 
-/** `Deployment "web" runs 3 pods` */
-export function runs(workload: Workload, { max, initial, autoscaler }: PodCount): string {
-  if (workload.kind === "DaemonSet") return `${workload.title} runs a pod on every node`;
-  if (autoscaler && initial < max) return `${workload.title} scales up to ${max} pods`;
-  return `${workload.title} runs ${max === 1 ? "1 pod" : `${max} pods`}${workload.isBatch ? " at once" : ""}`;
-}
+export const IN_TURN = "A Job's pods get their turn as others end, so that matters only if they must run together.";
 
 /** For pods that wait for their siblings. A Job's pods end, and the manifests do not show whether they need one another. */
 export function unlessInTurn({ isBatch }: Workload, report: Report): Report {
-  const condition = "A Job's pods get their turn as others end, so that matters only if they must run together.";
-  return isBatch ? { ...report, severity: "info", message: `${report.message} ${condition}` } : report;
+  return isBatch ? { ...report, severity: "info", message: `${report.message} ${IN_TURN}` } : report;
 }
 
 /** For two workloads of which one is deployed to a namespace that nothing shows. */

@@ -1,7 +1,7 @@
 import type { Claim } from "../kubernetes/storage";
-import { onePodLimitOf } from "../graph/backend";
+import { onePodLimitOf } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import type { ResolvedMount } from "../graph/mounts";
+import type { ResolvedMount } from "../storage/mounts";
 
 /** The words for a claim that only one pod can mount. */
 export interface OnePod {

@@ -13,9 +13,9 @@ import {
 import { workloadRejections } from "../kubernetes/validation/workload";
 import { viewOf } from "../kubernetes/views";
 import { Workload } from "../kubernetes/workload";
-import { isMadeElsewhere } from "../graph/adoption";
+import { isMadeElsewhere } from "../storage/adoption";
 import type { Graph } from "../graph/graph";
-import { usersOf } from "../graph/mounts";
+import { usersOf } from "../storage/mounts";
 import { correctValue } from "../fixes/correct-value";
 import { removeField } from "../fixes/remove-field";
 import { claim, deployment, RECREATE } from "./examples";
@@ -26,6 +26,7 @@ const sized = (size: string) => [claim("data", { size }), deployment("db", { ...
 export const rejectedField: Rule = {
   id: "rejected-field",
   severity: "error",
+  faults: ["invalid"],
   summary: "The API server refuses a storage, replica count, strategy, affinity or spread field.",
   symptom:
     "`kubectl apply` fails, often after it has applied the objects before this one. Some faults in a StatefulSet show only when it creates a pod.",

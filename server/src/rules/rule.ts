@@ -10,6 +10,7 @@ import type { Change } from "../changes/change";
 import type { Fate } from "../changes/claims/fate";
 import type { ClaimId } from "../changes/claims/stakes";
 import type { Fix, FixKind } from "../fixes/fix";
+import type { Fault } from "../kubernetes/faults";
 
 /** A link in the chain that leads to a fault. */
 export interface Note {
@@ -21,14 +22,32 @@ export interface Note {
   readonly isRemoval?: boolean;
   /** It is a patch without which the fault would not be there. */
   readonly isDecisive?: boolean;
-  /** A sentence on what is taken for granted here, and how to state the fact. The finding is then at most a warning. */
-  readonly assumption?: string;
+  /** What is taken for granted here. The finding is then at most a warning. */
+  readonly assumption?: Assumed;
+}
+
+export interface Assumed {
+  readonly about: "default-class" | "backend" | "node-labels";
+  /** For the message, with how to state the fact. */
+  readonly sentence: string;
+}
+
+/** What a report says will happen, as data. No code reads a message to learn that. */
+export interface Prediction {
+  /** It shows as one of these. */
+  readonly faults: readonly Fault[];
+  /** Beside the object that was checked, those that may be the ones to fail. */
+  readonly others: readonly KubeObject[];
+  /** It takes a rollout to show. */
+  readonly isInRollout: boolean;
 }
 
 /** What a rule says of one object in one build. */
 export interface Report {
   readonly at: Value;
   readonly message: string;
+  /** By default: the rule's `faults`, of the checked object alone, with no rollout. */
+  readonly prediction?: Partial<Prediction>;
   /** Where it is not the rule's own. */
   readonly severity?: Severity;
   /** Tells apart the reports of one rule on one object, in words that an unrelated edit leaves as they are. */
@@ -90,6 +109,7 @@ export interface Explanation {
 export interface Rule extends Explanation {
   readonly id: string;
   readonly severity: Severity;
+  readonly faults: readonly Fault[];
   readonly fixes: readonly FixKind[];
   /** Rules whose faults this one's can hide. A fix may bring theirs to light. */
   readonly hides?: readonly string[] | "all";

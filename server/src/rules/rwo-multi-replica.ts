@@ -1,21 +1,23 @@
-import { attachesToOneNode } from "../graph/backend";
-import { claimsMountedBy } from "../graph/mounts";
-import { holdOf } from "../graph/placement";
+import { attachesToOneNode } from "../storage/backend";
+import { claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
 import { colocate } from "../fixes/colocate";
 import { convertToStatefulSet } from "../fixes/convert-to-statefulset";
 import { singleReplica } from "../fixes/single-replica";
 import { useRwx } from "../fixes/use-rwx";
-import { assumedNodes } from "./assumptions";
+import { DISK_ELSEWHERE } from "../kubernetes/faults";
+import { colocationOfReplicas } from "../scheduling/colocation";
+import { assumedBackend, assumedNodes } from "./assumptions";
 import { app, claim, deployment, near } from "./examples";
-import { assumption, cause, chainOf, removedPlacement, runs, scaling } from "./notes";
-import { leftBehind } from "./left-behind";
+import { reportIfLeaderMoves } from "./following";
+import { cause, chainOf, removedPlacement, runs, scaling } from "./notes";
 import type { Rule } from "./rule";
 import { RUN_ONE, singleWriterAdvice } from "./second-server";
 
 export const rwoMultiReplica: Rule = {
   id: "rwo-multi-replica",
   severity: "warning",
+  faults: DISK_ELSEWHERE,
   summary: "Several pods of one workload mount a disk that attaches to one node.",
   symptom:
     "One pod runs. The others stay in ContainerCreating, with a `Multi-Attach error` event. Those that must keep " +
@@ -40,15 +42,18 @@ export const rwoMultiReplica: Rule = {
     *workload(graph, workload) {
       const count = podCountOf(graph, workload);
       if (!count || count.max <= 1) return;
-      yield* leftBehind(graph, workload, count.cause, runs(workload, count));
-      const isHeld = holdOf(graph, workload) !== undefined;
-      const mounts = isHeld
-        ? []
-        : claimsMountedBy(graph, workload).filter(({ claim }) => attachesToOneNode(graph, claim));
+      const attached = claimsMountedBy(graph, workload).filter(({ claim }) => attachesToOneNode(graph, claim));
+      if (attached.length + workload.inlineDisks.length === 0) return;
+      const colocation = colocationOfReplicas(graph, workload);
+      if (colocation === "mostly-together")
+        yield* reportIfLeaderMoves(graph, workload, count.cause, `A new pod of ${workload.title}`);
+      const isHeld = colocation !== "apart";
+      const mounts = isHeld ? [] : attached;
       const disks = workload.inlineDisks.filter(
         ({ isOnePod }) => !isHeld || (isOnePod && workload.kind !== "DaemonSet"),
       );
-      const [[mount], [disk]] = [mounts, disks];
+      const [mount] = mounts;
+      const [disk] = disks;
       const fault = mount
         ? `${mount.claim.title} is ReadWriteOnce and`
         : disk && `its ${disk.type} disk "${disk.id.text ?? ""}"`;
@@ -63,13 +68,14 @@ export const rwoMultiReplica: Rule = {
       yield {
         at: count.cause,
         message:
-          `${runs(workload, count)}, but ${fault} attaches to one node. Pods on other nodes will stay in ` +
-          `ContainerCreating with a Multi-Attach error. ${wayOut}${mount ? assumption(graph, mount.claim) : ""}`,
+          `Pods of ${workload.title} will stay in ContainerCreating with a Multi-Attach error when they land on different nodes. ` +
+          `It ${runs(workload, count)}, but ${fault} attaches to one node. ${wayOut}`,
         notes: [
           scaling(count),
           ...removedPlacement(workload),
           ...mounts.flatMap((one) => chainOf(graph, one)),
           ...disks.map(({ id }) => cause(id, "The disk is named here")),
+          mount && assumedBackend(graph, mount.claim),
           disks.some(({ isOnePod }) => isOnePod) ? undefined : assumedNodes(graph, workload),
         ],
         fixes: () => [

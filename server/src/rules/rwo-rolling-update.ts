@@ -1,20 +1,20 @@
 import type { Value } from "../source/value";
 import { rolloutOf } from "../kubernetes/rollout";
 import type { Workload } from "../kubernetes/workload";
-import { attachesToOneNode } from "../graph/backend";
+import { attachesToOneNode } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import { claimsMountedBy } from "../graph/mounts";
-import { holdOf } from "../graph/placement";
-import { isHeldAcrossRollouts } from "../graph/rollouts";
+import { claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
-import { possibleSingleWriterOf } from "../graph/writers";
+import { possibleSingleWriterOf } from "../databases/writers";
 import { colocate } from "../fixes/colocate";
 import { stopBeforeStart } from "../fixes/stop-before-start";
 import { useRecreate } from "../fixes/use-recreate";
-import { assumedNodes } from "./assumptions";
+import { DISK_ELSEWHERE, type Fault } from "../kubernetes/faults";
+import { colocationOfReplicas, colocationInRollout } from "../scheduling/colocation";
+import { assumedBackend, assumedNodes } from "./assumptions";
 import { claim, deployment, RECREATE } from "./examples";
-import { assumption, cause, chainOf, removedPlacement, removedStrategy } from "./notes";
-import { leftBehind } from "./left-behind";
+import { reportIfLeaderMoves } from "./following";
+import { cause, chainOf, removedPlacement, removedStrategy } from "./notes";
 import { onePodMounts } from "./one-pod";
 import type { Report, Rule } from "./rule";
 import { singleWriterAdvice, USE_RECREATE } from "./second-server";
@@ -22,6 +22,7 @@ import { singleWriterAdvice, USE_RECREATE } from "./second-server";
 export const rwoRollingUpdate: Rule = {
   id: "rwo-rolling-update",
   severity: "warning",
+  faults: DISK_ELSEWHERE,
   summary: "A rollout starts a new pod while the old one still holds its disk.",
   symptom:
     "The first apply works. After a change to the pod template, the new pod stays in ContainerCreating with a " +
@@ -47,19 +48,25 @@ export const rwoRollingUpdate: Rule = {
       const rollout = rolloutOf(workload, replicas);
       if (rollout?.type !== "rolling" || rollout.unavailable >= replicas) return;
       const obstacle = obstacleTo(graph, workload, replicas);
-      if (!obstacle && replicas === 1)
-        yield* leftBehind(
+      const isExposed = () => claimsMountedBy(graph, workload).some(({ claim }) => attachesToOneNode(graph, claim));
+      if (!obstacle && replicas === 1 && isExposed() && colocationInRollout(graph, workload) === "mostly-together") {
+        const reports = reportIfLeaderMoves(
           graph,
           workload,
           rollout.cause,
-          `${workload.title} starts a new pod before it stops the old one`,
+          `The new pod of a rollout of ${workload.title}`,
         );
+        yield* reports.map((report) => ({ ...report, prediction: { isInRollout: true } }));
+      }
       if (!obstacle) return;
-      const { what, outcome, holder, ...report } = obstacle;
+      const { what, state, advice, holder, faults, ...report } = obstacle;
       yield {
         ...report,
-        at: revisionKeysOf(graph, workload) ?? rollout.cause ?? holder,
-        message: `${workload.title} starts a new pod before it stops the old one, but ${what}. ${outcome}`,
+        at: revisionKeysOf(workload) ?? rollout.cause ?? holder,
+        message:
+          `A rollout of ${workload.title} will stall, with its new pod ${state}. It starts that pod before it stops the old one, ` +
+          `but ${what}. ${advice}`,
+        prediction: { faults, isInRollout: true },
         notes: [...removedStrategy(workload), ...removedPlacement(workload), ...(report.notes ?? [])],
         fixes: () => [stopBeforeStart(graph, workload), useRecreate(graph, workload), colocate(graph, workload)],
       };
@@ -69,50 +76,70 @@ export const rwoRollingUpdate: Rule = {
 
 interface Obstacle extends Pick<Report, "severity" | "notes"> {
   readonly what: string;
-  readonly outcome: string;
+  /** That of the new pod. */
+  readonly state: string;
+  readonly advice: string;
+  readonly faults: readonly Fault[];
   readonly holder: Value;
 }
-
-const CANNOT_ATTACH =
-  "On another node the new pod will stay in ContainerCreating with a Multi-Attach error, and the rollout will stall.";
 
 /** What the old pod holds that the new one needs. */
 function obstacleTo(graph: Graph, workload: Workload, replicas: number): Obstacle | undefined {
   const mounts = claimsMountedBy(graph, workload);
+  const attached = mounts.filter(({ claim }) => attachesToOneNode(graph, claim));
+  const [first] = attached;
   const [onePod] = onePodMounts(graph, mounts);
   const disk = workload.inlineDisks.find(({ isOnePod }) => isOnePod) ?? workload.inlineDisks[0];
+  if (!onePod && !disk && !first) return undefined;
   // These leave the further replicas stuck with no rollout at all, which other rules report.
-  if (replicas > 1 && (onePod || disk?.isOnePod || !holdOf(graph, workload))) return undefined;
-  const stopFirst = possibleSingleWriterOf(graph, workload) ? USE_RECREATE : "Stop the old pod first.";
-  const cannotAttach = `${CANNOT_ATTACH} ${singleWriterAdvice(graph, workload, USE_RECREATE) ?? "Stop the old pod first, or keep both on one node."}`;
+  if (replicas > 1 && (onePod || disk?.isOnePod || colocationOfReplicas(graph, workload) === "apart")) return undefined;
+
+  const ofOnePod = {
+    advice: possibleSingleWriterOf(graph, workload) ? USE_RECREATE : "Stop the old pod first.",
+    faults: ["one-pod" as const],
+  };
   if (onePod) {
     const { claim, claimName, fault, state, severity } = onePod;
-    const outcome = `The new pod will stay ${state} on any node, and the rollout will stall. ${stopFirst}`;
-    return { what: `${claim.title} ${fault}`, outcome, holder: claimName, severity, notes: chainOf(graph, onePod) };
+    const notes = chainOf(graph, onePod);
+    return {
+      ...ofOnePod,
+      what: `${claim.title} ${fault}`,
+      state: `${state} on any node`,
+      holder: claimName,
+      severity,
+      notes,
+    };
   }
-  const isHeld = isHeldAcrossRollouts(graph, workload);
-  if (disk && (disk.isOnePod || !isHeld)) {
-    const what = `its ${disk.type} disk "${disk.id.text ?? ""}" serves one ${disk.isOnePod ? "pod" : "node"}`;
-    const outcome = disk.isOnePod
-      ? `The new pod will never start, and the rollout will stall. ${stopFirst}`
-      : cannotAttach;
-    const notes = [cause(disk.id, "The disk is named here"), disk.isOnePod ? undefined : assumedNodes(graph, workload)];
-    return { what, outcome, holder: disk.id, notes };
-  }
-  const attached = isHeld ? [] : mounts.filter(({ claim }) => attachesToOneNode(graph, claim));
-  const [first] = attached;
+  const ofDisk = disk && {
+    what: `its ${disk.type} disk "${disk.id.text ?? ""}" serves one ${disk.isOnePod ? "pod" : "node"}`,
+    holder: disk.id,
+  };
+  const named = cause(disk?.id, "The disk is named here");
+  if (ofDisk && disk.isOnePod) return { ...ofOnePod, ...ofDisk, state: "never started", notes: [named] };
+  if (colocationInRollout(graph, workload) !== "apart") return undefined;
+
+  const elsewhere = {
+    state: "in ContainerCreating with a Multi-Attach error, when that pod lands on another node",
+    advice: singleWriterAdvice(graph, workload, USE_RECREATE) ?? "Stop the old pod first, or keep both on one node.",
+    faults: DISK_ELSEWHERE,
+  };
+  if (ofDisk) return { ...elsewhere, ...ofDisk, notes: [named, assumedNodes(graph, workload)] };
   return (
     first && {
+      ...elsewhere,
       what: `${first.claim.title} is ReadWriteOnce and attaches to one node`,
-      outcome: cannotAttach + assumption(graph, first.claim),
       holder: first.claimName,
-      notes: [...attached.flatMap((mount) => chainOf(graph, mount)), assumedNodes(graph, workload)],
+      notes: [
+        ...attached.flatMap((mount) => chainOf(graph, mount)),
+        assumedBackend(graph, first.claim),
+        assumedNodes(graph, workload),
+      ],
     }
   );
 }
 
 /** The `matchLabelKeys` that lets each revision gather on a node of its own. */
-function revisionKeysOf(graph: Graph, workload: Workload): Value | undefined {
-  const hold = holdOf(graph, workload);
-  return hold?.by === "self" && hold.isPerRevision ? hold.term.written.get("matchLabelKeys") : undefined;
+function revisionKeysOf(workload: Workload): Value | undefined {
+  const term = workload.hardTerms("podAffinity").find((one) => one.isPerHost && workload.isPerRevision(one));
+  return workload.isDrawnTo(workload) ? term?.written.get("matchLabelKeys") : undefined;
 }

@@ -1,9 +1,11 @@
-import { attachesToOneNode } from "../graph/backend";
-import { separationOf, sharersOf } from "../graph/sharing";
-import { singleWriterOf } from "../graph/writers";
+import { attachesToOneNode } from "../storage/backend";
+import { separationOf } from "../scheduling/sharing";
+import { singleWriterOf } from "../databases/writers";
 import { colocate } from "../fixes/colocate";
+import { DISK_ELSEWHERE } from "../kubernetes/faults";
+import { sharersOf } from "../storage/sharers";
+import { assumedBackend } from "./assumptions";
 import { appIs, claim, deployment, near, RECREATE } from "./examples";
-import { assumption } from "./notes";
 import type { Rule } from "./rule";
 import { outcomeOf } from "./second-server";
 import { reportSeparation } from "./separation";
@@ -16,6 +18,7 @@ const pair = (pod = {}) => [
 export const rwoSharedClaim: Rule = {
   id: "rwo-shared-claim",
   severity: "warning",
+  faults: DISK_ELSEWHERE,
   summary: "Different workloads mount one disk that attaches to one node.",
   symptom:
     "Whichever pod comes second stays in ContainerCreating with a `Multi-Attach error`, unless it shares a node with the first.",
@@ -30,12 +33,17 @@ export const rwoSharedClaim: Rule = {
   fixes: [colocate],
   check: {
     *mountable(graph, claim) {
-      const separation = claim.isOneNode ? separationOf(graph, sharersOf(graph, claim)) : undefined;
-      if (!separation || !attachesToOneNode(graph, claim)) return;
-      const fault =
-        `${claim.title}, which is ReadWriteOnce and attaches to one node. On different nodes, the later pod will stay ` +
-        "in ContainerCreating with a Multi-Attach error.";
-      const report = reportSeparation(graph, separation, fault);
+      const sharers = claim.isOneNode ? sharersOf(graph, claim) : [];
+      const separation =
+        sharers.length > 1 && attachesToOneNode(graph, claim) ? separationOf(graph, sharers) : undefined;
+      if (!separation) return;
+      const outcome = "the later pod will stay in ContainerCreating with a Multi-Attach error";
+      const report = reportSeparation(
+        graph,
+        separation,
+        outcome,
+        `${claim.title}, which is ReadWriteOnce and attaches to one node`,
+      );
       const [first, second] = [separation.first, separation.second].map(({ workload }) =>
         singleWriterOf(graph, workload),
       );
@@ -44,7 +52,11 @@ export const rwoSharedClaim: Rule = {
       const caveat = isOneDirectory
         ? ` But first give each server a data directory of its own. ${outcomeOf(first)}`
         : "";
-      yield { ...report, message: report.message + caveat + assumption(graph, claim) };
+      yield {
+        ...report,
+        message: report.message + caveat,
+        notes: [...(report.notes ?? []), assumedBackend(graph, claim)],
+      };
     },
   },
 };

@@ -1,11 +1,10 @@
-import { onlyNode } from "../kubernetes/nodes";
+import { isUnreadable, onlyNode } from "../kubernetes/nodes";
 import { mayPart } from "../graph/graph";
-import { claimsMountedBy } from "../graph/mounts";
-import { holdOf } from "../graph/placement";
+import { claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
-import { canCoexist, remoteness, sharersOf } from "../graph/sharing";
 import { convertToStatefulSet } from "../fixes/convert-to-statefulset";
 import { singleReplica } from "../fixes/single-replica";
+import { sharersOf, remoteness, canCoexist } from "../storage/sharers";
 import { claim, claimSpec, deployment, RECREATE, statefulSet } from "./examples";
 import { cause, chainOf, ONE_NAMESPACE, runs, scaling, unlessInTurn } from "./notes";
 import { onePodMounts, onePodOf } from "./one-pod";
@@ -17,6 +16,7 @@ const TEMPLATES = [{ metadata: { name: "data" }, spec: claimSpec(ONE_POD) }];
 export const rwopMultiPod: Rule = {
   id: "rwop-multi-pod",
   severity: "error",
+  faults: ["one-pod"],
   summary: "More than one long-running pod needs a claim that serves one pod, such as a ReadWriteOncePod one.",
   symptom:
     "One pod runs. The others stay Pending: `PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod`.",
@@ -40,14 +40,14 @@ export const rwopMultiPod: Rule = {
       const count = mount && podCountOf(graph, workload);
       if (!mount || !count || count.max <= 1) return;
       // A DaemonSet makes a pod for each node that it selects, whatever else draws them to one.
-      if (workload.kind === "DaemonSet" && (onlyNode(workload.nodeLimits) || holdOf(graph, workload)?.by === "unknown"))
+      if (workload.kind === "DaemonSet" && (onlyNode(workload.nodeLimits) || workload.nodeLimits.some(isUnreadable)))
         return;
       yield unlessInTurn(workload, {
         at: count.cause,
         severity: mount.severity,
         message:
-          `${runs(workload, count)}, but ${mount.claim.title} ${mount.fault}. All but one will stay ${mount.state}, on ` +
-          "any node. Give each its own claim, or run one.",
+          `All but one pod of ${workload.title} will stay ${mount.state}, on any node. It ${runs(workload, count)}, but ` +
+          `${mount.claim.title} ${mount.fault}. Give each its own claim, or run one.`,
         notes: [scaling(count), ...mounts.flatMap((one) => chainOf(graph, one))],
         fixes: () => [convertToStatefulSet(graph, workload), singleReplica(graph, workload)],
       });
@@ -69,8 +69,9 @@ export const rwopMultiPod: Rule = {
         within: workload,
         severity: workload.isBatch || condition ? "info" : onePod.severity,
         message:
-          `${workload.title} and ${first.workload.title} both mount ${claim.title}, which ${onePod.fault}. One ` +
-          `will stay ${onePod.state} for as long as the other runs.${condition} Give each its own claim.`,
+          `Either ${workload.title} or ${first.workload.title} will stay ${onePod.state} for as long as the other runs. Both ` +
+          `mount ${claim.title}, which ${onePod.fault}.${condition} Give each its own claim.`,
+        prediction: { others: [workload, first.workload] },
         notes: [cause(first.claimName, `${first.workload.title} mounts it here`), ...chainOf(graph, second)],
       };
     },

@@ -1,6 +1,6 @@
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
-import { possibleSingleWriterOf, singleWriterOf, type SingleWriter } from "../graph/writers";
+import { possibleSingleWriterOf, singleWriterOf, type SingleWriter } from "../databases/writers";
 
 /** What comes of two servers on one directory, as a sentence. */
 export function outcomeOf({ server: { image }, secondServer }: SingleWriter): string {

@@ -16,6 +16,7 @@ const repelling = (selector: Parameters<typeof apartFrom>[0]) => [
 export const selectorMatchesNothing: Rule = {
   id: "selector-matches-nothing",
   severity: "warning",
+  faults: ["term-ignored"],
   summary: "An affinity, anti-affinity or spread selector misses the pods that it was meant for.",
   symptom:
     "With anti-affinity or a spread, nothing shows until the pods are found on one node. With required affinity, they stay Pending.",
@@ -34,12 +35,15 @@ export const selectorMatchesNothing: Rule = {
         if (workload.nodeName?.string && term.role !== "podAntiAffinity") continue;
         const miss = missOf(graph, workload, term);
         if (!miss) continue;
-        const outcome =
-          term.role === "podAffinity" && term.isHard ? "Its pods will stay Pending." : "It has no effect.";
+        const isAwaited = term.role === "podAffinity" && term.isHard;
+        const opening = isAwaited
+          ? `The pods of ${workload.title} will stay Pending. A ${term.noun}`
+          : `A ${term.noun} of ${workload.title} will have no effect. It`;
         yield {
           at: miss.at,
           about: String(index),
-          message: `A ${term.noun} of ${workload.title} ${miss.message}. ${outcome} Select the pod template's labels.`,
+          message: `${opening} ${miss.message}. Select the pod template's labels.`,
+          prediction: isAwaited ? { faults: ["affinity"] } : {},
           notes: miss.notes,
           fixes: () => [selectOwnPods(graph, workload, term)],
         };

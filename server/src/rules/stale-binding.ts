@@ -1,6 +1,6 @@
 import { capitalised } from "../source/wording";
 import { Volume, type StorageObject } from "../kubernetes/storage";
-import { staleCompletionOf, staleNodeOf, staleUidOf } from "../graph/stale";
+import { staleCompletionOf, staleNodeOf, staleUidOf } from "../storage/stale";
 import { cleanExport } from "../fixes/clean-export";
 import { retainVolume } from "../fixes/retain-volume";
 import { claim, NFS, volume } from "./examples";
@@ -24,6 +24,7 @@ function advice(object: StorageObject, field: string): string {
 export const staleBinding: Rule = {
   id: "stale-binding",
   severity: "warning",
+  faults: ["stale-binding"],
   summary: "An exported claim or volume still carries the state of its old binding.",
   symptom: "After the objects are created again, the volume is Released, the claim is Lost, or the pod stays Pending.",
   cause:
@@ -47,8 +48,8 @@ export const staleBinding: Rule = {
         at: uid,
         about: destroys ? "destroyed" : "released",
         message:
-          `${capitalised(object.title)} keeps the uid of its claim. Created again from this file, it will be Released ` +
-          `instead of Bound${loss}. ${advice(object, "uid")}`,
+          `${capitalised(object.title)} will be Released instead of Bound when it is created again from this file${loss}. ` +
+          `It keeps the uid of its claim. ${advice(object, "uid")}`,
         notes: [
           destroys ? note(object.spec("persistentVolumeReclaimPolicy"), "This destroys a Released volume") : undefined,
         ],
@@ -61,8 +62,8 @@ export const staleBinding: Rule = {
       const at = completed ?? node;
       if (!at) return;
       const fault = completed
-        ? "is marked as bound already. Created again from this file, it will be Lost"
-        : `is tied to node "${at.text ?? ""}". If that node is gone or cannot run its pod, the pod will stay Pending`;
+        ? "will be Lost when it is created again from this file. It is marked as bound already"
+        : `will leave its pod Pending if node "${at.text ?? ""}" is gone or cannot run it. It is tied to that node`;
       yield {
         at,
         message: `${capitalised(claim.title)} ${fault}. ${advice(claim, "annotation")}`,

@@ -3,10 +3,10 @@ import { capitalised } from "../source/wording";
 import type { KubeObject } from "../kubernetes/object";
 import type { Claim } from "../kubernetes/storage";
 import { isBefore, turnOf, type Turn } from "../builds/sync-order";
-import { classOf } from "../graph/classes";
+import { classOf } from "../storage/classes";
 import { agreed, isNeighbour, type Graph } from "../graph/graph";
-import { usersOf } from "../graph/mounts";
-import { volumesOf } from "../graph/volumes";
+import { usersOf } from "../storage/mounts";
+import { volumesOf } from "../storage/volumes";
 import { correctValue } from "../fixes/correct-value";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
@@ -25,6 +25,7 @@ const inWave = (wave: string): Json[] => [
 export const syncOrderDeadlock: Rule = {
   id: "sync-order-deadlock",
   severity: "warning",
+  faults: ["claim-not-yet-applied"],
   summary: "A claim and its pod are in different waves or hooks, and the earlier one waits for the later.",
   symptom:
     "The first sync or install never ends. The claim stays Pending, `waiting for first consumer to be created before " +
@@ -52,14 +53,14 @@ export const syncOrderDeadlock: Rule = {
       if (!own || !first?.turn) return;
       const early = users.find(({ workload, turn }) => turn && isBefore(turn, own) && isAwaited(workload, turn));
       if (early?.turn) {
-        const message = `${early.workload.title} is applied before ${claim.title}, which it mounts. At a first install its pod will stay Pending with persistentvolumeclaim not found, while ${own.tool} waits for it.`;
+        const message = `A first install will hang, since ${early.workload.title} is applied before ${claim.title}, which it mounts. Its pod stays Pending while ${own.tool} waits for it.`;
         yield* reportOf(graph, message, [early.workload, early.turn], [claim, own]);
       } else if (
         own.awaitsBinding &&
         users.every(({ turn }) => turn && isBefore(own, turn)) &&
         bindsLate(graph, claim)
       ) {
-        const message = `${capitalised(claim.title)} is applied before ${first.workload.title}, but binds only once a pod uses it. At a first sync it will stay Pending, waiting for first consumer, while Argo CD waits for it.`;
+        const message = `A first sync will hang, since ${claim.title} is applied before ${first.workload.title}. It binds only once a pod uses it, so it stays Pending while Argo CD waits for it.`;
         for (const report of reportOf(graph, message, [claim, own], [first.workload, first.turn]))
           yield { ...report, notes: [...(report.notes ?? []), assumedClass(graph, claim)] };
       }
@@ -97,6 +98,7 @@ function* reportOf(
   yield {
     at,
     within: holder,
+    prediction: { others: [first[0], second[0]] },
     message: `${message} Put both in one ${key === "weight" ? "wave" : "phase"}.`,
     notes: [note(otherTurn[key] ?? other.heading, `${capitalised(other.title)} has its turn here`)],
     fixes: () => [

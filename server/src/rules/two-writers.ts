@@ -1,14 +1,13 @@
 import { rolloutOf } from "../kubernetes/rollout";
 import type { Workload } from "../kubernetes/workload";
-import { attachesToOneNode, backendOf, onePodLimitOf } from "../graph/backend";
+import { attachesToOneNode, backendOf, onePodLimitOf } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import { claimsMountedBy } from "../graph/mounts";
-import { holdOf } from "../graph/placement";
-import { isHeldAcrossRollouts } from "../graph/rollouts";
+import { claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
-import { likelySingleWriterOf, type SingleWriter } from "../graph/writers";
+import { likelySingleWriterOf, type SingleWriter } from "../databases/writers";
 import { singleReplica } from "../fixes/single-replica";
 import { useRecreate } from "../fixes/use-recreate";
+import { colocationInRollout, colocationOfReplicas } from "../scheduling/colocation";
 import { claim, database, RECREATE, storageClass } from "./examples";
 import { cause, dataNotes, note, removedStrategy, runs, scaling } from "./notes";
 import type { Rule } from "./rule";
@@ -23,6 +22,7 @@ const onOneNode = (spec = {}) => [
 export const twoWriters: Rule = {
   id: "two-writers",
   severity: "warning",
+  faults: ["server-fails"],
   summary: "Two pods of a single-writer server can have one data directory open.",
   symptom:
     "With PostgreSQL both pods run, and later one logs `PANIC: could not locate a valid checkpoint record`. With a server " +
@@ -50,17 +50,18 @@ export const twoWriters: Rule = {
         workload.inlineDisks.length > 0 ||
         claimsMountedBy(graph, workload).some((mount) => attachesToOneNode(graph, mount.claim));
       const place = `${data.path} on ${data.title}. ${outcomeOf(writer)}`;
+      const both = `Two ${server.image.server} servers of ${workload.title} will open one data directory.`;
       const severity = data.doubt && "info";
       const notes = [
         ...dataNotes(server, data),
         note(data.doubt, "This cannot be read, and is taken not to move the data"),
       ];
       if (count.max > 1) {
-        if (attaches && !holdOf(graph, workload)) return;
+        if (attaches && colocationOfReplicas(graph, workload) === "apart") return;
         yield {
           at: count.cause,
           severity,
-          message: `${runs(workload, count)}, and each opens ${place} ${RUN_ONE}`,
+          message: `${both} It ${runs(workload, count)}, and each opens ${place} ${RUN_ONE}`,
           notes: [scaling(count), ...notes],
           fixes: () => [singleReplica(graph, workload)],
         };
@@ -69,12 +70,14 @@ export const twoWriters: Rule = {
       const rollout = rolloutOf(workload, 1);
       if (rollout?.type !== "rolling") return;
       const waitsForNewPod = rollout.unavailable === 0;
-      if (waitsForNewPod ? attaches && !isHeldAcrossRollouts(graph, workload) : secondServer === "locked-out") return;
+      if (waitsForNewPod ? attaches && colocationInRollout(graph, workload) === "apart" : secondServer === "locked-out")
+        return;
       const when = waitsForNewPod ? "before it stops the old one" : "while the old one shuts down";
       yield {
         at: rollout.cause ?? server.imageValue,
         severity,
-        message: `${workload.title} starts a new pod ${when}, and both can open ${place} ${USE_RECREATE}`,
+        message: `${both} It starts a new pod ${when}, and both can open ${place} ${USE_RECREATE}`,
+        prediction: { isInRollout: true },
         notes: [...removedStrategy(workload), cause(data.claim?.className, "Its class is named here"), ...notes],
         fixes: () => [useRecreate(graph, workload)],
       };

@@ -4,7 +4,7 @@ import { capitalised } from "../source/wording";
 import type { Claim } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import type { Graph } from "../graph/graph";
-import { claimsOf, mountsOf } from "../graph/mounts";
+import { claimsOf, mountsOf } from "../storage/mounts";
 import { claim, deployment, RECREATE } from "./examples";
 import { cause } from "./notes";
 import type { Rule } from "./rule";
@@ -22,6 +22,7 @@ const LISTS = [
 export const volumeModeMismatch: Rule = {
   id: "volume-mode-mismatch",
   severity: "error",
+  faults: ["mount-failed"],
   summary: "A raw device is mounted as a file system, or the other way round.",
   symptom: "The pod stays in ContainerCreating: `volume data has volumeMode Block, but is specified in volumeMounts`.",
   cause:
@@ -47,8 +48,8 @@ export const volumeModeMismatch: Rule = {
             at: name,
             about: name.text,
             message:
-              `${workload.title} lists ${used.title} under ${key}, but its volumeMode is ${refuses}. The pod will stay in ` +
-              `ContainerCreating. ${wayOut}`,
+              `The pods of ${workload.title} will stay in ContainerCreating. It lists ${used.title} under ${key}, but that has ` +
+              `volumeMode ${refuses}. ${wayOut}`,
             notes: [cause(used.spec("volumeMode") ?? used.heading, `${capitalised(used.title)} is ${refuses}`)],
           };
         }

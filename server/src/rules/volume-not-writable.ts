@@ -1,5 +1,5 @@
-import { isForOpenShift, newDiskOf } from "../graph/new-disks";
-import { needsOwnDirectory, serversOf, unprivilegedUserOf } from "../graph/servers";
+import { isForOpenShift, newDiskOf } from "../databases/new-disks";
+import { needsOwnDirectory, serversOf, unprivilegedUserOf } from "../databases/servers";
 import { setFsGroup } from "../fixes/set-fs-group";
 import { useSubdirectory } from "../fixes/use-subdirectory";
 import { assumedClass } from "./assumptions";
@@ -16,6 +16,7 @@ const grafana = (pod = {}) => [
 export const volumeNotWritable: Rule = {
   id: "volume-not-writable",
   severity: "warning",
+  faults: ["server-fails"],
   summary: "A server that never runs as root gets a disk that belongs to root.",
   symptom:
     "The container exits with `Permission denied`, as in `GF_PATHS_DATA='/var/lib/grafana' is not writable`. PostgreSQL " +
@@ -45,14 +46,14 @@ export const volumeNotWritable: Rule = {
         if (fsGroup && !needsMove) continue;
         const disk = newDiskOf(graph, server, data);
         if (!disk?.belongsToRoot || isForOpenShift(graph, workload)) continue;
-        const outcome = needsMove
-          ? `It must own ${data.path}, which fsGroup does not bring about, so it will exit at its first start. ` +
-            `${fsGroup ? "Keep" : "Set fsGroup, and keep"} the data one level down.`
-          : `It will not be able to write to ${data.path}. Set fsGroup.`;
+        const outcome = needsMove ? "exit at its first start" : `not be able to write to ${data.path}`;
+        const advice = needsMove
+          ? `It must own ${data.path}, which fsGroup does not bring about. ${fsGroup ? "Keep" : "Set fsGroup, and keep"} the data one level down.`
+          : "Set fsGroup.";
         yield {
           at: data.mount.pathValue,
           about: container.name,
-          message: `${image.server} in ${workload.title} runs as user ${user}, but the new disk of ${data.title} belongs to root. ${outcome}`,
+          message: `${image.server} in ${workload.title} will ${outcome}. It runs as user ${user}, but the new disk of ${data.title} belongs to root. ${advice}`,
           notes: [
             cause(container.security("runAsUser"), "The user is set here"),
             ...dataNotes(server, data),

@@ -1,16 +1,18 @@
 import type { Value } from "../source/value";
 import { capitalised } from "../source/wording";
-import { allowedDomains, isZoneKey, onlyNode, ZONE } from "../kubernetes/nodes";
+import { allowedDomains, isZoneKey, onlyNode } from "../kubernetes/nodes";
 import type { PodTerm } from "../kubernetes/pod-terms";
 import type { StorageClass } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
-import { classOf } from "../graph/classes";
+import { classOf } from "../storage/classes";
 import type { Graph } from "../graph/graph";
-import { claimsOf, mountsOf } from "../graph/mounts";
-import { nodeLimitsOf } from "../graph/placement";
-import { domainCount, podCountOf } from "../graph/pods";
-import { landsInAnyZone, zonesOf } from "../graph/zones";
+import { claimsOf, mountsOf } from "../storage/mounts";
+import { podCountOf } from "../graph/pods";
+import { landsInAnyZone, zonesOf } from "../storage/zones";
 import { waitForConsumer } from "../fixes/wait-for-consumer";
+import { nodesWithin, labelsOfNode, zoneCountOf } from "../graph/nodes";
+import { KEY } from "../index/keys";
+import { nodeLimitsOf } from "../scheduling/limits";
 import { assumedClass } from "./assumptions";
 import { claim, deployment, EBS, RECREATE, storageClass } from "./examples";
 import { cause, note } from "./notes";
@@ -25,6 +27,7 @@ const binding = (mode: string) => [
 export const zonalImmediateBinding: Rule = {
   id: "zonal-immediate-binding",
   severity: "warning",
+  faults: ["volume-elsewhere"],
   summary: "A zonal disk is made before anyone knows where its pod can run.",
   symptom:
     "The claims are Bound, and the pod stays Pending: `didn't match PersistentVolume's node affinity`, or " +
@@ -45,7 +48,7 @@ export const zonalImmediateBinding: Rule = {
       const claims = claimsOf(graph, workload).filter((one) => landsInAnyZone(graph, one));
       const [first, last] = [claims[0], claims.at(-1)];
       if (!first || !last) return;
-      const zoneCount = domainCount(graph, workload, ZONE, [], "Ignore");
+      const zoneCount = zonesInAll(graph, workload);
       if (zoneCount === 1) return;
       const classes = [...new Set(claims.flatMap((one) => classOf(graph, one).definitions))];
       const limits = nodeLimitsOf(graph, workload);
@@ -71,7 +74,7 @@ export const zonalImmediateBinding: Rule = {
           (canPart ? undefined : gathering) ??
           mountsOf(graph, workload).find((mount) => mount.claim === last)?.claimName ??
           last.heading,
-        message: `${workload.title} ${fault}. The pod can then stay Pending with a volume node affinity conflict. Use WaitForFirstConsumer.`,
+        message: `A pod of ${workload.title} can stay Pending with a volume node affinity conflict. It ${fault}. Use WaitForFirstConsumer.`,
         notes: [
           ...classes.map((one) =>
             cause(one.value.get("volumeBindingMode") ?? one.heading, `${capitalised(one.title)} binds at once`),
@@ -85,11 +88,16 @@ export const zonalImmediateBinding: Rule = {
   },
 };
 
+const zonesInAll = (graph: Graph, workload: Workload) =>
+  graph.cluster(workload).facts.nodes === 1
+    ? 1
+    : zoneCountOf(graph.cluster(workload).live(KEY.all("Node")).map(labelsOfNode));
+
 /** A selector, such as for a node pool, that the snapshot shows to leave out some zone. */
 function narrowingOf(graph: Graph, workload: Workload, classes: readonly StorageClass[]): Value | undefined {
   const limits = nodeLimitsOf(graph, workload);
-  const [reached, all] = [domainCount(graph, workload, ZONE, limits), domainCount(graph, workload, ZONE, [], "Ignore")];
-  if (reached === undefined || reached === all || classes.some(zonesOf)) return undefined;
+  const reached = zoneCountOf(nodesWithin(graph, workload, limits));
+  if (reached === undefined || reached === zonesInAll(graph, workload) || classes.some(zonesOf)) return undefined;
   return limits[0]?.terms[0]?.requirements[0]?.values[0];
 }
 

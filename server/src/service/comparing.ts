@@ -1,7 +1,7 @@
 import type { Delta, Revision } from "../index/revision";
 import { Change } from "../changes/change";
 import type { Rule } from "../rules/rule";
-import { judgeChange, type ChangeVerdict } from "./occurrences";
+import { judgeChange, type ChangeVerdict } from "../findings/occurrences";
 
 /** Keeps the change from a git revision to the present, and what the rules say of it, until either side changes. */
 export class Comparing {

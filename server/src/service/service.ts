@@ -17,15 +17,15 @@ import { hiddenChanges } from "../changes/hidden-files";
 import { pendingOwnersIn } from "../changes/reach";
 import { RULE_IDS, RULES } from "../rules/registry";
 import type { Rule } from "../rules/rule";
-import { baselineMistakesOf, withoutKnown, type Baseline } from "./baseline";
-import { Checker } from "./checker";
+import { baselineMistakesOf, withoutKnown, type Baseline } from "../findings/baseline";
+import { Checker } from "../findings/checker";
 import { Comparing } from "./comparing";
-import type { Finding } from "./finding";
-import { FindingCache } from "./finding-cache";
+import type { Finding } from "../findings/finding";
+import { FindingCache } from "../findings/finding-cache";
 import { filesAround, listFiles, readFiles, type Progress, type Steps } from "./indexing";
 import { Membership } from "./membership";
 import { withNewFiles } from "./new-files";
-import type { Failure, Verdict } from "./occurrences";
+import type { Failure, Verdict } from "../findings/occurrences";
 import { Renders } from "./renders";
 
 export interface ServiceOptions extends Omit<LayoutOptions, "ruleIds" | "gitFiles"> {

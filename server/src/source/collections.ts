@@ -29,8 +29,8 @@ export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
   return items.filter((item) => !excluded.has(item));
 }
 
-export function memoized<T>(compute: (key: string) => T): (key: string) => T {
-  const answers = new Map<string, T>();
+export function memoized<T, K = string>(compute: (key: K) => T): (key: K) => T {
+  const answers = new Map<K, T>();
   return (key) => {
     let answer = answers.get(key) as T;
     if (answer === undefined && !answers.has(key)) answers.set(key, (answer = compute(key)));

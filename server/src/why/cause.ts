@@ -1,6 +1,6 @@
 import type { Span } from "../source/text";
 import { RULES } from "../rules/registry";
-import type { Finding } from "../service/finding";
+import type { Finding } from "../findings/finding";
 import { STATES } from "./states/registry";
 import type { Step } from "./states/state";
 

@@ -1,5 +1,5 @@
 import type { Span } from "../source/text";
-import { markdownCode, markdownText } from "../features/markdown";
+import { markdownCode, markdownText } from "../editor/markdown";
 import { headingOf, summaryOf, UNKNOWN, type Cause } from "./cause";
 
 /** One cause for the editor's page. `fixes` are their titles. */

@@ -1,7 +1,7 @@
 import { withoutCredentials } from "../source/credentials";
 import { distinctBy } from "../source/collections";
 import type { Explorer } from "../graph/explorer";
-import type { Finding } from "../service/finding";
+import type { Finding } from "../findings/finding";
 import { UNKNOWN, type Cause } from "./cause";
 import { dump } from "./commands";
 import { diagnose, type Diagnosis } from "./diagnose";

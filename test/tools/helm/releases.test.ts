@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { HelmProcess } from "../../../server/src/host/helm";
-import { compareFindings } from "../../../server/src/service/finding";
-import { fixesFor } from "../../../server/src/service/fixing";
+import { compareFindings } from "../../../server/src/findings/finding";
+import { fixesFor } from "../../../server/src/trials/fixing";
 import { Service } from "../../../server/src/service/service";
 import { hostOf, nameOf, ROOT, textOf } from "../../support/analysis";
 import * as k from "../../support/objects";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { claim, deployment, RECREATE } from "../../../server/src/rules/examples";
 import { RULES } from "../../../server/src/rules/registry";
-import { suppressByComment } from "../../../server/src/features/suppression";
+import { suppressByComment } from "../../../server/src/findings/suppression";
 import { analyse } from "../../support/analysis";
 import { analyseOpen, apply, EMBEDDINGS } from "../../support/scripts";
 import { yamlOf } from "../../support/workspace";

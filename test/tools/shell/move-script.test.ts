@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { shellWord } from "../../../server/src/features/move/quoting";
-import type { MoveRequest } from "../../../server/src/features/move/request";
-import { moveScript } from "../../../server/src/features/move/script";
+import { shellWord } from "../../../server/src/procedures/move/quoting";
+import type { MoveRequest } from "../../../server/src/procedures/move/request";
+import { moveScript } from "../../../server/src/procedures/move/script";
 import { toClass, toNamespace, toNode } from "../../support/moves";
 
 const AWKWARD_NAMES = ["$(touch made)", "`touch made`", "a'; touch made; '", "a\ntouch made", "--all", "da\0ta", "A"];

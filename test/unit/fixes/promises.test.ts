@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { FIX_IDS, RULES } from "../../../server/src/rules/registry";
-import { reportsOf } from "../../../server/src/service/occurrences";
+import { reportsOf } from "../../../server/src/findings/occurrences";
 import { analyse } from "../../support/analysis";
 import { gives, offers } from "../../support/cases";
 import { FURTHER_EXAMPLES } from "../further-examples";

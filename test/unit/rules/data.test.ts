@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { IMAGES, serverImageOf } from "../../../server/src/kubernetes/images";
 import { readConfig } from "../../../server/src/config/config";
-import { hoverAt } from "../../../server/src/features/hover";
+import { hoverAt } from "../../../server/src/editor/hover";
 import * as k from "../../../server/src/rules/examples";
 import { SourceText } from "../../../server/src/source/text";
 import { analyse, lineOf, ROOT, textOf } from "../../support/analysis";

@@ -1,8 +1,7 @@
 import type { Value } from "../../source/value";
 import { Autoscaler } from "../../kubernetes/scaling";
-import type { Workload } from "../../kubernetes/workload";
+import { isWorkload, type Workload } from "../../kubernetes/workload";
 import { KEY } from "../../index/keys";
-import { isWorkload } from "../../graph/mounts";
 import { podCountOf } from "../../graph/pods";
 import type { Comparison } from "../matching/comparison";
 import { deletionOf } from "./deletions";

@@ -1,6 +1,6 @@
 import type { KubeObject } from "../../kubernetes/object";
 import { Volume, type Claim } from "../../kubernetes/storage";
-import { reclaimOf } from "../../graph/reclaim";
+import { reclaimOf } from "../../storage/reclaim";
 import { lineThatRemoves } from "../causes/triggers";
 import type { Removal } from "../delivery/removal";
 import type { Comparison } from "../matching/comparison";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../source/value";
 import { isOperated, OperatorClaim } from "../../kubernetes/operated";
-import { isWorkload } from "../../graph/mounts";
 import { podCountOf } from "../../graph/pods";
+import { isWorkload } from "../../kubernetes/workload";
 import type { Comparison } from "../matching/comparison";
 import { delayed, deletionOf } from "./deletions";
 import type { Action, Cause, Fate, HeldClaim } from "./fate";

@@ -2,7 +2,7 @@ import type { KubeObject, Site } from "../../kubernetes/object";
 import { StorageClass, Volume } from "../../kubernetes/storage";
 import { definitionOf } from "../../builds/sources";
 import type { Graph } from "../../graph/graph";
-import { isWorkload } from "../../graph/mounts";
+import { isWorkload } from "../../kubernetes/workload";
 import { claimsHeldBy } from "./held-claims";
 
 /** A claim that a change puts at risk, as an approval names it. For a volume or a class that no claim is known to use, its own name. */

@@ -1,7 +1,7 @@
 import type { Step, Value } from "../../source/value";
 import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { isOperated, type Operated, type OperatorClaim, type Response } from "../../kubernetes/operated";
-import { classOf } from "../../graph/classes";
+import { classOf } from "../../storage/classes";
 import type { Cause } from "../claims/fate";
 import type { Comparison } from "../matching/comparison";
 import type { Pair } from "../matching/pairs";

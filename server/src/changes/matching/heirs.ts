@@ -5,11 +5,10 @@ import { containersOf, type Container } from "../../kubernetes/container";
 import { parseImage } from "../../kubernetes/image-reference";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { isOperated, type Operated } from "../../kubernetes/operated";
-import type { Workload } from "../../kubernetes/workload";
+import { isWorkload, type Workload } from "../../kubernetes/workload";
 import { isWithin } from "../../files/paths";
 import type { Graph } from "../../graph/graph";
-import { isWorkload } from "../../graph/mounts";
-import { claimMountsOf, imageOf } from "../../graph/servers";
+import { claimMountsOf, imageOf } from "../../databases/servers";
 import type { Comparison } from "./comparison";
 import type { Pair, Placed } from "./pairs";
 

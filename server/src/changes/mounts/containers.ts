@@ -1,9 +1,8 @@
 import { dirname } from "node:path/posix";
 import { containersOf, type Container } from "../../kubernetes/container";
-import type { Workload } from "../../kubernetes/workload";
+import { isWorkload, type Workload } from "../../kubernetes/workload";
 import { KEY } from "../../index/keys";
-import { isWorkload } from "../../graph/mounts";
-import { serversOf } from "../../graph/servers";
+import { serversOf } from "../../databases/servers";
 import { couldBeEqual } from "../../kubernetes/object";
 import { parseImage } from "../../kubernetes/image-reference";
 import type { Comparison } from "../matching/comparison";

@@ -7,8 +7,8 @@ import { creates } from "../../builds/deliveries";
 import { KEY } from "../../index/keys";
 import { agreed, canSee, type Graph, type Holder } from "../../graph/graph";
 import { follow } from "../../graph/references";
-import { volumesOf } from "../../graph/volumes";
-import { claimsAround } from "../../graph/claims";
+import { volumesOf } from "../../storage/volumes";
+import { claimsAround } from "../../storage/claims";
 import { occasionOf } from "../delivery/owners";
 import type { Comparison } from "../matching/comparison";
 

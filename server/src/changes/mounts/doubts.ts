@@ -1,8 +1,8 @@
 import type { Value } from "../../source/value";
 import { isInside, type Container } from "../../kubernetes/container";
 import type { Workload } from "../../kubernetes/workload";
-import { claimMountsOf, imageOf } from "../../graph/servers";
-import { isScratchPath } from "../../graph/lasting-mounts";
+import { claimMountsOf, imageOf } from "../../databases/servers";
+import { isScratchPath } from "../../databases/lasting-mounts";
 import type { Comparison } from "../matching/comparison";
 import { containerPairsOf, type BeforeAndAfter } from "./containers";
 import { titleOfDisk } from "./disks";

@@ -1,9 +1,9 @@
 import { isOperated, type Operated } from "../../kubernetes/operated";
 import type { Claim } from "../../kubernetes/storage";
-import type { Workload } from "../../kubernetes/workload";
+import { isWorkload, type Workload } from "../../kubernetes/workload";
 import { canSee } from "../../graph/graph";
-import { isWorkload, mountsOf, usersOf, type Mount } from "../../graph/mounts";
-import { operatedUsersOf } from "../../graph/operators";
+import { mountsOf, usersOf, type Mount } from "../../storage/mounts";
+import { operatedUsersOf } from "../../storage/operators";
 import type { Fate } from "../claims/fate";
 import type { Comparison } from "../matching/comparison";
 import { heirsOf, operatedHeirsOf } from "../matching/heirs";

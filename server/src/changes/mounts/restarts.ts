@@ -7,7 +7,7 @@ import {
   type ClaimMount,
   type Data,
   type Server,
-} from "../../graph/servers";
+} from "../../databases/servers";
 import type { Comparison } from "../matching/comparison";
 import { doubtAboutMigration, isUpgraded, containerPairsOf, type BeforeAndAfter } from "./containers";
 

@@ -5,7 +5,7 @@ import { isOperated } from "../../kubernetes/operated";
 import { StorageObject } from "../../kubernetes/storage";
 import { changesBetween, storageFieldsOf, type FieldChange } from "../../kubernetes/storage-fields";
 import { fieldsOf, toolOf } from "../../builds/sources";
-import { isWorkload } from "../../graph/mounts";
+import { isWorkload } from "../../kubernetes/workload";
 import { isFailing, type Fate } from "../claims/fate";
 import { bearsOnData } from "../claims/stakes";
 import type { Edit } from "../delivery/updates";

@@ -1,7 +1,7 @@
 import { rangeOf, type Span } from "../../source/text";
 import type { Coverage } from "../../index/coverage";
 import type { Skipped } from "../../files/skipped";
-import type { Finding } from "../../service/finding";
+import type { Finding } from "../../findings/finding";
 import type { Service } from "../../service/service";
 import { shown } from "../terminal";
 

@@ -1,5 +1,5 @@
-import type { Finding } from "../../service/finding";
-import { offersFor } from "../../service/offers";
+import type { Finding } from "../../findings/finding";
+import { offersFor } from "../../trials/offers";
 import type { Service } from "../../service/service";
 import { printableJson, shown } from "../terminal";
 import { locationOf, reasonWithLine, type Format } from "./format";

@@ -1,8 +1,8 @@
 import { groupBy } from "../../source/collections";
 import { countOf } from "../../source/wording";
 import { isFailing } from "../../changes/claims/fate";
-import type { GroupedMap, MapNode } from "../../features/map/model";
-import { dotted } from "../../features/summary";
+import type { GroupedMap, MapNode } from "../../editor/map/model";
+import { dotted } from "../../editor/summary";
 import { printable } from "../terminal";
 
 type Node = MapNode<unknown>;

@@ -1,8 +1,8 @@
 import { rangeOf, type Span } from "../../source/text";
 import { quotableLine } from "../../files/secrets";
-import { copyCount } from "../../service/blame";
-import type { Finding } from "../../service/finding";
-import { fixesFor, type CheckedFix } from "../../service/fixing";
+import { copyCount } from "../../findings/blame";
+import type { Finding } from "../../findings/finding";
+import { fixesFor, type CheckedFix } from "../../trials/fixing";
 import { colours, printable } from "../terminal";
 import { describeLocation, type Format } from "./format";
 import { describeSkipped, skippedLines, summaryOf } from "./summary";

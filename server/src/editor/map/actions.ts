@@ -1,0 +1,69 @@
+import { groupBy } from "../../source/collections";
+import { headSpan } from "../../source/origin";
+import type { Span } from "../../source/text";
+import type { KubeObject } from "../../kubernetes/object";
+import { Operated } from "../../kubernetes/operated";
+import { Workload } from "../../kubernetes/workload";
+import { usersOf } from "../../storage/mounts";
+import { operatedUsersOf } from "../../storage/operators";
+import type { Change } from "../../changes/change";
+import type { Fate } from "../../changes/claims/fate";
+import { dotted } from "../summary";
+import { appOf, describe } from "./describe";
+import type { MapAction, MapNode } from "./model";
+
+/** A claim of the git revision that the manifests no longer have. */
+export interface GoneClaim {
+  readonly node: Omit<MapNode<Span>, "id">;
+  /** Those that used it, and are still there. */
+  readonly users: readonly KubeObject[];
+  readonly isAskedFor: boolean;
+}
+
+/** The plan, by the boxes that it belongs on. */
+export interface PlannedActions {
+  readonly onPresent: ReadonlyMap<KubeObject, readonly MapAction[]>;
+  readonly gone: readonly GoneClaim[];
+}
+
+export const NO_ACTIONS: PlannedActions = { onPresent: new Map(), gone: [] };
+
+export function plannedActions(change: Change | undefined, isAskedFor: (past: KubeObject) => boolean): PlannedActions {
+  if (!change) return NO_ACTIONS;
+  const onPresent = new Map<KubeObject, MapAction[]>();
+  const gone: GoneClaim[] = [];
+  for (const [claim, fates] of groupBy(change.fates, (fate) => presentClaimOf(fate) ?? fate.claim)) {
+    const [fate] = fates;
+    const actions = fates.map(({ action, name, reason }) => ({ action, claim: name, reason }));
+    if (presentClaimOf(fate)) onPresent.set(claim, actions);
+    else gone.push({ ...goneClaim(change, fate, actions), isAskedFor: isAskedFor(fate.holder) });
+  }
+  return { onPresent, gone };
+}
+
+function presentClaimOf({ claim, successor }: Fate): KubeObject | undefined {
+  const isSame = ({ displayName }: KubeObject) => displayName === claim.displayName;
+  if (successor instanceof Workload) return successor.claimTemplates.find(isSame);
+  return successor instanceof Operated ? successor.claims.find(isSame) : successor;
+}
+
+function goneClaim(change: Change, { claim, at }: Fate, actions: readonly MapAction[]): Omit<GoneClaim, "isAskedFor"> {
+  const { before, present } = change;
+  const users: KubeObject[] = claim.owner
+    ? [claim.owner]
+    : [
+        ...usersOf(before, claim).map(({ workload }) => workload),
+        ...operatedUsersOf(before, claim).map(({ resource }) => resource),
+      ];
+  const node = {
+    ...describe(before, claim),
+    app: appOf(users[0] ?? claim),
+    detail: dotted(claim.size?.text, "left the manifests"),
+    isResolved: false,
+    place: headSpan(at),
+    isPast: !present.isCurrent(at.document.source),
+    findings: [],
+    actions,
+  };
+  return { node, users: users.flatMap((user) => change.successorOf(user) ?? []) };
+}

@@ -1,0 +1,109 @@
+import { query } from "../graph/graph";
+import { Workload } from "../kubernetes/workload";
+import { podCountOf } from "../graph/pods";
+import { needsExtraPod } from "../kubernetes/rollout";
+import { constraintsOf, limitsOwnPods, type Constraint } from "./constraints";
+import { conflictIn, canFit, type Demand } from "./conflicts";
+import { hasUnclearHost, knownNodesFor, wideKeysIn, type Nodes } from "./nodes";
+import { areNodesKnown, certainPartOf, isFree, problemAround, type Problem } from "./problem";
+import { MOST_PODS } from "./scheduler";
+import { stuckPodIn, type StuckPod } from "./stuck";
+
+/** Pods that cannot all be placed, with the fewest constraints that make it so. */
+export interface Conflict extends Problem, Demand {
+  /** It is there however many nodes are added. */
+  readonly holdsAnywhere: boolean;
+}
+
+/** What the scheduler will, or may, fail to do about a workload's constraints. */
+export interface PlacementFaults {
+  readonly conflicts: readonly Conflict[];
+  /** Only where the pods themselves fit. */
+  readonly rollout?: Conflict | undefined;
+  /** Only where there is no conflict. */
+  readonly stuck?: StuckPod | undefined;
+  readonly nodes?: Nodes | undefined;
+}
+
+const NONE: PlacementFaults = { conflicts: [] };
+
+/** Each involves one of the workload's own constraints, so a workload that has none costs nothing. */
+export const placementFaultsOf = query((graph, workload: Workload): PlacementFaults => {
+  const own = constraintsOf(graph, workload);
+  // A new disk goes where its pod does, so by itself it is in no pod's way.
+  const isDemanding = (one: Constraint) =>
+    one.kind !== "disk" || one.pool !== undefined || workload.kind === "DaemonSet";
+  const runs = Boolean(podCountOf(graph, workload)?.max);
+  const areKnown = runs && areNodesKnown(graph, workload);
+  if (!own.some(isDemanding) || (!areKnown && isFree(own))) return NONE;
+
+  const whole = certainPartOf(problemAround(graph, [workload]));
+  const problem = hasUnclearHost(whole)
+    ? { ...whole, constraints: whole.constraints.filter(({ kind }) => kind !== "limit") }
+    : whole;
+  const nodes = areKnown ? knownNodesFor(graph, workload, problem) : undefined;
+  const isOwn = (constraint: Constraint) => constraint.workload === workload;
+  const isAbout = ({ members }: Problem) => members.some((member) => member.workload === workload);
+
+  const found = conflictsIn(problem, nodes);
+  if (found.some(isAbout) || !runs) return { conflicts: found.filter(({ constraints }) => constraints.some(isOwn)) };
+
+  const { most = 0 } = problem.members[0] ?? {};
+  const hasSurge = found.length === 0 && needsExtraPod(workload, most) && own.some(limitsOwnPods);
+  const rollout = hasSurge ? conflictOn(problem, { nodes, surge: workload }) : undefined;
+  const isAlone = problem.members.length === 1 && own.every(({ kind }) => kind !== "disk" && kind !== "affinity");
+  const isWanted = (pod: StuckPod) =>
+    (pod.workload === workload || found.length === 0) &&
+    !(pod.isSurge && conflictOn(problem, { nodes, surge: pod.workload })) &&
+    pod.constraints.some((one) => isOwn(one) && one.kind !== "taints");
+  return {
+    conflicts: [],
+    rollout,
+    stuck: isAlone ? undefined : stuckPodIn(withKnownZones(problem, nodes), nodes, isWanted),
+    nodes,
+  };
+});
+
+/** The first, and another if there is one without the terms of the first. */
+function conflictsIn(problem: Problem, nodes: Nodes | undefined): Conflict[] {
+  const first = conflictOn(problem, { nodes });
+  if (!first) return [];
+  const kind = (["anti-affinity", "spread", "affinity"] as const).find((one) =>
+    first.constraints.some((other) => other.kind === one),
+  );
+  const second =
+    kind && conflictOn({ ...problem, constraints: problem.constraints.filter((one) => one.kind !== kind) }, { nodes });
+  return second ? [first, second] : [first];
+}
+
+function conflictOn(problem: Problem, demand: Demand): Conflict | undefined {
+  const anywhere = { ...demand, nodes: undefined };
+  const found = conflictIn(problem, demand);
+  if (found && !restsOnCutCount(found, demand)) {
+    const holdsAnywhere = !demand.nodes || (canFit(found, anywhere) === false && !restsOnCutCount(found, anywhere));
+    return { ...found, ...demand, holdsAnywhere };
+  }
+  // A count of nodes says nothing of zones. What it does say, of a spread over nodes, has been heard.
+  const lacksZones = demand.nodes?.source === "count" && demand.nodes.all.length > 1 && wideKeysIn(problem).length > 0;
+  const constraints = problem.constraints.filter((one) => one.kind !== "spread" || !one.term.isPerHost);
+  return lacksZones ? conflictOn({ ...problem, constraints }, anywhere) : undefined;
+}
+
+/** With all its pods, a leader might have left its followers enough nodes. */
+const restsOnCutCount = ({ members, constraints }: Problem, { nodes }: Demand) =>
+  !nodes &&
+  members.some(
+    ({ workload, most }) =>
+      most > MOST_PODS && constraints.some((one) => one.kind === "affinity" && one.leaders.includes(workload)),
+  );
+
+/** Without a snapshot, a zonal disk that binds early has a rule of its own, which knows what to assume of the zones. */
+function withKnownZones(problem: Problem, nodes: Nodes | undefined): Problem {
+  if (nodes?.source === "snapshot") return problem;
+  return {
+    ...problem,
+    constraints: problem.constraints.map((one) =>
+      one.kind === "disk" && !one.pool ? { ...one, bindsEarly: false } : one,
+    ),
+  };
+}

@@ -1,0 +1,159 @@
+import type { Claim } from "../kubernetes/storage";
+import { isWorkload, Workload } from "../kubernetes/workload";
+import { outwardFrom, canSee, Graph } from "../graph/graph";
+import { KubeObject, couldBeEqual } from "../kubernetes/object";
+import { podsSelected, shareNamespace, podCountOf } from "../graph/pods";
+import { snapshotNodesOf } from "../graph/nodes";
+import { sharersOf } from "../storage/sharers";
+import { KEY } from "../index/keys";
+import { claimsMountedBy } from "../storage/mounts";
+import { attachesToOneNode } from "../storage/backend";
+import { HOSTNAME } from "../kubernetes/nodes";
+import { distinctBy } from "../source/collections";
+import { counts, constraintsOf, type Constraint, type Disk } from "./constraints";
+
+/** A workload, and how many pods it asks for. */
+export interface Member {
+  readonly workload: Workload;
+  /** Those that are always there. */
+  readonly least: number;
+  readonly most: number;
+  /** Where `most` has been cut down for a search. */
+  readonly asked?: number;
+}
+
+/** Some workloads that bear on one another's places, and all that the scheduler checks of them. */
+export interface Problem {
+  /** The nearest to those that were asked about come first. */
+  readonly members: readonly Member[];
+  readonly constraints: readonly Constraint[];
+}
+
+/** Leaving out the farthest only loses constraints, so it never makes up a conflict. */
+const MOST_MEMBERS = 6;
+
+/** With `withAttachedDisks`, a pod counts only if it also gets to run: on the node that its disks are attached to. */
+export function problemAround(graph: Graph, asked: readonly Workload[], withAttachedDisks = false): Problem {
+  const ownConstraints = (workload: Workload) => [
+    ...constraintsOf(graph, workload),
+    ...(withAttachedDisks ? attachedDisksOf(graph, workload) : []),
+  ];
+  const workloads = [...new Set(asked)];
+  const constraints: Constraint[] = [];
+  for (const workload of workloads) {
+    const own = ownConstraints(workload);
+    constraints.push(...own);
+    for (const other of workloads.length < MOST_MEMBERS ? neighboursOf(graph, workload, own) : []) {
+      if (workloads.length === MOST_MEMBERS) break;
+      const isNew = workloads.every(
+        ({ title, namespace }) => title !== other.title || !couldBeEqual(namespace, other.namespace),
+      );
+      if (isNew && podCountOf(graph, other)?.max) workloads.push(other);
+    }
+  }
+  const members = workloads.map((workload) => memberOf(graph, workload));
+  return among({ members, constraints: withoutUnevenPools(constraints, members) }, members);
+}
+
+function memberOf(graph: Graph, workload: Workload): Member {
+  const { min = 1, max = 1 } = podCountOf(graph, workload) ?? {};
+  return { workload, least: workload.kind === "CronJob" ? 0 : min, most: Math.max(1, max) };
+}
+
+/** The same problem for only some of its members. Affinity for one that is left out is then open. */
+export function among({ constraints }: Problem, members: readonly Member[]): Problem {
+  const isMember = (workload: Workload) => members.some((one) => one.workload === workload);
+  return {
+    members,
+    constraints: constraints
+      .filter(({ workload }) => isMember(workload))
+      .map((one) =>
+        one.kind === "affinity" && !one.leaders.every(isMember)
+          ? { ...one, leaders: one.leaders.filter(isMember), isOpen: true }
+          : one,
+      ),
+  };
+}
+
+/** Only the constraints that surely hold, so that a pod which they refuse is refused. */
+export const certainPartOf = ({ members, constraints }: Problem): Problem => ({
+  members,
+  constraints: constraints.filter((one) => one.kind !== "affinity" || !one.isOpen),
+});
+
+export const areNodesKnown = (graph: Graph, workload: Workload): boolean =>
+  graph.cluster(workload).facts.nodes !== undefined || snapshotNodesOf(graph, workload) !== undefined;
+
+/** Whether it can always go to a new node, where the cluster has enough of them. */
+export const isFree = (constraints: readonly Constraint[]): boolean =>
+  constraints.every(({ kind }) => kind === "anti-affinity" || kind === "spread");
+
+function neighboursOf(graph: Graph, workload: Workload, constraints: readonly Constraint[]): Workload[] {
+  const leaders = constraints.flatMap((one) => (one.kind === "affinity" ? one.leaders : []));
+  const sharers = constraints.flatMap((one) =>
+    one.kind === "disk" && !one.claim.owner ? sharersOf(graph, one.claim) : [],
+  );
+  const areKnown = areNodesKnown(graph, workload);
+  const rivals = areKnown || !isFree(constraints) ? rivalsOf(graph, workload, constraints) : [];
+  return [
+    ...leaders,
+    ...rivals.filter((rival) => areKnown || !isFree(constraintsOf(graph, rival))),
+    ...sharers.map((mount) => mount.workload).filter((other) => canSee(workload, other)),
+  ];
+}
+
+/** The scheduler heeds required anti-affinity whichever of the two pods has the term. */
+function rivalsOf(graph: Graph, workload: Workload, constraints: readonly Constraint[]): Workload[] {
+  const isNear = (other: KubeObject): other is Workload =>
+    isWorkload(other) && other !== workload && shareNamespace(workload, other);
+  const repels = (other: KubeObject): other is Workload =>
+    isNear(other) && constraintsOf(graph, other).some((one) => one.kind === "anti-affinity" && counts(one, workload));
+  const keys = Array.from(workload.podLabels?.entries ?? [], ([key, value]) => KEY.repels(key, value.string));
+  return [
+    ...constraints.flatMap((one) =>
+      one.kind === "anti-affinity" || one.kind === "spread"
+        ? podsSelected(graph, workload, one.term.selector, (other) => isNear(other) && counts(one, other))
+        : [],
+    ),
+    ...graph.nearest(outwardFrom(workload.site), [...keys, KEY.broadRepulsions], repels).matches,
+  ];
+}
+
+function attachedDisksOf(graph: Graph, workload: Workload): Disk[] {
+  return claimsMountedBy(graph, workload)
+    .filter(({ claim }) => attachesToOneNode(graph, claim))
+    .map(({ claim, claimName }) => ({
+      kind: "disk",
+      workload,
+      at: claimName,
+      claim,
+      key: HOSTNAME,
+      bindsEarly: false,
+    }));
+}
+
+/**
+ * A claim takes the first free volume on its node, which is right only if the claims that compete can all take the same ones.
+ * Otherwise, and where there are too few in all, which is a matter of binding, the pool only limits the nodes.
+ */
+function withoutUnevenPools(constraints: readonly Constraint[], members: readonly Member[]): Constraint[] {
+  const disks = constraints.filter((one) => one.kind === "disk");
+  const copiesOf = ({ owner }: Claim) => members.find(({ workload }) => workload === owner)?.most ?? 1;
+  return constraints.map((one) => {
+    if (one.kind !== "disk" || !one.pool) return one;
+    const { workload, at, claim, pool } = one;
+    const rivals = distinctBy(disks, (other) => other.claim).filter((other) =>
+      other.pool?.some((volume) => pool.includes(volume)),
+    );
+    const isEven = rivals.every((other) => other.pool?.length === pool.length);
+    if (isEven && rivals.reduce((sum, other) => sum + copiesOf(other.claim), 0) <= pool.length) return one;
+    if (!claim.owner) return { ...one, pool: undefined, bindsEarly: false };
+    return {
+      kind: "limit",
+      workload,
+      at,
+      claim,
+      limit: { written: at, terms: pool.flatMap(({ nodeLimit }) => nodeLimit?.terms ?? []) },
+    };
+  });
+}
