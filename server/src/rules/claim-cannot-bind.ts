@@ -1,8 +1,7 @@
 import type { Value } from "../source/value";
 import { capitalised, countOf, listed } from "../source/wording";
 import { isReservedFor, type Criterion } from "../kubernetes/binding";
-import { canBeMet } from "../kubernetes/nodes";
-import { NO_PROVISIONER, type Claim, type StorageObject, type Volume } from "../kubernetes/storage";
+import { NO_PROVISIONER, type Claim, type StorageObject } from "../kubernetes/storage";
 import type { Workload } from "../kubernetes/workload";
 import { KEY } from "../index/keys";
 import { classOf, provisionersOf } from "../storage/classes";
@@ -20,7 +19,7 @@ import {
 } from "../storage/unbindable";
 import { freeVolumeFor, hasNoProvisioner, isStatic, isVolume, mayBindStatically, volumesOf } from "../storage/volumes";
 import { matchVolume } from "../fixes/match-volume";
-import { nodesWithin } from "../graph/nodes";
+import { volumesInReach } from "../scheduling/limits";
 import { assumedClass } from "./assumptions";
 import { claim, NFS, volume } from "./examples";
 import { cause, note, runs } from "./notes";
@@ -136,15 +135,12 @@ function staticVolumesFor(graph: Graph, workload: Workload, template: Claim): nu
     isVolume,
   );
   const { name } = classOf(graph, template);
-  const isInReach = ({ nodeLimit }: Volume) => {
-    const limits = [...workload.nodeLimits, ...(nodeLimit ? [nodeLimit] : [])];
-    return canBeMet(limits) && nodesWithin(graph, workload, limits)?.length !== 0;
-  };
   const fitting = all.filter((one) =>
     one.claimRef ? isReservedFor(one, template) !== false : freeVolumeFor(template, name)(one),
   );
   // With none in reach, another rule speaks of the nodes.
-  const usable = fitting.some(isInReach) ? fitting.filter(isInReach) : fitting;
+  const inReach = volumesInReach(graph, workload, fitting);
+  const usable = inReach.length > 0 ? inReach : fitting;
   return usable.some((one) => one.name === undefined) ? undefined : new Set(usable.map((one) => one.name)).size;
 }
 

@@ -63,15 +63,20 @@ export const rwopMultiPod: Rule = {
       const second = first && others.find((other) => canCoexist(first, other));
       if (!first || !second || first.workload.isBatch) return;
       const { workload } = second;
+      // The scheduler does not see a pod with `nodeName` coming, so it is a kubelet that then holds one of them back.
+      const isUnseen = [workload, first.workload].some(({ nodeName }) => nodeName);
       const condition = mayPart(workload, first.workload) ? ONE_NAMESPACE : "";
       yield {
         at: second.claimName,
         within: workload,
         severity: workload.isBatch || condition ? "info" : onePod.severity,
         message:
-          `Either ${workload.title} or ${first.workload.title} will stay ${onePod.state} for as long as the other runs. Both ` +
+          `Either ${workload.title} or ${first.workload.title} will ${isUnseen ? "not start" : `stay ${onePod.state}`} for as long as the other runs. Both ` +
           `mount ${claim.title}, which ${onePod.fault}.${condition} Give each its own claim.`,
-        prediction: { others: [workload, first.workload] },
+        prediction: {
+          others: [workload, first.workload],
+          faults: isUnseen ? ["one-pod", "multi-attach"] : ["one-pod"],
+        },
         notes: [cause(first.claimName, `${first.workload.title} mounts it here`), ...chainOf(graph, second)],
       };
     },

@@ -5,9 +5,9 @@ import { canFit } from "./conflicts";
 import type { Constraint } from "./constraints";
 import type { State } from "./filters";
 import { hasUnclearHost, knownNodesFor } from "./nodes";
-import { problemAround, type Problem } from "./problem";
+import { withPods, problemAround, type Problem } from "./problem";
 import { Scheduler } from "./scheduler";
-import { isComplete, isSettled, podsOf, search } from "./search";
+import { isComplete, isSettled, podsOf, search, type Events } from "./search";
 
 // The third question: can two pods land on different nodes?
 
@@ -17,10 +17,8 @@ export type Colocation = "together" | "mostly-together" | "apart" | "unknown";
 /** Of two of a workload's own pods, whether or not it has that many. */
 export const colocationOfReplicas = query((graph, workload: Workload): Colocation => {
   const whole = problemAround(graph, [workload]);
-  const members = whole.members.map((one) =>
-    one.workload === workload ? { ...one, most: Math.max(2, one.most) } : one,
-  );
-  return colocationIn(graph, [workload], { ...whole, members }, (scheduler, state, hasRestarted) => {
+  const several = withPods(whole, workload, Math.max(2, whole.members[0]?.most ?? 0));
+  return colocationIn(graph, [workload], several, (scheduler, state, hasRestarted) => {
     const nodes = podsOf(state, { workload }).map(({ node }) => node);
     const next = hasRestarted && nodes.length > 0 ? scheduler.nodesFor({ workload }, state) : [];
     return new Set([...nodes, ...next]).size > 1;
@@ -64,15 +62,17 @@ function colocationIn(
     (state) => (isComplete(scheduler, state) && areApart(scheduler, state, false)) || undefined,
   );
   if (usual !== undefined) return usual === true ? "apart" : usual;
-  const partsWhenSettled = (restarts: boolean) =>
+  const partsIn = (events: Events, isAtRest: (state: State) => boolean) =>
     search(
       scheduler,
-      { restarts, leadersFirst: !restarts },
-      (state) => (isSettled(scheduler, state) && areApart(scheduler, state, restarts)) || undefined,
+      events,
+      (state) => (isAtRest(state) && areApart(scheduler, state, events.restarts === true)) || undefined,
     ) === true;
   // Where some pods never get a node, the usual state is one without them.
-  if (canFit(problem, { nodes }) === false && partsWhenSettled(false)) return "apart";
-  return problem.members.length > 1 && partsWhenSettled(true) ? "mostly-together" : "together";
+  if (canFit(problem, { nodes }) === false)
+    return partsIn({ leadersFirst: true }, (state) => isSettled(scheduler, state)) ? "apart" : "together";
+  const isRunning = (state: State) => scheduler.problem.members.every((one) => podsOf(state, one).length >= one.least);
+  return problem.members.length > 1 && partsIn({ restarts: true }, isRunning) ? "mostly-together" : "together";
 }
 
 /** Whether something that cannot be read may hold these workloads, or those that they follow, on one node. */

@@ -1,9 +1,9 @@
 import { Workload } from "../kubernetes/workload";
 import type { Maybe } from "../kubernetes/maybe";
 import { compareObjects } from "../index/object-index";
-import type { Constraint } from "./constraints";
+import { limitsOwnPods, type Constraint } from "./constraints";
 import type { Nodes } from "./nodes";
-import { certainPartOf, among, type Member, type Problem } from "./problem";
+import { without, certainPartOf, among, type Member, type Problem } from "./problem";
 import { Scheduler } from "./scheduler";
 import { isComplete, search } from "./search";
 
@@ -45,15 +45,21 @@ export function conflictIn(problem: Problem, demand: Demand): Problem | undefine
     constraints: part.constraints.filter((one) => one !== constraint),
   });
   const withoutMember = (part: Problem, member: Member) =>
-    member.workload === demand.surge
-      ? part
-      : among(
-          part,
-          part.members.filter((one) => one !== member),
-        );
-  const shrunk = <T>(part: Problem, items: readonly T[], without: (part: Problem, item: T) => Problem) =>
-    items.reduce((smallest, item) => (fails(without(smallest, item)) ? without(smallest, item) : smallest), part);
+    member.workload === demand.surge ? part : without(part, member.workload);
+  const shrunk = <T>(part: Problem, items: readonly T[], remove: (part: Problem, item: T) => Problem) =>
+    items.reduce((smallest, item) => (fails(remove(smallest, item)) ? remove(smallest, item) : smallest), part);
 
   const fewest = certainPartOf(shrunk({ members, constraints: inOrder }, members, withoutMember));
   return shrunk(fewest, fewest.constraints, withoutConstraint);
+}
+
+/** The one that is likeliest to be the mistake: a term before a selection, and a selection before storage. */
+export function blamedAmong({ constraints }: Pick<Problem, "constraints">): Constraint | undefined {
+  const isAlone = constraints.every(({ workload }) => workload === constraints[0]?.workload);
+  const rankOf = (one: Constraint) => {
+    if (limitsOwnPods(one) && (isAlone || one.kind === "spread")) return 0;
+    if (one.kind === "limit") return one.claim ? 4 : 3;
+    return { affinity: 1, "anti-affinity": 2, spread: 2, disk: 5, taints: 6 }[one.kind];
+  };
+  return constraints.toSorted((a, b) => rankOf(a) - rankOf(b) || compareObjects(b.workload, a.workload))[0];
 }

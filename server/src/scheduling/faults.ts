@@ -3,9 +3,9 @@ import { Workload } from "../kubernetes/workload";
 import { podCountOf } from "../graph/pods";
 import { needsExtraPod } from "../kubernetes/rollout";
 import { constraintsOf, limitsOwnPods, type Constraint } from "./constraints";
-import { conflictIn, canFit, type Demand } from "./conflicts";
+import { blamedAmong, conflictIn, canFit, type Demand } from "./conflicts";
 import { hasUnclearHost, knownNodesFor, wideKeysIn, type Nodes } from "./nodes";
-import { areNodesKnown, certainPartOf, isFree, problemAround, type Problem } from "./problem";
+import { withPods, without, areNodesKnown, certainPartOf, isFree, problemAround, type Problem } from "./problem";
 import { MOST_PODS } from "./scheduler";
 import { stuckPodIn, type StuckPod } from "./stuck";
 
@@ -43,26 +43,44 @@ export const placementFaultsOf = query((graph, workload: Workload): PlacementFau
     : whole;
   const nodes = areKnown ? knownNodesFor(graph, workload, problem) : undefined;
   const isOwn = (constraint: Constraint) => constraint.workload === workload;
-  const isAbout = ({ members }: Problem) => members.some((member) => member.workload === workload);
 
-  const found = conflictsIn(problem, nodes);
-  if (found.some(isAbout) || !runs) return { conflicts: found.filter(({ constraints }) => constraints.some(isOwn)) };
+  // One cause is one finding, so the conflicts of others are first taken as they will turn out.
+  let rest = problem;
+  for (let round = 0; round < problem.members.length; round++) {
+    const others = rest.members.length > 1 ? conflictOn(without(rest, workload), { nodes }) : undefined;
+    const [conflict, ...more] = others ? [others] : conflictsIn(rest, nodes);
+    if (!conflict) break;
+    if (conflict.constraints.some(isOwn))
+      return { conflicts: [conflict, ...more.filter(({ constraints }) => constraints.some(isOwn))] };
+    rest = withoutStuckPods(rest, conflict);
+  }
+  if (!runs) return NONE;
 
-  const { most = 0 } = problem.members[0] ?? {};
-  const hasSurge = found.length === 0 && needsExtraPod(workload, most) && own.some(limitsOwnPods);
-  const rollout = hasSurge ? conflictOn(problem, { nodes, surge: workload }) : undefined;
-  const isAlone = problem.members.length === 1 && own.every(({ kind }) => kind !== "disk" && kind !== "affinity");
+  const hasSurge = needsExtraPod(workload, rest.members[0]?.most ?? 0) && own.some(limitsOwnPods);
+  const rollout = hasSurge && canFit(rest, { nodes }) ? conflictOn(rest, { nodes, surge: workload }) : undefined;
+  const isAlone = rest.members.length === 1 && own.every(({ kind }) => kind !== "disk" && kind !== "affinity");
   const isWanted = (pod: StuckPod) =>
-    (pod.workload === workload || found.length === 0) &&
-    !(pod.isSurge && conflictOn(problem, { nodes, surge: pod.workload })) &&
-    pod.constraints.some((one) => isOwn(one) && one.kind !== "taints");
+    pod.constraints.some((one) => isOwn(one) && one.kind !== "taints") &&
+    !(pod.isSurge && canFit(rest, { nodes, surge: pod.workload }) === false);
   return {
     conflicts: [],
     rollout,
-    stuck: isAlone ? undefined : stuckPodIn(withKnownZones(problem, nodes), nodes, isWanted),
+    stuck: isAlone ? undefined : stuckPodIn(withKnownZones(rest, nodes), nodes, isWanted),
     nodes,
   };
 });
+
+/** The workload that is blamed keeps as many pods as fit. */
+function withoutStuckPods(problem: Problem, conflict: Conflict): Problem {
+  const { workload, most = 0 } = conflict.members.find((one) => one.workload === blamedAmong(conflict)?.workload) ?? {};
+  if (!workload) return problem;
+  const counts = Array.from(
+    { length: workload.kind === "DaemonSet" ? 0 : Math.min(most - 1, MOST_PODS) },
+    (_, index) => index + 1,
+  );
+  const fitting = counts.findLast((count) => canFit(withPods(conflict, workload, count), conflict));
+  return fitting ? withPods(problem, workload, fitting) : without(problem, workload);
+}
 
 /** The first, and another if there is one without the terms of the first. */
 function conflictsIn(problem: Problem, nodes: Nodes | undefined): Conflict[] {

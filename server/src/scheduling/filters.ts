@@ -58,7 +58,7 @@ export function filterOf(constraint: Constraint, problem: Problem, nodes: Nodes)
     case "limit":
       return ofOwnPods(limitFilter(constraint, problem, nodes));
     case "disk":
-      return ofOwnPods((_, node, state) => !diskFor(constraint, node, state, problem));
+      return ofOwnPods((pod, node, state) => !disksFor(pod, node, state, problem).has(constraint));
     case "affinity":
       return ofOwnPods(affinityFilter(constraint));
     case "spread":
@@ -79,7 +79,18 @@ function limitFilter({ limit, workload }: Limit, { constraints }: Problem, { sou
     pods.some((other) => other.node === node && clashing.includes(other.workload));
 }
 
-/** The disk that a pod gets on a node: one that is there, or else a new one. */
+/** The disks that a pod can get on a node. No two of its claims take one volume. */
+export function disksFor({ workload }: Pod, node: Node, state: State, problem: Problem): Map<Disk, PlacedDisk> {
+  const found = new Map<Disk, PlacedDisk>();
+  for (const one of problem.constraints) {
+    if (one.kind !== "disk" || one.workload !== workload) continue;
+    const disk = diskFor(one, node, { ...state, disks: [...new Set([...state.disks, ...found.values()])] }, problem);
+    if (disk) found.set(one, disk);
+  }
+  return found;
+}
+
+/** One that is there, or else a new one. */
 export function diskFor(
   { claim, key, pool }: Disk,
   node: Node,

@@ -1,5 +1,5 @@
-import type { Claim } from "../kubernetes/storage";
-import { onlyNode, narrowRequirementIn, type NodeLimit } from "../kubernetes/nodes";
+import type { Claim, Volume } from "../kubernetes/storage";
+import { canBeMet, onlyNode, narrowRequirementIn, type NodeLimit } from "../kubernetes/nodes";
 import { Graph, query } from "../graph/graph";
 import { Workload } from "../kubernetes/workload";
 import { claimsOf } from "../storage/mounts";
@@ -37,3 +37,10 @@ export function openSelectionOf(graph: Graph, workload: Workload): Requirement |
     nodesWithin(graph, workload, workload.nodeLimits)?.length;
   return isKnown ? undefined : requirement;
 }
+
+/** Those on a node that the workload's pods may use. */
+export const volumesInReach = (graph: Graph, workload: Workload, volumes: readonly Volume[]): Volume[] =>
+  volumes.filter(({ nodeLimit }) => {
+    const limits = [...workload.nodeLimits, ...(nodeLimit ? [nodeLimit] : [])];
+    return canBeMet(limits) && nodesWithin(graph, workload, limits)?.length !== 0;
+  });

@@ -11,6 +11,7 @@ import { attachesToOneNode } from "../storage/backend";
 import { HOSTNAME } from "../kubernetes/nodes";
 import { distinctBy } from "../source/collections";
 import { counts, constraintsOf, type Constraint, type Disk } from "./constraints";
+import { volumesInReach } from "./limits";
 
 /** A workload, and how many pods it asks for. */
 export interface Member {
@@ -36,7 +37,7 @@ const MOST_MEMBERS = 6;
 export function problemAround(graph: Graph, asked: readonly Workload[], withAttachedDisks = false): Problem {
   const ownConstraints = (workload: Workload) => [
     ...constraintsOf(graph, workload),
-    ...(withAttachedDisks ? attachedDisksOf(graph, workload) : []),
+    ...(withAttachedDisks && (asked.includes(workload) || !workload.isBatch) ? attachedDisksOf(graph, workload) : []),
   ];
   const workloads = [...new Set(asked)];
   const constraints: Constraint[] = [];
@@ -52,7 +53,7 @@ export function problemAround(graph: Graph, asked: readonly Workload[], withAtta
     }
   }
   const members = workloads.map((workload) => memberOf(graph, workload));
-  return among({ members, constraints: withoutUnevenPools(constraints, members) }, members);
+  return among({ members, constraints: withoutUnevenPools(graph, constraints, members) }, members);
 }
 
 function memberOf(graph: Graph, workload: Workload): Member {
@@ -136,7 +137,11 @@ function attachedDisksOf(graph: Graph, workload: Workload): Disk[] {
  * A claim takes the first free volume on its node, which is right only if the claims that compete can all take the same ones.
  * Otherwise, and where there are too few in all, which is a matter of binding, the pool only limits the nodes.
  */
-function withoutUnevenPools(constraints: readonly Constraint[], members: readonly Member[]): Constraint[] {
+function withoutUnevenPools(
+  graph: Graph,
+  constraints: readonly Constraint[],
+  members: readonly Member[],
+): Constraint[] {
   const disks = constraints.filter((one) => one.kind === "disk");
   const copiesOf = ({ owner }: Claim) => members.find(({ workload }) => workload === owner)?.most ?? 1;
   return constraints.map((one) => {
@@ -146,7 +151,12 @@ function withoutUnevenPools(constraints: readonly Constraint[], members: readonl
       other.pool?.some((volume) => pool.includes(volume)),
     );
     const isEven = rivals.every((other) => other.pool?.length === pool.length);
-    if (isEven && rivals.reduce((sum, other) => sum + copiesOf(other.claim), 0) <= pool.length) return one;
+    if (
+      isEven &&
+      rivals.reduce((sum, other) => sum + copiesOf(other.claim), 0) <=
+        (claim.owner ? volumesInReach(graph, workload, pool) : pool).length
+    )
+      return one;
     if (!claim.owner) return { ...one, pool: undefined, bindsEarly: false };
     return {
       kind: "limit",
@@ -157,3 +167,18 @@ function withoutUnevenPools(constraints: readonly Constraint[], members: readonl
     };
   });
 }
+
+export const withPods = (problem: Problem, workload: Workload, most: number): Problem => ({
+  ...problem,
+  members: problem.members.map((one) =>
+    one.workload === workload ? { ...one, most, least: Math.min(one.least, most) } : one,
+  ),
+});
+
+export const without = (problem: Problem, workload: Workload): Problem =>
+  certainPartOf(
+    among(
+      problem,
+      problem.members.filter((one) => one.workload !== workload),
+    ),
+  );

@@ -3,7 +3,7 @@ import { isHostKey, narrowRequirementIn } from "../kubernetes/nodes";
 import { repellingTaintOf } from "../kubernetes/taints";
 import { memoized, addTo, distinctBy } from "../source/collections";
 import { counts, limitsOwnPods, type Constraint } from "./constraints";
-import { diskFor, filterOf, type Filter, type Pod, type State } from "./filters";
+import { disksFor, filterOf, type Filter, type Pod, type State } from "./filters";
 import { anyNodesFor, limitsIn, wideKeysIn, type Node, type Nodes, type Traits } from "./nodes";
 import type { Member, Problem } from "./problem";
 
@@ -92,14 +92,8 @@ export class Scheduler {
   }
 
   with(state: State, { workload }: Pod, node: Node): State {
-    let { disks } = state;
-    const own = this.problem.constraints.flatMap((one) => {
-      const disk =
-        one.kind === "disk" && one.workload === workload && diskFor(one, node, { ...state, disks }, this.problem);
-      if (disk && !disks.includes(disk)) disks = [...disks, disk];
-      return disk || [];
-    });
-    return { pods: [...state.pods, { workload, node, disks: own }], disks };
+    const disks = [...disksFor({ workload }, node, state, this.problem).values()];
+    return { pods: [...state.pods, { workload, node, disks }], disks: [...new Set([...state.disks, ...disks])] };
   }
 
   /** Equal for states that differ only by nodes that are alike. */

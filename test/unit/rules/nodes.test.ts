@@ -126,7 +126,7 @@ describe("a follower", () => {
     db(1),
     k.claim("data"),
   ]);
-  gives(["error placement-conflict", "warning placement-conflict"], "with two faults at once", [
+  gives("error placement-conflict", "with two faults in one term", [
     web(1, { ...k.affinity({ podAffinity: k.term(DB), podAntiAffinity: k.term(DB) }), ...k.onHost("a") }),
     db(1, k.onHost("b")),
   ]);
@@ -134,7 +134,12 @@ describe("a follower", () => {
     web(1, k.affinity({ podAffinity: k.term(both), podAntiAffinity: k.term(DB) })),
     db(1, k.near(both)),
   ]);
-  gives("info placement-conflict", "that is a DaemonSet", [k.daemonSet("agent", { pod: k.near(DB) }), db(1)], nodes(3));
+  gives(
+    "warning placement-conflict",
+    "that is a DaemonSet",
+    [k.daemonSet("agent", { pod: k.near(DB) }), db(1)],
+    nodes(3),
+  );
   gives("info placement-conflict", "of a volume that another may make", [
     web(1, k.onHost("a"), DATA),
     db(1, {}, DATA),

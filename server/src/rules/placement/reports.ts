@@ -1,9 +1,8 @@
 import { Workload } from "../../kubernetes/workload";
-import { problemAround, type Problem } from "../../scheduling/problem";
+import { withPods, problemAround, type Problem } from "../../scheduling/problem";
 import type { StuckPod } from "../../scheduling/stuck";
 import { wideKeysIn, type Nodes } from "../../scheduling/nodes";
 import { mayPart, Graph } from "../../graph/graph";
-import { compareObjects } from "../../index/object-index";
 import { podCountOf } from "../../graph/pods";
 import { capitalised, countOf, listed } from "../../source/wording";
 import { stopBeforeStart } from "../../fixes/stop-before-start";
@@ -12,7 +11,7 @@ import type { Requirement } from "../../kubernetes/selector";
 import { domainNoun, isHostKey } from "../../kubernetes/nodes";
 import { hasNoProvisioner } from "../../storage/volumes";
 import { backendOf } from "../../storage/backend";
-import { canFit } from "../../scheduling/conflicts";
+import { blamedAmong, canFit } from "../../scheduling/conflicts";
 import { IN_TURN, cause, note, ONE_NAMESPACE, removedStrategy, runs, scaling } from "../notes";
 import type { Report, Check, Note } from "../rule";
 import { counts, limitsOwnPods, type Constraint } from "../../scheduling/constraints";
@@ -59,17 +58,6 @@ const ruleOfStuck = (stuck: StuckPod, nodes: Nodes | undefined): PlacementRule =
 const isOfEarlyZone = (graph: Graph, { workload, constraints }: StuckPod) =>
   constraints.some((one) => one.kind === "disk" && one.bindsEarly && !one.pool) &&
   [...(zonalImmediateBinding.check.workload?.(graph, workload) ?? [])].length > 0;
-
-/** The one that is likeliest to be the mistake: a term before a selection, and a selection before storage. */
-function blamedAmong({ constraints }: Pick<Problem, "constraints">): Constraint | undefined {
-  const isAlone = constraints.every(({ workload }) => workload === constraints[0]?.workload);
-  const rankOf = (one: Constraint) => {
-    if (limitsOwnPods(one) && (isAlone || one.kind === "spread")) return 0;
-    if (one.kind === "limit") return one.claim ? 4 : 3;
-    return { affinity: 1, "anti-affinity": 2, spread: 2, disk: 5, taints: 6 }[one.kind];
-  };
-  return constraints.toSorted((a, b) => rankOf(a) - rankOf(b) || compareObjects(b.workload, a.workload))[0];
-}
 
 function reportOf(graph: Graph, subject: Workload, conflict: Conflict): Report {
   const { members, constraints, surge, holdsAnywhere } = conflict;
@@ -136,11 +124,6 @@ const placeOf = (constraint: Constraint | undefined) =>
   constraint.terms.some(({ selector }) => selector?.written === constraint.contradiction)
     ? (constraint.contradiction ?? constraint.at)
     : constraint?.at;
-
-const withPods = (problem: Problem, workload: Workload | undefined, most: number): Problem => ({
-  ...problem,
-  members: problem.members.map((one) => (!workload || one.workload === workload ? { ...one, most } : one)),
-});
 
 /** Whether it shows at the first apply on any cluster. One that needs a second node or zone, or more pods, does not. */
 function isCertain(graph: Graph, conflict: Conflict): boolean {
@@ -209,7 +192,10 @@ function reportOfStuck(graph: Graph, subject: Workload, stuck: StuckPod, nodes: 
     message: [
       `${isSurge ? `The extra pod of a rollout of ${workload.title}` : `A pod of ${workload.title}`} will stay Pending ${condition}.`,
       ...accountOf(graph, constraints, workloads, [], nodes),
-      adviceOf([...(blamed ? [remedyOf(blamed)] : []), "give them all the same nodes"]),
+      adviceOf([
+        ...(blamed ? [remedyOf(blamed)] : []),
+        ...(has(stuck, "affinity") ? ["allow them all the same nodes"] : []),
+      ]),
     ].join(" "),
     prediction: { faults: reasons.flatMap(faultsOf), others: [workload], isInRollout: isSurge },
     notes: [

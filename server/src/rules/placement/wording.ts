@@ -10,8 +10,7 @@ import type { Fault } from "../../kubernetes/faults";
 /** What a constraint does, after its workload's name. `others` are the workloads that it may be about. */
 export function phraseOf(constraint: Constraint, others: readonly Workload[], nodes: Nodes | undefined): string {
   const { workload } = constraint;
-  const titles = (workloads: readonly Workload[], word = "and") =>
-    workloads.map(({ title }) => title).join(` ${word} `);
+  const titles = (workloads: readonly Workload[]) => workloads.map(({ title }) => title).join(" or ");
   switch (constraint.kind) {
     case "taints": {
       const key = taintOf(workload, nodes)?.get("key")?.text;
@@ -38,7 +37,9 @@ export function phraseOf(constraint: Constraint, others: readonly Workload[], no
         return `needs one pod that has ${selectors.join(" and ")}, and none can`;
       if (contradiction) return `must share a ${noun} with pods that its podAntiAffinity forbids it to`;
       if (leaders.length === 0) return `keeps its pods in one ${noun} with podAffinity`;
-      return `must share a ${noun} with ${titles(leaders, "or")}${mayStartAlone ? "" : ", which must run first"}`;
+      return mayStartAlone
+        ? `must share a ${noun} with ${titles(leaders)}`
+        : `needs a ${noun} where ${titles(leaders)} runs already`;
     }
     case "anti-affinity": {
       const noun = domainNoun(constraint.key);
