@@ -58,16 +58,17 @@ export const placementFaultsOf = query((graph, workload: Workload): PlacementFau
 
   const hasSurge = needsExtraPod(workload, rest.members[0]?.most ?? 0) && own.some(limitsOwnPods);
   const rollout = hasSurge && canFit(rest, { nodes }) ? conflictOn(rest, { nodes, surge: workload }) : undefined;
-  const isAlone = rest.members.length === 1 && own.every(({ kind }) => kind !== "disk" && kind !== "affinity");
+  const isAlone = problem.members.length === 1 && own.every(({ kind }) => kind !== "disk" && kind !== "affinity");
   const isWanted = (pod: StuckPod) =>
     pod.constraints.some((one) => isOwn(one) && one.kind !== "taints") &&
+    problem.members.some((member) => member.workload === pod.workload && rest.members.includes(member)) &&
     !(pod.isSurge && canFit(rest, { nodes, surge: pod.workload }) === false);
-  return {
-    conflicts: [],
-    rollout,
-    stuck: isAlone ? undefined : stuckPodIn(withKnownZones(rest, nodes), nodes, isWanted),
-    nodes,
-  };
+  const stuckAmong = (isVictim: (pod: StuckPod) => boolean) =>
+    stuckPodIn(withKnownZones(problem, nodes), nodes, (pod) => isVictim(pod) && isWanted(pod));
+  const ofOthers = () =>
+    own.some(({ kind }) => kind === "anti-affinity") ? stuckAmong((pod) => pod.workload !== workload) : undefined;
+  const stuck = isAlone ? undefined : (stuckAmong((pod) => pod.workload === workload) ?? ofOthers());
+  return { conflicts: [], rollout, stuck, nodes };
 });
 
 /** The workload that is blamed keeps as many pods as fit. */
