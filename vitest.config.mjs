@@ -10,17 +10,19 @@ const MINUTE = 60_000;
 // By default one core is left free, which halves the speed of a two-core runner.
 const maxWorkers = availableParallelism();
 
-/** As esbuild's `binary` loader does. */
-const wasmAsBytes = {
-  name: "wasm-as-bytes",
+/** As esbuild's `binary` and `text` loaders do. */
+const assets = {
+  name: "assets",
   enforce: "pre",
-  load: (id) =>
-    id.endsWith(".wasm") ? `export default Buffer.from("${readFileSync(id, "base64")}", "base64")` : undefined,
+  load(id) {
+    if (id.endsWith(".sh")) return `export default ${JSON.stringify(readFileSync(id, "utf8"))}`;
+    return id.endsWith(".wasm") ? `export default Buffer.from("${readFileSync(id, "base64")}", "base64")` : undefined;
+  },
 };
 
 // The limits are there to end a hang, and not to time anything: even a clean-up can be slow on a busy disk.
 const project = (name, folders, options) => ({
-  plugins: [wasmAsBytes],
+  plugins: [assets],
   test: {
     server: { deps: { inline: [/\.wasm$/] } },
     name,

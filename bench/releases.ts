@@ -32,7 +32,7 @@ export function measureReleases(scratch, folder, chart, rounds) {
 
   const waiting = { resultOf: () => undefined, run: () => new Promise(() => undefined) };
   const { pending } = new Service(disk, { roots: [root], home: root, configPath: config, helm: waiting }).finish()
-    .revision.plan;
+    .revision.buildSet;
   const jobs = pending.flatMap(({ output }) => output.pending);
   mkdirSync(join(scratch, "values"));
   const commands = jobs.map(({ name, namespace, values }, index) => {

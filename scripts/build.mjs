@@ -1,21 +1,9 @@
 import { build } from "esbuild";
-import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const common = { absWorkingDir: root, bundle: true, logLevel: "warning" };
 const forNode = { ...common, platform: "node", target: "node20" };
-
-/** On Node 20 an object that starts with a spread gets a shape of its own, which slows every use of js-yaml's state. */
-const oneParserShape = {
-  name: "one-parser-shape",
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /js-yaml\.mjs$/ }, async ({ path }) => {
-      const [text, spread] = [await readFile(path, "utf8"), "...DEFAULT_PARSER_OPTIONS,"];
-      if (!text.includes(spread)) throw new Error("js-yaml has changed: measure whether this plugin is still needed");
-      return { contents: text.replace(spread, `__proto__: Object.prototype, ${spread}`) };
-    }),
-};
 
 await Promise.all([
   build({
@@ -23,8 +11,7 @@ await Promise.all([
     entryPoints: ["server/src/cli/main.ts"],
     outfile: "dist/claimcheck.js",
     banner: { js: "#!/usr/bin/env node" },
-    plugins: [oneParserShape],
-    loader: { ".wasm": "binary" },
+    loader: { ".wasm": "binary", ".sh": "text" },
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,

@@ -54,7 +54,7 @@ try {
   const root = join(scratch, "repository");
   cpSync(source, root, { recursive: true });
   spawnSync("chmod", ["-R", "u+w", root]);
-  const { builds } = new Service(disk, { roots: [root], home: root }).finish().revision.plan;
+  const { builds } = new Service(disk, { roots: [root], home: root }).finish().revision.buildSet;
   const counts = { agree: 0, differ: 0, refused: 0, remote: 0, objects: 0, fields: 0, unknown: 0 };
   for (const build of builds.filter(({ recipe }) => recipe.renderer.type === "flux")) {
     if (build.partial || build.output.skipped.some(({ cause }) => cause === "remote-resource")) {

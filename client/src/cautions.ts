@@ -33,7 +33,8 @@ export async function withCautions<R>(
   type: string | MessageSignature,
   answer: Promise<R>,
 ): Promise<R> {
-  const [method, result] = [typeof type === "string" ? type : type.method, await answer];
+  const method = typeof type === "string" ? type : type.method;
+  const result = await answer;
   if (method === CodeActionRequest.method && Array.isArray(result))
     for (const action of result) if (CodeAction.is(action)) askFirst(action);
   const renaming = method === RenameRequest.method ? (result as WorkspaceEdit | null) : null;

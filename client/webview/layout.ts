@@ -50,7 +50,8 @@ export function layOut({ nodes, edges }: Part, boxHeight: number) {
     return { node, left: x - BOX_WIDTH / 2, top: y - boxHeight / 2 };
   });
   const lines = edges.map((edge) => {
-    const [from, to] = [at(graph.node(edge.from)), at(graph.node(edge.to))];
+    const from = at(graph.node(edge.from));
+    const to = at(graph.node(edge.to));
     // Of the points on the way, every second one is the lane that the line takes through a column it skips.
     const lanes = (graph.edge(edge.from, edge.to).points ?? []).slice(1, -1).filter((_, index) => index % 2 === 1);
     return { ...edge, path: pathThrough([from, ...lanes.map(at), to]) };

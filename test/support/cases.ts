@@ -1,9 +1,20 @@
 import { expect, test } from "vitest";
 import { analyse } from "./analysis";
 
-/** Defines a test that these files give exactly these findings, each as `severity rule`. */
+const OF_PLACEMENT = ["placement-conflict", "not-enough-nodes", "anti-affinity-rollout"];
+
+function verdictOf({ severity, rule, occurrences: [{ prediction }] }) {
+  const faults = [...new Set(prediction.faults)].sort();
+  const cause = [...faults, ...(prediction.isInRollout ? ["rollout"] : [])].join(" ");
+  return `${severity} ${rule}${OF_PLACEMENT.includes(rule) ? `: ${cause}` : ""}`;
+}
+
+/** Defines a test that these files give exactly these findings, each as `severity rule`. One of placement has its cause too. */
 export function gives(verdicts, name, files, context = {}) {
-  test(name, () => expect(analyse(files, context)).toMatchObject({ verdicts: [verdicts].flat(), skipped: [] }));
+  test(name, () => {
+    const { findings, skipped } = analyse(files, context);
+    expect({ verdicts: findings.map(verdictOf), skipped }).toEqual({ verdicts: [verdicts].flat(), skipped: [] });
+  });
 }
 
 export const quiet = (name, files, context = {}) => gives([], `quiet: ${name}`, files, context);

@@ -61,7 +61,7 @@ export async function incrementalEqualsFresh(sequences, parameters, { initial = 
       expect(kept).toEqual(fresh);
       seen.findings += fresh.findings.length;
       seen.fates += fresh.fates.length;
-      for (const { recipe } of service.revision.plan.builds) seen.tools.add(recipe.delivery.tool);
+      for (const { recipe } of service.revision.buildSet.builds) seen.tools.add(recipe.delivery.tool);
     }
   });
   await fc.assert(property, parameters);

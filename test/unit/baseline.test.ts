@@ -18,7 +18,7 @@ test.each([
   ["and not a copy of it", { "prod/api/app.yaml": FAULTY, "dev/api/app.yaml": FAULTY }, ["dev/api/app.yaml"]],
   ["in the likelier of two new files", { "a/new.yaml": FAULTY, "prod/v2/app.yaml": FAULTY }, ["a/new.yaml"]],
   [
-    "and no other once it is mended",
+    "and no other once it is fixed",
     { "prod/api/app.yaml": [deployment("api", {})], "dev/api/app.yaml": FAULTY },
     ["dev/api/app.yaml"],
   ],

@@ -31,18 +31,18 @@ const UNSCHEDULED = [observed("start", "2 node(s) didn't match pod anti-affinity
 const TWICE = [observed("start", "Multi-Attach error", 'FailedMount: claim "data" is not bound')];
 const STALLED = [...RAN, observed("rollout", "Multi-Attach error")];
 
-const START = { rule: "rwo-multi-replica", severity: "warning", message: "Pods will be stuck.", object: WEB };
-const ROLLOUT = { ...START, rule: "rwo-rolling-update", message: "The rollout will stall." };
+const START = { severity: "warning", object: WEB, others: [], faults: ["multi-attach"], isInRollout: false };
+const ROLLOUT = { ...START, isInRollout: true };
 
 test.each([
   ["the same object and cause", START, [STUCK], ["named"], "true"],
   ["a namesake in another namespace", { ...START, object: RIVAL }, [STUCK], ["missed"], "false"],
-  ["another cause, which comes later", { ...START, rule: "not-enough-nodes" }, [STUCK], ["missed"], "false"],
+  ["another cause, which comes later", { ...START, faults: ["anti-affinity"] }, [STUCK], ["missed"], "false"],
   ["another cause, which comes first", START, [UNSCHEDULED], ["missed"], "untried"],
-  ["a pod's second obstacle", { ...START, rule: "node-name-late-binding" }, [TWICE], ["missed", "named"], "true"],
+  ["a pod's second obstacle", { ...START, faults: ["no-consumer"] }, [TWICE], ["missed", "named"], "true"],
   [
     "a second obstacle, which excuses nothing",
-    { ...START, rule: "not-enough-nodes" },
+    { ...START, faults: ["anti-affinity"] },
     [TWICE],
     ["missed", "missed"],
     "false",
@@ -51,23 +51,18 @@ test.each([
   ["a rollout that stalls", ROLLOUT, [STALLED], ["named"], "true"],
   ["pods that run until a rollout", START, [STALLED], ["named"], "false"],
   ["no failure", START, [RAN], [], "false"],
-  ["a warning that a second run bears out", START, [RAN, STUCK], [], "true"],
-  ["an error that only a second run bears out", { ...START, severity: "error" }, [RAN, STUCK], [], "false"],
-  [
-    "an info with its condition",
-    { ...START, severity: "info", message: "Unless it is shared." },
-    [STUCK],
-    ["info"],
-    "true",
-  ],
-  ["an info without one", { ...START, severity: "info" }, [STUCK], ["missed"], "true"],
+  ["a warning that a second run confirms", START, [RAN, STUCK], [], "true"],
+  ["an error that only a second run confirms", { ...START, severity: "error" }, [RAN, STUCK], [], "false"],
+  ["an info", { ...START, severity: "info" }, [STUCK], ["info"], "true"],
+  ["an info that does not come true", { ...START, severity: "info" }, [RAN], [], "false"],
+  ["another object that it names", { ...START, object: RIVAL, others: [WEB] }, [STUCK], ["named"], "true"],
 ])("the comparison: %s", (_, prediction, runs, namings, truth) => {
   const { failures, predictions } = compare([prediction], runs, relations);
   expect(failures.map(({ verdict }) => verdict)).toEqual(namings);
   expect(predictions[0].verdict).toBe(truth);
 });
 
-test("under Recreate, pods that are stuck after a rollout bear out what is said of running pods", () => {
+test("under Recreate, pods that are stuck after a rollout confirm what is said of running pods", () => {
   const web = workload("Deployment", "web", podSpec(["data"]), { strategy: { type: "Recreate" } });
   const recreating = new Relations([claim("data"), web].map((one) => inNamespace("shop", one)));
   expect(compare([START], [STALLED], recreating).predictions[0].verdict).toBe("true");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planFiles, planMove } from "../../server/src/procedures/move/plan";
+import { planFiles, planMove } from "../../server/src/procedures/move/procedure";
 import { withConsequences } from "../../server/src/procedures/move/trial";
 import { analyse, ROOT } from "../support/analysis";
 import * as k from "../support/objects";

@@ -46,7 +46,7 @@ describe("the states of a script", () => {
     TWO.replace("apply", "create"),
   ])("a harmless command raises nothing (%#)", (command) => expect(shown(run(DATA, ONE, command))).toEqual([]));
 
-  test("a fault counts once, however many states have it and whatever mends it later", () => {
+  test("a fault counts once, however many states have it and whatever fixes it later", () => {
     const analysis = run(DATA, TWO, "sleep 1", apply(claim("other")), "sleep 1", ONE, "kubectl delete deploy web");
     expect(shown(analysis)).toEqual(["rwo-multi-replica at replicas: 2"]);
     expect(analysis.findings[0].message).not.toContain("run.sh");
@@ -102,7 +102,7 @@ test("a pause judges again only what has to do with the commands before it", () 
   const scale = (count) => `kubectl scale deploy web-3 --replicas=${count}\nsleep 1`;
   const analysis = run(...apps, scale(2), scale(1));
   expect(shown(analysis)).toEqual(["rwo-multi-replica at --replicas=2"]);
-  expect(analysis.service.revision.plan.builds.flatMap(({ objects }) => objects)).toHaveLength(60 + 2 + 60);
+  expect(analysis.service.revision.buildSet.builds.flatMap(({ objects }) => objects)).toHaveLength(60 + 2 + 60);
 });
 
 describe("coverage", () => {

@@ -6,7 +6,7 @@ import { otherCheckoutOf, type Pin } from "../files/other-checkouts";
 import { skippedAt, type SkipCause, type Skipped } from "../files/skipped";
 import type { RenderedBuild } from "./build";
 import type { Checkout } from "./checkout";
-import type { Plan } from "./plan";
+import type { BuildSet } from "./build-set";
 import { describeRemote, folderOfRemote, refusalOfRemote, type RemoteRequest } from "./remote";
 
 /** What became of a source that may not be the working tree. */
@@ -32,7 +32,7 @@ export const awaitsFetch = ({ state, request }: CheckoutUse): boolean =>
 
 /** For a path in another checkout: the line of the user's own that leads there, and the place in words. */
 export function namerOf(
-  plan: Plan,
+  buildSet: BuildSet,
   path: string,
   line: number | undefined,
   build?: RenderedBuild,
@@ -40,8 +40,8 @@ export function namerOf(
   const root = otherCheckoutOf(path);
   if (root === undefined) return undefined;
   const near = new Set(build ? [build.id] : []);
-  for (const id of near) for (const parent of plan.parents.get(id) ?? []) near.add(parent);
-  const others = plan.builds.filter(({ checkoutUses }) => checkoutUses.length > 0);
+  for (const id of near) for (const parent of buildSet.parents.get(id) ?? []) near.add(parent);
+  const others = buildSet.builds.filter(({ checkoutUses }) => checkoutUses.length > 0);
   const builds = [build ?? [], others.filter(({ id }) => near.has(id)), others].flat();
   const uses = new Set(builds.flatMap(({ checkoutUses }) => checkoutUses));
   // A checkout may be named in another, and in itself.
@@ -65,14 +65,14 @@ function describePlace({ request, ref = "" }: CheckoutUse, file: string, line: n
 }
 
 /** The same for a value. No fix may edit the line in its place. */
-export function namerOfOrigin(plan: Plan, origin: Origin, build?: RenderedBuild): ReturnType<typeof namerOf> {
+export function namerOfOrigin(buildSet: BuildSet, origin: Origin, build?: RenderedBuild): ReturnType<typeof namerOf> {
   if (otherCheckoutOf(fileOf(origin)) === undefined) return undefined;
-  const namer = namerOf(plan, fileOf(origin), origin.document.source.positionAt(origin.keyStart).line + 1, build);
+  const namer = namerOf(buildSet, fileOf(origin), origin.document.source.positionAt(origin.keyStart).line + 1, build);
   return namer && { ...namer, at: { ...namer.at, indirect: true, standsFor: `${namer.where} ${origin.start}` } };
 }
 
 /** A skipped part, on a line that the user can open. */
-export function outsideCheckouts(plan: Plan, skipped: Skipped, build?: RenderedBuild): Skipped {
-  const namer = namerOf(plan, skipped.file, skipped.line, build);
+export function outsideCheckouts(buildSet: BuildSet, skipped: Skipped, build?: RenderedBuild): Skipped {
+  const namer = namerOf(buildSet, skipped.file, skipped.line, build);
   return namer ? { ...skipped, ...skippedAt(namer.at, skipped.cause, `${skipped.reason} (${namer.where})`) } : skipped;
 }

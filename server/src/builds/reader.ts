@@ -162,6 +162,7 @@ export function isSameInput(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (a instanceof Value || b instanceof Value) return a instanceof Value && b instanceof Value && isSameWriting(a, b);
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
-  const [ours, theirs] = [Object.entries(a), new Map(Object.entries(b))];
+  const ours = Object.entries(a);
+  const theirs = new Map(Object.entries(b));
   return ours.length === theirs.size && ours.every(([key, part]) => isSameInput(part, theirs.get(key)));
 }

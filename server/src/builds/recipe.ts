@@ -1,4 +1,4 @@
-import type { Inlet } from "../source/origin";
+import type { ValuesLocation } from "../source/origin";
 import type { Value } from "../source/value";
 import type { Resource } from "../files/manifest-file";
 import type { SkipCause, Skipped } from "../files/skipped";
@@ -94,7 +94,7 @@ export interface HelmRenderer {
   /** On top of the chart's own. The last one wins. */
   readonly values: readonly ValuesSource[];
   /** Where to write a value that none of them has, if not in the last. */
-  readonly home?: Inlet;
+  readonly home?: ValuesLocation;
   /** What names the chart. It stands for whatever lies in files that the user cannot open. */
   readonly at?: Value;
   /** The object that defines the release. */

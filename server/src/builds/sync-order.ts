@@ -23,11 +23,13 @@ export function turnOf(object: KubeObject): Turn | undefined {
   const { tool } = deliveryOf(object);
   if (tool === "flux") return undefined;
   // Where nothing in sight applies the manifests, Argo CD's annotations show that it does.
-  const [readsArgo, readsHelm] = [tool === "argo" || tool === "kubectl", tool !== "kubectl"];
+  const readsArgo = tool === "argo" || tool === "kubectl";
+  const readsHelm = tool !== "kubectl";
   const annotation = (argo: string, helm: string) =>
     (readsArgo ? object.annotation(`${ARGO}/${argo}`) : undefined) ??
     (readsHelm ? object.annotation(`helm.sh/${helm}`) : undefined);
-  const [hook, weight] = [annotation("hook", "hook"), annotation("sync-wave", "hook-weight")];
+  const hook = annotation("hook", "hook");
+  const weight = annotation("sync-wave", "hook-weight");
   const events = wordsOf(hook).map((word) => (tool === "argo" ? word.replace("-upgrade", "-install") : word));
   const phases = [["PreSync", "pre-install"], ["Sync"], ["PostSync", "post-install"]];
   const phase = hook ? phases.findIndex((names) => names.some((name) => events.includes(name))) - 1 : 0;

@@ -3,8 +3,8 @@ import { compareText } from "../files/paths";
 import type { RenderedBuild } from "../builds/build";
 import type { HelmJob } from "../builds/helm/helm";
 import { gapToShow } from "./causes/other-checkouts";
-import { ACTIONS, type Fate } from "./claims/fate";
-import { Fates } from "./claims/fates";
+import { ACTIONS, type ClaimChange } from "./claims/claim-change";
+import { ClaimChanges } from "./claims/claim-changes";
 import { Removals } from "./delivery/removals";
 import { editOf, type Edit } from "./delivery/updates";
 import { Comparison } from "./matching/comparison";
@@ -39,7 +39,7 @@ export class Change extends Comparison {
     .map((pair) => editOf(this, pair));
 
   /** Each claim that does not stay as it is, the most dangerous first. */
-  readonly fates: readonly Fate[] = new Fates(this, this.#removals, this.edits)
+  readonly claimChanges: readonly ClaimChange[] = new ClaimChanges(this, this.#removals, this.edits)
     .all()
     .sort(
       (a, b) =>
@@ -49,13 +49,13 @@ export class Change extends Comparison {
     );
 
   /** The workloads that live on while their claim leaves the manifests. */
-  readonly drops: readonly Drop[] = dropsAmong(this, this.fates);
+  readonly drops: readonly Drop[] = dropsAmong(this, this.claimChanges);
 
-  readonly #losses = lostMountsOf(this, this.fates).filter(
+  readonly #losses = lostMountsOf(this, this.claimChanges).filter(
     ({ workloads, old }) =>
       !this.drops.some(
-        ({ fate, workload }) =>
-          workload === workloads.after && (fate.claim === old.claim || fate.name === old.claimName),
+        ({ claimChange, workload }) =>
+          workload === workloads.after && (claimChange.claim === old.claim || claimChange.name === old.claimName),
       ),
   );
 
@@ -99,17 +99,17 @@ export class Change extends Comparison {
     const ofParts = gapsInUnreadParts(this, this.#removals);
     return (this.#gaps = [
       ...ofParts,
-      ...gapsInReplacements(this, this.fates).filter(({ unit }) => ofParts.every((gap) => gap.unit !== unit)),
+      ...gapsInReplacements(this, this.claimChanges).filter(({ unit }) => ofParts.every((gap) => gap.unit !== unit)),
       ...gapsInObscuredObjects(this),
       ...unseenChangesIn(this),
       ...gapsInMounts(this, mountDoubtsOf(this, this.#losses, this.#restarts)),
       ...gapsInNamespaces(this, this.#removals),
-      ...gapsInFields(this, this.edits, this.fates),
+      ...gapsInFields(this, this.edits, this.claimChanges),
       ...gapsInUnknownResources(this, this.#removals),
-      ...gapsInHiddenValues(this, this.#removals, this.fates),
+      ...gapsInHiddenValues(this, this.#removals, this.claimChanges),
       ...gapsUnderServedApis(this, this.#chartsThatAsk),
       ...gapsInFiles(this),
-      ...gapsInPipelines(this, this.fates),
+      ...gapsInPipelines(this, this.claimChanges),
     ].map((gap) => gapToShow(this, gap)));
   }
 }

@@ -9,13 +9,16 @@ import { StorageObject } from "../kubernetes/storage";
 import type { RenderedBuild } from "../builds/build";
 import { RELEASE_NAMESPACE, type HelmJob } from "../builds/helm/helm";
 import { canonicalDigestOf } from "../builds/inputs";
-import type { Plan } from "../builds/plan";
+import type { BuildSet } from "../builds/build-set";
 import { isOwnerKind } from "../builds/sources";
 import { viewpointOf } from "../graph/graph";
-import type { Change } from "./change";
+import type { ClaimChange } from "./claims/claim-change";
+import type { Edit } from "./delivery/updates";
 import type { Removals } from "./delivery/removals";
 import type { Comparison } from "./matching/comparison";
 import type { Unit } from "./matching/units";
+import type { LostMount } from "./mounts/lost-mounts";
+import type { Restart } from "./mounts/restarts";
 import { deletedBuilds } from "./unread/parts";
 
 // A plan's cost follows the change: a release that helm would render the same on both sides is rendered only if it helps to judge
@@ -27,7 +30,7 @@ const mayPrint = ({ output }: RenderedBuild, isWanted: (kind: string) => boolean
   output.renderings?.some(({ kinds }) => kinds.some(isWanted)) ?? false;
 
 /** The builds that wait for helm, and may define others. Until they are rendered, not all builds are known. */
-export const pendingOwnersIn = ({ pending }: Plan): RenderedBuild[] =>
+export const pendingOwnersIn = ({ pending }: BuildSet): RenderedBuild[] =>
   pending.filter((build) => !isSample(build) && mayPrint(build, isOwnerKind));
 
 /** The live builds of either revision that differ, or that are deleted. */
@@ -62,16 +65,24 @@ function inputsOf({ build, delivery }: Unit): string {
   ]);
 }
 
+/** What a change is known to do so far. */
+interface Effects {
+  readonly edits: readonly Edit[];
+  readonly claimChanges: readonly ClaimChange[];
+  readonly lostMounts: readonly LostMount[];
+  readonly restarts: readonly Restart[];
+}
+
 /** The builds that wait for helm, and that the verdict may rest on. It is asked again once those are rendered. */
-export function buildsToRender(change: Change, removals: Removals): RenderedBuild[] {
+export function buildsToRender(change: Comparison & Effects, removals: Removals): RenderedBuild[] {
   const { past, present, live, units } = change;
   const pending = new Set([
-    ...past.plan.pending.filter(({ id }) => live.before.isLive(id)),
-    ...present.plan.pending.filter(({ id }) => live.after.isLive(id)),
+    ...past.buildSet.pending.filter(({ id }) => live.before.isLive(id)),
+    ...present.buildSet.pending.filter(({ id }) => live.after.isLive(id)),
   ]);
   // What is not deployed is still listed, if it has claims.
-  const ids = new Set([...change.reachedBuilds, ...units.notDeployed].map(({ id }) => id));
-  const reached = [...past.plan.pending, ...present.plan.pending].filter(({ id }) => ids.has(id));
+  const ids = new Set([...reachedBuilds(change, removals), ...units.notDeployed].map(({ id }) => id));
+  const reached = [...past.buildSet.pending, ...present.buildSet.pending].filter(({ id }) => ids.has(id));
   if (reached.length > 0) return reached;
   const involved = involvedObjects(change);
   const sweeping = removals.namespacesAndDefinitions;
@@ -83,13 +94,20 @@ export function buildsToRender(change: Change, removals: Removals): RenderedBuil
 }
 
 /** One for each place where something happens to storage. */
-function involvedObjects({ fates, lostMounts, restarts, edits, gone, come }: Change): KubeObject[] {
+function involvedObjects({
+  claimChanges,
+  lostMounts,
+  restarts,
+  edits,
+  gone,
+  come,
+}: Comparison & Effects): KubeObject[] {
   const changed = edits.filter(({ before, after }) => !isSameValue(before.object.value, after.object.value));
   const differing = [...changed.flatMap(({ before, after }) => [before, after]), ...gone, ...come].map(
     ({ object }) => object,
   );
   const objects = [
-    ...fates.flatMap(({ holder, successor }) => [holder, successor ?? []].flat()),
+    ...claimChanges.flatMap(({ holder, successor }) => [holder, successor ?? []].flat()),
     ...lostMounts.flatMap(({ workloads }) => [workloads.before, workloads.after]),
     ...restarts.map(({ containers }) => containers.after.workload),
     ...changed.filter(({ refusals }) => refusals.length > 0).map(({ after }) => after.object),

@@ -6,8 +6,8 @@ import { keyOfApproval, type ApprovalEntry } from "../config/approvals";
 import { Config, CONFIG_NAME } from "../config/config";
 import { matchesClaim, matchesPath } from "../config/patterns";
 import type { Revision } from "../index/revision";
+import type { Site } from "../kubernetes/object";
 import type { ClaimId } from "./claims/stakes";
-import type { Gap } from "./unread/gap";
 
 /**
  * The configuration, as far as it may loosen the gate. A setting counts only if both revisions have it, so that a change cannot
@@ -45,7 +45,15 @@ export class GateSettings {
     );
   }
 
-  approvalOfGap({ file, namedIn = file, unit }: Gap): Approval | undefined {
+  approvalOfGap({
+    file,
+    namedIn = file,
+    unit,
+  }: {
+    file: string;
+    namedIn?: string;
+    unit?: { site: Site };
+  }): Approval | undefined {
     const paths = [file, namedIn];
     return [...paths, ...(unit ? [unit.site.folder] : [])]
       .flatMap((path) => this.approvalsAround(path))

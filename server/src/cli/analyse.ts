@@ -65,7 +65,9 @@ export class Analysis {
 export async function analyse(args: readonly string[], options: AnalysisOptions): Promise<Analysis> {
   const inputs = (args.length > 0 ? args : ["."]).map(classify);
   const pathsOf = (type: Input["type"]) => inputs.filter((input) => input.type === type).map(({ path }) => path);
-  const [folders, files, streams] = [pathsOf("folder"), pathsOf("file"), pathsOf("stream")];
+  const folders = pathsOf("folder");
+  const files = pathsOf("file");
+  const streams = pathsOf("stream");
   const rendered = options.before === undefined ? undefined : renderedFoldersOf(inputs, options.before);
   const surroundings = [
     ...new Set([...files.map(dirname), ...(options.readsRepository && !rendered ? folders : [])]),
@@ -73,7 +75,8 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
   const roots = outermost([...folders, ...surroundings]);
   const configPath = options.config === undefined ? undefined : classify(options.config).path;
 
-  const [helm, cache] = [new HelmProcess(helmCommand(), cacheFolder()), fromNative(cacheFolder())];
+  const helm = new HelmProcess(helmCommand(), cacheFolder());
+  const cache = fromNative(cacheFolder());
   // Two folders are compared as they stand, whatever repository they lie in.
   const checkouts = new Checkouts({ cache, mayRunGit: !rendered, since: options.since });
   const service = new Service(disk, {

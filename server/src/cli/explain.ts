@@ -17,7 +17,8 @@ export const explainCommand = new Command("explain")
 
 function explain(words: readonly string[]): void {
   const query = words.join(" ");
-  const [rule, state] = [RULES.find(({ id }) => id === query), STATES.find(({ id }) => id === query)];
+  const rule = RULES.find(({ id }) => id === query);
+  const state = STATES.find(({ id }) => id === query);
   if (rule) process.stdout.write(rulePage(rule));
   else console.log(state ? statePage(state) : words.length === 0 ? listing() : causesOf(query));
 }

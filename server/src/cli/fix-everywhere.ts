@@ -33,7 +33,9 @@ export async function fixEverywhere(analysis: Analysis, id: string, say: (line: 
   // Two findings whose fixes undo each other would otherwise take turns for ever.
   const goesBack = ({ source, newText }: FileEdit) => earlier.get(source.path)?.includes(newText);
 
-  let [open, applied, setbacks] = [stillOpen(), 0, 0];
+  let open = stillOpen();
+  let applied = 0;
+  let setbacks = 0;
   for (let width = open.length, [first] = open; first; [first] = open) {
     const isAlone = width === 1 || open.length === 1;
     const step = await (isAlone ? fixOne(service, first, id) : fixSeveral(service, open.slice(0, width), id));

@@ -3,7 +3,6 @@ import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
 import { withoutCredentials } from "../source/credentials";
 import { checkCommand } from "./check";
-import { tuneForOneRun } from "./engine";
 import { explainCommand } from "./explain";
 import { fetchCommand } from "./fetch";
 import { fixCommand } from "./fix";
@@ -41,8 +40,7 @@ const program = new Command("claimcheck")
   })
   .addHelpText("after", "\nExit codes: 0 nothing at or above --fail-on, 1 findings, 2 could not run.");
 
-for (const command of COMMANDS)
-  program.addCommand(command.copyInheritedSettings(program).hook("preAction", tuneForOneRun));
+for (const command of COMMANDS) program.addCommand(command.copyInheritedSettings(program));
 
 program
   .command("lsp")

@@ -4,7 +4,7 @@ import { relative } from "node:path/posix";
 import { fileOf } from "../source/origin";
 import type { Claim } from "../kubernetes/storage";
 import { printable } from "../editor/markdown";
-import { planFiles, planMove } from "../procedures/move/plan";
+import { planFiles, planMove } from "../procedures/move/procedure";
 import { AmbiguousClaim, CannotPlan, NamesNeeded, NoSuchClaim } from "../procedures/move/refusal";
 import type { MoveTarget } from "../procedures/move/request";
 import { withConsequences } from "../procedures/move/trial";

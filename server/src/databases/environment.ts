@@ -69,7 +69,8 @@ export class Environment {
   }
 
   private addSource(source: Value): void {
-    const [map, prefix] = [source.get("configMapRef"), source.get("prefix")];
+    const map = source.get("configMapRef");
+    const prefix = source.get("prefix");
     const name = (map ?? source.get("secretRef"))?.get("name");
     const entries = entriesOf(this.graph, this.container.workload, map ? "ConfigMap" : "Secret", name);
     if (!entries) this.#unread.push({ at: name ?? source, prefix: prefix?.string ?? "", overridden: new Set() });
@@ -79,7 +80,9 @@ export class Environment {
   }
 
   private addEntry(entry: Value): void {
-    const [name, value, from] = [entry.get("name"), entry.get("value"), entry.get("valueFrom")];
+    const name = entry.get("name");
+    const value = entry.get("value");
+    const from = entry.get("valueFrom");
     // A variable's name looks like a placeholder, so `isUnknown` does not tell here.
     if (name?.text === undefined || /[${]/.test(name.text)) {
       this.#unread.push({ at: entry, prefix: "", overridden: new Set() });

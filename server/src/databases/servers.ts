@@ -50,7 +50,8 @@ export function imageOf(graph: Graph, { workload, image }: Container): ServerIma
 
 export const serversOf = query((graph, workload: Workload): readonly Server[] =>
   containersOf(workload).flatMap((container) => {
-    const [image, imageValue] = [imageOf(graph, container), container.image];
+    const image = imageOf(graph, container);
+    const imageValue = container.image;
     if (!image || !imageValue || !container.runs(image.programs ?? [])) return [];
     const environment = new Environment(graph, container);
     const directory = dataDirectoryOf(graph, container, image, environment);

@@ -19,7 +19,8 @@ export function secondServerOf({ image, container }: Server): ServerImage["secon
 /** `data.doubt` is set where something that cannot be read could move its directory off the claim. */
 export function likelySingleWriterOf(graph: Graph, workload: Workload): SingleWriter | undefined {
   const writers = serversOf(graph, workload).flatMap((server) => {
-    const [{ likelyData: data }, secondServer] = [server, secondServerOf(server)];
+    const { likelyData: data } = server;
+    const secondServer = secondServerOf(server);
     return secondServer && data?.on === "claim" && data.isShared && data.place ? { server, data, secondServer } : [];
   });
   return writers.find(({ data }) => !data.doubt) ?? writers[0];

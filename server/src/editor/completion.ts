@@ -45,7 +45,8 @@ export function completionsAt(graph: Explorer, cursor: Cursor): Completions | un
   const source = cursor.offset < 0 ? undefined : graph.revision.files.current(cursor.path)?.source;
   if (!source) return undefined;
   const { line, character } = source.positionAt(cursor.offset);
-  const [before, after] = [source.line(line).slice(0, character), source.line(line).slice(character)];
+  const before = source.line(line).slice(0, character);
+  const after = source.line(line).slice(character);
   // Without the lookbehind, the search would start again at each character of a long word.
   const [typed = "", rest = ""] = [/(?<![\w./-])[\w./-]*$/.exec(before)?.[0], /^[\w./-]*/.exec(after)?.[0]];
   const span = { source, start: cursor.offset - typed.length, end: cursor.offset + rest.length };

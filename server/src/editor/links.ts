@@ -43,7 +43,8 @@ function sortOf(object: KubeObject): Sort | undefined {
 }
 
 function named(object: KubeObject): Declaration[] {
-  const [sort, at] = [sortOf(object), object.nameValue];
+  const sort = sortOf(object);
+  const at = object.nameValue;
   const owner = object instanceof Claim ? object.owner : undefined;
   return sort && at ? [{ sort, at, object: owner ?? object }] : [];
 }

@@ -18,8 +18,8 @@ export function objectsFrom(revision: Revision, path: string): KubeObject[] {
 }
 
 /** The builds that read a file. A chart's templates are left out, since what they print is placed only roughly. */
-export function buildsFrom({ plan }: Revision, path: string): RenderedBuild[] {
-  return plan.builds.filter((build) => build.files.has(path) && !build.isTemplate(path));
+export function buildsFrom({ buildSet }: Revision, path: string): RenderedBuild[] {
+  return buildSet.builds.filter((build) => build.files.has(path) && !build.isTemplate(path));
 }
 
 /** Where this file writes a value. The last good text of a half-typed document is out of date, and does not count. */

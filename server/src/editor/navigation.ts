@@ -77,11 +77,11 @@ export function linksTo(graph: Explorer, declarations: readonly Declaration[]): 
 }
 
 function overriddenLinksNaming(graph: Explorer, declarations: readonly Declaration[]): Link[] {
-  const { files, plan } = graph.revision;
+  const { files, buildSet } = graph.revision;
   const named = declarations.filter(({ sort }) => sort !== "pods");
   // A class or a volume serves any build, but the rest are named from the builds that hold them.
   const isShared = named.some(({ sort, object }) => sort === "class" || sort === "volume" || !object.site.build);
-  const builds = isShared ? plan.builds : named.flatMap(({ object }) => object.site.build ?? []);
+  const builds = isShared ? buildSet.builds : named.flatMap(({ object }) => object.site.build ?? []);
   const paths = [...new Set(builds.flatMap((build) => [...build.files.keys()]))];
   return [...new Set(named.flatMap(({ at }) => spellingsOf(at)))].flatMap((name) =>
     paths
@@ -93,7 +93,8 @@ function overriddenLinksNaming(graph: Explorer, declarations: readonly Declarati
 /** Where the index keeps the objects that could refer to a declaration. */
 function referrerKeys({ sort, object, at }: Declaration): string[] {
   const name = at.text ?? "";
-  const [claims, volumes] = [KEY.all("PersistentVolumeClaim"), KEY.all("PersistentVolume")];
+  const claims = KEY.all("PersistentVolumeClaim");
+  const volumes = KEY.all("PersistentVolume");
   switch (sort) {
     case "claim":
       return [KEY.mounts(name), KEY.operatorNames(name), KEY.reservedFor(name), claims];

@@ -8,8 +8,8 @@ import type { Revision } from "../index/revision";
 const MOST_CHANGES = 500;
 
 /** Nobody can open another checkout, so the line that names it stands for a span in there. */
-export function spanToShow({ plan }: Revision, span: Span): Span {
-  const namer = namerOf(plan, span.source.path, undefined);
+export function spanToShow({ buildSet }: Revision, span: Span): Span {
+  const namer = namerOf(buildSet, span.source.path, undefined);
   return namer ? headSpan(namer.at) : span;
 }
 
@@ -19,7 +19,8 @@ export function relocate(revision: Revision, span: Span): Span {
   if (shown !== span) return relocate(revision, shown);
   const source = revision.files.current(span.source.path)?.source;
   if (!source || revision.isCurrent(span.source)) return span;
-  let [before, now] = [0, 0];
+  let before = 0;
+  let now = 0;
   const changes = diffLines(span.source.text, source.text, { maxEditLength: MOST_CHANGES }) ?? [];
   for (const { added, removed, value } of changes) {
     if (!added && span.start < before + value.length) {

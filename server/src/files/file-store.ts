@@ -94,7 +94,8 @@ export class FileStore implements FileReader {
     const changed = new Set<string>();
     const folders = new Set(this.below(this.listings, paths));
     for (const path of paths) {
-      const [before, wasThere] = [this.entries.get(path), this.holds(path)];
+      const before = this.entries.get(path);
+      const wasThere = this.holds(path);
       const after = before && this.read(path, before);
       if (after) this.entries.set(path, after);
       if (before?.file !== after?.file || before?.failure !== after?.failure) changed.add(path);

@@ -187,7 +187,8 @@ function looksLikeManifest(text: string): boolean {
 
 /** The objects of a parsed document, with lists flattened. */
 export function resourcesIn(value: Value): Resource[] {
-  const [apiVersion, kind] = [value.get("apiVersion")?.text, value.get("kind")?.text];
+  const apiVersion = value.get("apiVersion")?.text;
+  const kind = value.get("kind")?.text;
   const items = value.entries.get("items");
   if (items instanceof Sequence) return items.items.map((item) => typedBy(value, item)).flatMap(resourcesIn);
   return apiVersion && kind ? [{ apiVersion, kind, value }] : [];
@@ -195,7 +196,8 @@ export function resourcesIn(value: Value): Resource[] {
 
 /** The API server leaves the type off the items of a typed list, such as a DeploymentList. */
 function typedBy(list: Value, item: Value): Value {
-  const [apiVersion, kind] = [list.get("apiVersion"), list.get("kind")];
+  const apiVersion = list.get("apiVersion");
+  const kind = list.get("kind");
   const itemKind = /^(.+)List$/.exec(kind?.text ?? "")?.[1];
   if (!(item instanceof Mapping) || item.get("kind") || !apiVersion || !kind || !itemKind) return item;
   const implied = (text: string | undefined) => new Scalar({ ...item.origin, indirect: true }, text ?? "");

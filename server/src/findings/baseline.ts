@@ -48,19 +48,18 @@ export function parseBaseline(text: string): ParsedBaseline {
 export const baselinePathOf = ({ folder, data }: Config): string | undefined =>
   data.baseline === undefined ? undefined : resolve(folder, data.baseline);
 
-const parsed = new WeakMap<SourceText, ParsedBaseline>();
+const baselineIn = ({ text }: SourceText) => parseBaseline(text);
 
 /** It is read as any file of the revision is, and so follows edits. One that has yet to be written excuses nothing. */
 function baselineAt({ files }: Revision, path: string | undefined): ParsedBaseline {
   const source = path === undefined ? undefined : files.current(path)?.source;
   if (!source || source.text === "") return { entries: [], mistake: path && files.failure(path) };
-  const baseline = parsed.get(source) ?? parseBaseline(source.text);
-  parsed.set(source, baseline);
-  return baseline;
+  return source.derive(baselineIn);
 }
 
 export function baselineMistakesOf(revision: Revision, config: Config): Unreadable[] {
-  const [{ mistake }, setting] = [baselineAt(revision, baselinePathOf(config)), config.written?.get("baseline")];
+  const { mistake } = baselineAt(revision, baselinePathOf(config));
+  const setting = config.written?.get("baseline");
   return mistake !== undefined && setting ? [{ reason: `baseline: ${mistake}`, at: headSpan(setting.origin) }] : [];
 }
 

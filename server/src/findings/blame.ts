@@ -38,7 +38,7 @@ export function findingsOf(revision: Revision, group: Group, isWanted = isShown)
   const placed = ordered
     .map((occurrence, index) => ({ occurrence, at: blamed?.[index]?.at ?? writtenCauseOf(occurrence) }))
     .filter(({ occurrence, at }) => isWanted(revision, occurrence, at))
-    .map((one) => ({ ...one, ...namerOfOrigin(revision.plan, one.at, buildOf(one.occurrence.subject)) }))
+    .map((one) => ({ ...one, ...namerOfOrigin(revision.buildSet, one.at, buildOf(one.occurrence.subject)) }))
     .filter(({ occurrence, at, where }) => where === undefined || isWanted(revision, occurrence, at));
   // One value can be at fault twice in one object, as a mode that is both misspelt and out of place.
   const turns = groupBy(placed, ({ occurrence }) => occurrence.subject);
@@ -51,7 +51,7 @@ export function findingsOf(revision: Revision, group: Group, isWanted = isShown)
 
 const canBeOpened = (origin: Origin) => origin.standsFor === undefined && !isInOtherCheckout(fileOf(origin));
 
-/** The same fault in a pinned revision and in the working tree is reported where it can be mended. */
+/** The same fault in a pinned revision and in the working tree is reported where it can be fixed. */
 export function withoutPreviewed(occurrences: readonly Occurrence[]): readonly Occurrence[] {
   const isPreview = ({ subject }: Occurrence) => buildOf(subject)?.recipe.isPreview === true;
   const keyOf = ({ rule, subject, message }: Occurrence) =>

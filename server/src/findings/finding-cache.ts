@@ -18,7 +18,8 @@ export class FindingCache {
   findings(revision: Revision, occurrences: readonly Occurrence[]): Finding[] {
     const entries = new Map<string, Entry>();
     for (const [cause, group] of groupBy(withoutPreviewed(occurrences), (occurrence) => this.causeOf(occurrence))) {
-      const [kept, copies] = [this.entries.get(cause), copyCount(revision, group)];
+      const kept = this.entries.get(cause);
+      const copies = copyCount(revision, group);
       const isSame =
         kept?.copies === copies && kept.group.length === group.length && kept.group.every((one, i) => one === group[i]);
       // The line that names another checkout may move while what is in there stays.

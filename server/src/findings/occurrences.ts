@@ -24,7 +24,7 @@ export interface Occurrence extends Report {
   readonly ordinal: number;
   /** The storage at stake, for a rule that compares revisions. */
   readonly claims?: readonly ClaimId[];
-  readonly fate?: ChangeReport["fate"];
+  readonly claimChange?: ChangeReport["claimChange"];
 }
 
 /** A rule threw. */
@@ -57,7 +57,7 @@ export function judge(graph: Graph, subject: KubeObject, rules: readonly Rule[])
 }
 
 /** A report on a change, with the storage that it is about. */
-export type ChangeOccurrence = Occurrence & Pick<ChangeReport, "claims" | "fate">;
+export type ChangeOccurrence = Occurrence & Pick<ChangeReport, "claims" | "claimChange">;
 
 export interface ChangeVerdict extends Verdict {
   /** Whatever the present configuration makes of them: at the rule's own severity, and approved or not. */
@@ -79,12 +79,12 @@ export function judgeChange(change: Change, rules: readonly Rule[]): ChangeVerdi
       );
       for (const group of groups.values()) {
         const [report] = group;
-        const { subject, fate, fixes = () => [] } = report;
+        const { subject, claimChange, fixes = () => [] } = report;
         const claims = group.flatMap((one) => one.claims);
-        all.push({ ...occurrenceOf(rule, subject, 0, report, undefined), fixes, claims, fate });
+        all.push({ ...occurrenceOf(rule, subject, 0, report, undefined), fixes, claims, claimChange });
         const level = after.config(subject).severityOf(rule.id);
         if (level === "off" || (claims.length > 0 && claims.every((claim) => isExcused(claim, report)))) continue;
-        occurrences.push({ ...occurrenceOf(rule, subject, 0, report, level), fixes, claims, fate });
+        occurrences.push({ ...occurrenceOf(rule, subject, 0, report, level), fixes, claims, claimChange });
       }
     } catch (error) {
       failures.push({ rule: rule.id, on: "the change", error });

@@ -8,12 +8,13 @@ import type { Graph } from "../graph/graph";
 import { colocationGroupOf } from "../scheduling/sharing";
 import { possibleSingleWriterOf } from "../databases/writers";
 import { colocationOf, colocationInRollout } from "../scheduling/colocation";
+import { editedFormOf } from "../graph/edited";
 import { remove, set } from "./editing";
 import { defineFix } from "./fix";
 import { groupSelectorFor } from "./group-selector";
 import { selectorsStay } from "./invariants";
 import { addTerm, recreationNote } from "./pod-labels";
-import { allOf, besideIn, inEveryBuild, successorOf } from "./postconditions";
+import { allOf, besideIn, inEveryBuild } from "./postconditions";
 
 /** The kubelet's default `maxPods`. */
 const PODS_PER_NODE = 110;
@@ -40,7 +41,7 @@ export const colocate = defineFix({
       holds: allOf(
         selectorsStay(graph, group),
         inEveryBuild(graph, group, ({ original, edited, after }) =>
-          staysWith(after, edited, successorOf(graph, after, besideIn(graph, workload, original))),
+          staysWith(after, edited, editedFormOf(graph, after, besideIn(graph, workload, original))),
         ),
       ),
     };

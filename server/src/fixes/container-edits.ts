@@ -29,7 +29,8 @@ export function intoSubdirectory(
     const subPath = join(mount.directory, "data").slice(1);
     return { how: `subPath: ${subPath}`, edits: [setSubPath(mount, subPath)] };
   }
-  const [path, entry] = [join(mount.path, name === "PGDATA" ? "pgdata" : "data"), environment.get(name)?.entry];
+  const path = join(mount.path, name === "PGDATA" ? "pgdata" : "data");
+  const entry = environment.get(name)?.entry;
   if (entry?.get("valueFrom")) return undefined;
   return { how: `${name}=${path}`, edits: [entry ? set(entry, ["value"], path) : addVariable(container, name, path)] };
 }

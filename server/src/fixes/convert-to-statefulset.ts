@@ -9,12 +9,12 @@ import { podCountOf } from "../graph/pods";
 import { possibleSingleWriterOf } from "../databases/writers";
 import { groupBy } from "../source/collections";
 import { KEY } from "../index/keys";
+import { editedFormOf } from "../graph/edited";
 import { privateMountsOf, templateCaveats, templateFor } from "./claim-templates";
 import { append, insteadOf, remove, set } from "./editing";
 import { defineFix } from "./fix";
 import { headlessServiceFor } from "./headless-service";
 import { copiesOf, editedVersionOf } from "./invariants";
-import { successorOf } from "./postconditions";
 import { changeKind } from "./retarget";
 
 const DEPLOYMENT_ONLY = ["strategy", "paused", "progressDeadlineSeconds"];
@@ -101,7 +101,7 @@ function cautionOf({ kind, title }: Workload, claims: readonly string[]): string
 }
 
 function keepsOldClaim(graph: Graph, after: Graph, { claim }: ResolvedMount): boolean {
-  return claim.site.isLive === true || isSameValue(claim.value, successorOf(graph, after, claim)?.value);
+  return claim.site.isLive === true || isSameValue(claim.value, editedFormOf(graph, after, claim)?.value);
 }
 
 function hasTemplateFor(after: Graph, { workload, volume, claim }: ResolvedMount): boolean {
@@ -127,7 +127,8 @@ function runsAsBefore(
     ...Array.from(keys, (key) => one.podSpec?.child(key)),
     ...one.volumes.filter(({ name }) => !moved.has(name)).map(({ written }) => written),
   ];
-  const [was, is] = [essenceOf(workload), essenceOf(converted)];
+  const was = essenceOf(workload);
+  const is = essenceOf(converted);
   const { build } = workload.site;
   const others = build ? before.within(KEY.workloads, build.id).filter((other) => other !== workload) : [];
   // One trial may convert several workloads, and then each answers for itself.

@@ -4,14 +4,14 @@ import type { Correction } from "../kubernetes/validation/rejection";
 import type { Graph } from "../graph/graph";
 import { renameKey, set } from "./editing";
 import { defineFix } from "./fix";
-import { editedValue, inEveryBuild, pathTo, says, type Outcome } from "./postconditions";
+import { editedValue, inEveryBuild, pathTo, says, type EditedObject } from "./postconditions";
 
 export const correctValue = defineFix({
   id: "correct-value",
   description: "Writes the value, or the key, that was plainly meant, such as `6Gi` for `6GB`.",
   propose(graph: Graph, object: KubeObject, correction: Correction | undefined) {
     if (!correction) return undefined;
-    const promising = (isCorrect: (outcome: Outcome<KubeObject>) => boolean) => ({
+    const promising = (isCorrect: (outcome: EditedObject<KubeObject>) => boolean) => ({
       changes: [object],
       holds: inEveryBuild(graph, [object], isCorrect),
     });

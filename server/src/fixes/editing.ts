@@ -27,8 +27,10 @@ export function append(root: Value, path: readonly Step[], value: Json, place?: 
 /** Where to write what lies at a path below a collection. A chart may take it from its values. */
 function below(collection: Value, path: readonly Step[], place: Placement | undefined) {
   const [key, ...rest] = path;
-  const inlet = collection.origin.inlets?.get(String(key));
-  return inlet ? { target: inlet.target, path: [...inlet.path, ...rest] } : { target: homeOf(collection), path, place };
+  const valuesLocation = collection.origin.inlets?.get(String(key));
+  return valuesLocation
+    ? { target: valuesLocation.target, path: [...valuesLocation.path, ...rest] }
+    : { target: homeOf(collection), path, place };
 }
 
 /** Removes a value from every layer that wrote it, since an older one would otherwise show through. */

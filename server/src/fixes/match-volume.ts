@@ -4,9 +4,10 @@ import { mismatches, type Criterion } from "../kubernetes/binding";
 import type { Claim, Volume } from "../kubernetes/storage";
 import { classOf } from "../storage/classes";
 import type { Graph } from "../graph/graph";
+import { editedFormOf } from "../graph/edited";
 import { replace, set } from "./editing";
 import { defineFix } from "./fix";
-import { besideIn, inEveryBuild, successorOf } from "./postconditions";
+import { besideIn, inEveryBuild } from "./postconditions";
 
 export const matchVolume = defineFix({
   id: "match-volume",
@@ -25,7 +26,7 @@ export const matchVolume = defineFix({
         const offered = besideIn(graph, volume, original);
         // One value of a chart can size both, and it is the claim that has to give way.
         const stays =
-          offered.site.isLive === true || isSameValue(offered.value, successorOf(graph, after, offered)?.value);
+          offered.site.isLive === true || isSameValue(offered.value, editedFormOf(graph, after, offered)?.value);
         const unmet = mismatches(edited, classOf(after, edited).name ?? "", offered, "unnamed");
         return stays && !criteria.some((criterion) => unmet.includes(criterion));
       }),

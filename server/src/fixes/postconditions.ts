@@ -2,14 +2,14 @@ import { firstWriterOf, placeOf } from "../source/origin";
 import { isSameValue, type Json, type Step, type Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import { Claim } from "../kubernetes/storage";
-import { KEY } from "../index/keys";
 import type { Graph } from "../graph/graph";
 import { isWorkload } from "../kubernetes/workload";
+import { editedFormOf } from "../graph/edited";
 import type { Postcondition } from "./fix";
 import { copiesOf } from "./invariants";
 
 /** One object of one build, on both sides of an edit. */
-export interface Outcome<T> {
+export interface EditedObject<T> {
   readonly original: T;
   readonly edited: T;
   /** The edited revision. */
@@ -24,13 +24,13 @@ export interface Outcome<T> {
 export function inEveryBuild<T extends KubeObject>(
   graph: Graph,
   objects: readonly T[],
-  hasProperty: (outcome: Outcome<T>) => boolean,
+  hasProperty: (outcome: EditedObject<T>) => boolean,
 ): Postcondition {
   return (after) =>
     objects
       .flatMap((object) => versionsOf(graph, object))
       .every((original) => {
-        const edited = successorOf(graph, after, original);
+        const edited = editedFormOf(graph, after, original);
         if (!edited) return false;
         const isUntouched = !objects.includes(original) && isSameValue(original.value, edited.value);
         return isUntouched || hasProperty({ original, edited, after });
@@ -57,19 +57,6 @@ export function besideIn<T extends KubeObject>(graph: Graph, object: T, neighbou
   return versionsOf(graph, object).find(({ site }) => site.build === neighbour.site.build) ?? object;
 }
 
-/** What an edit made of an object. Namesakes in one file, and a workload's own claims, keep their order. */
-export function successorOf<T extends KubeObject>(graph: Graph, after: Graph, object: T): T | undefined {
-  const owner = ownerOf(object);
-  const namesakesIn = (revision: Graph) =>
-    revision
-      .within(KEY.named(object.kind, object.name), object.site.scopes[0] ?? "")
-      .filter(({ namespace }) => namespace === object.namespace);
-  const [old, present]: readonly (readonly KubeObject[])[] = owner
-    ? [ownClaimsOf(owner), ownClaimsOf(successorOf(graph, after, owner))]
-    : [namesakesIn(graph), namesakesIn(after)];
-  return present?.[old?.indexOf(object) ?? -1] as T | undefined;
-}
-
 const isWrittenAs = (a: Value, b: Value) => placeOf(firstWriterOf(a.origin)) === placeOf(firstWriterOf(b.origin));
 
 /** Where an object has a value, or the one that its build made from the same text. */
@@ -87,7 +74,7 @@ function search(value: Value, isWanted: (value: Value) => boolean): Step[] | und
 }
 
 /** What stands in the place of a value after the edit. */
-export function editedValue({ original, edited }: Outcome<KubeObject>, value: Value): Value | undefined {
+export function editedValue({ original, edited }: EditedObject<KubeObject>, value: Value): Value | undefined {
   const path = pathTo(original, value);
   return path && edited.value.get(...path);
 }

@@ -1,6 +1,6 @@
 import type { KubeObject } from "../kubernetes/object";
 import { deliveryOf } from "../builds/deliveries";
-import type { Cause, Fate } from "../changes/claims/fate";
+import type { Cause, ClaimChange } from "../changes/claims/claim-change";
 import { set } from "./editing";
 import { defineFix } from "./fix";
 import { editedVersionOf } from "./invariants";
@@ -20,7 +20,7 @@ export const protectClaim = defineFix({
     "`Prune=false,Delete=false` beside any other sync options, or Helm's `resource-policy: keep`. It counts only once " +
     "it has been applied, so merge it first, in a change of its own; until then the finding stays. Not offered where " +
     "no annotation helps: under force, for a pruned Namespace, and for the claims of a StatefulSet or an operator.",
-  propose({ claim, holder, cause, name }: Fate, successor: KubeObject) {
+  propose({ claim, holder, cause, name }: ClaimChange, successor: KubeObject) {
     const tool = toolOf(deliveryOf(holder));
     if (!tool.marker || holder !== claim || !PREVENTABLE.includes(cause)) return undefined;
     const { key, value } = tool.marker;

@@ -4,7 +4,7 @@ import type { Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import type { Change } from "../changes/change";
 import { editsBehind, type EditedValue } from "../changes/causes/edited-values";
-import type { Fate } from "../changes/claims/fate";
+import type { ClaimChange } from "../changes/claims/claim-change";
 import { commentedAs, remove, set } from "./editing";
 import { defineFix, type Fix, type Postcondition, type Proposal } from "./fix";
 
@@ -14,26 +14,26 @@ export const MOST_CANDIDATES = 3;
 const RENAMES_BACK =
   "Whatever refers to it by its new name, such as a dependsOn or a connection string, has to follow.";
 
-const keyOf = ({ name, holder: { namespace, site } }: Fate) => [name, namespace, site.scopes[0]].join("\n");
-const isHarmless = ({ action }: Fate) => action === "grow" || action === "create";
+const keyOf = ({ name, holder: { namespace, site } }: ClaimChange) => [name, namespace, site.scopes[0]].join("\n");
+const isHarmless = ({ action }: ClaimChange) => action === "grow" || action === "create";
 
 /** The claim comes through the change, and no other claim pays for that. */
-export function claimSurvives(change: Change, fate: Fate): Postcondition {
-  const others = new Set(change.fates.filter((one) => !isHarmless(one)).map(keyOf));
-  others.delete(keyOf(fate));
-  return (_, edited) => edited?.fates.every((one) => isHarmless(one) || others.has(keyOf(one))) === true;
+export function claimSurvives(change: Change, claimChange: ClaimChange): Postcondition {
+  const others = new Set(change.claimChanges.filter((one) => !isHarmless(one)).map(keyOf));
+  others.delete(keyOf(claimChange));
+  return (_, edited) => edited?.claimChanges.every((one) => isHarmless(one) || others.has(keyOf(one))) === true;
 }
 
 /** Takes one edited value back, to save a claim. */
-export function takeBack(change: Change, fate: Fate, subject: KubeObject, edited: EditedValue): Proposal {
+export function takeBack(change: Change, claimChange: ClaimChange, subject: KubeObject, edited: EditedValue): Proposal {
   const { path, before, after, document } = edited;
   const where = `${path.join(".")} in ${change.after.label(fileOf(document.origin))}`;
   return {
-    title: `${before ? "Restore the committed" : "Remove the new"} ${where}, which keeps claim "${fate.name}"`,
+    title: `${before ? "Restore the committed" : "Remove the new"} ${where}, which keeps claim "${claimChange.name}"`,
     caution: ["metadata.name", "metadata.namespace"].includes(path.join(".")) ? RENAMES_BACK : undefined,
     edits: before ? [putBack(edited, before)] : remove(after),
     changes: [subject],
-    holds: claimSurvives(change, fate),
+    holds: claimSurvives(change, claimChange),
   };
 }
 
@@ -51,12 +51,16 @@ function putBack({ path, after, document, committed }: EditedValue, before: Valu
 export const restoreCause = defineFix({
   id: "restore-value",
   description:
-    "Puts back the value of the git revision whose change sets off the deletion, such as an owner's name or a " +
+    "Puts back the value of the git revision whose change causes the deletion, such as an owner's name or a " +
     "replica count. Offered only where that one value is enough to keep the claim.",
   propose: takeBack,
 });
 
-export function restorationsOfCause(change: Change, fate: Fate, subject: KubeObject): (Fix | undefined)[] {
-  const candidates = editsBehind(change, fate, [fate.trigger]).slice(0, MOST_CANDIDATES);
-  return candidates.map((edited) => restoreCause(change, fate, subject, edited));
+export function restorationsOfCause(
+  change: Change,
+  claimChange: ClaimChange,
+  subject: KubeObject,
+): (Fix | undefined)[] {
+  const candidates = editsBehind(change, claimChange, [claimChange.trigger]).slice(0, MOST_CANDIDATES);
+  return candidates.map((edited) => restoreCause(change, claimChange, subject, edited));
 }

@@ -67,8 +67,10 @@ const restoresImage = (restart: Restart) =>
 function editsOf(restart: Restart): Record<string, Edit[]> {
   const { containers, mounts } = restart;
   const ofMount = (key: string) => {
-    const [committed, present] = [mounts.before.mount.written, mounts.after.mount.written];
-    const [before, after] = [committed.get(key), present.get(key)];
+    const committed = mounts.before.mount.written;
+    const present = mounts.after.mount.written;
+    const before = committed.get(key);
+    const after = present.get(key);
     return before?.text === after?.text ? [] : undo(present, committed, { path: [key], before, after });
   };
   return {
@@ -80,7 +82,8 @@ function editsOf(restart: Restart): Record<string, Edit[]> {
 }
 
 function restoreSetting({ data, containers }: Exclude<Restart, { finds: "other-subpath" }>): Record<string, Edit[]> {
-  const [old, present] = [data.before.setting, data.after.setting];
+  const old = data.before.setting;
+  const present = data.after.setting;
   if (old?.text === present?.text) return {};
   if (old && present) return { [present.name]: [replace(present.at, old.at.toJSON())] };
   if (present) return { [present.name]: remove(present.entry) };

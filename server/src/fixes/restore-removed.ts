@@ -9,22 +9,25 @@ import { KEY } from "../index/keys";
 import { volumesOf } from "../storage/volumes";
 import type { Change } from "../changes/change";
 import { editsBehind } from "../changes/causes/edited-values";
-import type { Fate } from "../changes/claims/fate";
-import { definerOf } from "../changes/delivery/owners";
+import type { ClaimChange } from "../changes/claims/claim-change";
+import { ownerObjectOf } from "../changes/delivery/owners";
 import type { Proposal } from "./fix";
 import { claimSurvives, MOST_CANDIDATES, takeBack } from "./restore-cause";
 import { committedTextOf, listingsBack } from "./restore-claim";
 import { fileBack, restoration } from "./restore-documents";
 
 /** The ways to bring back a claim that has left the manifests with its app, the likeliest first. */
-export function restorationsOfRemoved(change: Change, fate: Fate): Proposal[] {
-  const values = editsBehind(change, fate, [fate.trigger]).slice(0, MOST_CANDIDATES);
-  return [appBack(change, fate), ...values.map((edited) => takeBack(change, fate, fate.holder, edited))];
+export function restorationsOfRemoved(change: Change, claimChange: ClaimChange): Proposal[] {
+  const values = editsBehind(change, claimChange, [claimChange.trigger]).slice(0, MOST_CANDIDATES);
+  return [
+    appBack(change, claimChange),
+    ...values.map((edited) => takeBack(change, claimChange, claimChange.holder, edited)),
+  ];
 }
 
-function appBack(change: Change, fate: Fate): Proposal {
-  const objects = withOwners(change, needsOf(change, fate)).filter((one) => !change.successorOf(one));
-  const homes = [fate.at, ...objects.map(({ value }) => firstWriterOf(value.origin))].map(fileOf);
+function appBack(change: Change, claimChange: ClaimChange): Proposal {
+  const objects = withOwners(change, needsOf(change, claimChange)).filter((one) => !change.successorOf(one));
+  const homes = [claimChange.at, ...objects.map(({ value }) => firstWriterOf(value.origin))].map(fileOf);
   const deleted = deletedWith(change, homes);
   const documents = objects.flatMap((one) => committedTextOf(change, one) ?? []);
   const edits = [
@@ -32,19 +35,19 @@ function appBack(change: Change, fate: Fate): Proposal {
     ...[...groupBy(documents, ({ origin }) => fileOf(origin))].flatMap(([path, wanted]) =>
       deleted.files.includes(path) ? [] : restoration(change, path, wanted).edits,
     ),
-    ...listingsBack(change, objects, [...homes, ...deleted.files], fate.at),
+    ...listingsBack(change, objects, [...homes, ...deleted.files], claimChange.at),
   ];
   const paths = outermost([...deleted.tops, ...edits.map(({ target }) => fileOf(target))]).sort(compareText);
   return {
-    title: `Restore claim "${fate.name}" from HEAD, in ${listed(paths.map((path) => change.after.label(path)))}`,
+    title: `Restore claim "${claimChange.name}" from HEAD, in ${listed(paths.map((path) => change.after.label(path)))}`,
     edits,
     changes: [],
-    holds: claimSurvives(change, fate),
+    holds: claimSurvives(change, claimChange),
   };
 }
 
 /** What the claim cannot be delivered without. */
-function needsOf({ before }: Change, { holder, claim }: Fate): KubeObject[] {
+function needsOf({ before }: Change, { holder, claim }: ClaimChange): KubeObject[] {
   const namespaces = before.everywhere(KEY.named("Namespace", holder.namespace));
   return [
     holder,
@@ -57,7 +60,7 @@ function withOwners(change: Change, objects: readonly KubeObject[]): KubeObject[
   const all = new Set(objects);
   for (const object of all) {
     const build = buildOf(object);
-    const owner = build && definerOf(change, build);
+    const owner = build && ownerObjectOf(change, build);
     if (owner) all.add(owner);
   }
   return [...all];
@@ -67,7 +70,7 @@ function withOwners(change: Change, objects: readonly KubeObject[]): KubeObject[
 function deletedWith({ past, present }: Change, paths: readonly string[]): { tops: string[]; files: string[] } {
   const read = [
     ...Array.from(past.members, ([path]) => path),
-    ...past.plan.builds.flatMap(({ files }) => [...files.keys()]),
+    ...past.buildSet.builds.flatMap(({ files }) => [...files.keys()]),
   ];
   const known = [...new Set(read)];
   const isDeleted = (path: string) => !present.host.exists(path);

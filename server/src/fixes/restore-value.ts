@@ -26,9 +26,12 @@ export const restoreValue = defineFix({
   propose(change: Change, pair: Pair, { field, differences }: RefusedChange) {
     // What looks like a move may be a new environment, which must not be given another's disk.
     if (pair.before.unit.id !== pair.after.unit.id) return undefined;
-    const [graph, before, object] = [change.after, pair.before.object, pair.after.object];
+    const graph = change.after;
+    const before = pair.before.object;
+    const object = pair.after.object;
     const isUnharmed = (after: Graph, copy: KubeObject) => {
-      const [edited, committed] = [editedVersionOf(after, copy), change.predecessorOf(copy)];
+      const edited = editedVersionOf(after, copy);
+      const committed = change.predecessorOf(copy);
       return differences.every(({ path }) =>
         [copy, committed].some((known) => known && isSameValue(edited?.value.get(...path), known.value.get(...path))),
       );
@@ -59,7 +62,8 @@ function isRestored(edited: KubeObject | undefined, differences: readonly Differ
 function podLabelDifferences(object: KubeObject, before: KubeObject, field: string): Difference[] {
   if (field !== "selector" || !isWorkload(object) || !isWorkload(before)) return [];
   return (before.selector?.requirements ?? []).flatMap(({ key }) => {
-    const [old, present] = [before.podLabels?.get(key), object.podLabels?.get(key)];
+    const old = before.podLabels?.get(key);
+    const present = object.podLabels?.get(key);
     return isSameValue(old, present)
       ? []
       : { path: [...object.templatePath, "metadata", "labels", key], before: old, after: present };

@@ -28,8 +28,8 @@ export const selectOwnPods = defineFix({
         ]),
         inEveryBuild(graph, [workload], (outcome) => {
           const { edited } = outcome;
-          const mended = edited.terms.find(({ written }) => written === editedValue(outcome, term.written));
-          return mended !== undefined && selects(mended.selector, edited.podLabel) !== false;
+          const fixed = edited.terms.find(({ written }) => written === editedValue(outcome, term.written));
+          return fixed !== undefined && selects(fixed.selector, edited.podLabel) !== false;
         }),
       ),
     };

@@ -7,7 +7,8 @@ import { append, commentedAs, remove, set } from "./editing";
 export function undo(present: Value, committed: Value, { path, before, after }: Difference): Edit[] {
   if (!before) return remove(after);
   if (!after) return [commentedAs(before, set(present, path, jsonOf(before), oldPlace(present, committed, path)))];
-  const [added, deleted] = [extraItems(after, before), extraItems(before, after)];
+  const added = extraItems(after, before);
+  const deleted = extraItems(before, after);
   if (added.length > 0) return added.flatMap(remove);
   if (deleted.length === 0) return [set(present, path, jsonOf(before))];
   return deleted.map((item) =>

@@ -43,7 +43,8 @@ function avoids({ terms }: Workload, { selector, isHard, topologyKey }: PodTerm)
 /** Where the term is all that there is, two words change, and its comments and layout stay. */
 function turnInPlace({ podSpec, terms }: Workload, term: PodTerm): Edit[] | undefined {
   const [only, ...others] = term.selector?.requirements ?? [];
-  const [affinity, operator] = [podSpec?.get("affinity", "podAffinity"), only?.written.get("operator")];
+  const affinity = podSpec?.get("affinity", "podAffinity");
+  const operator = only?.written.get("operator");
   const isAlone = terms.every((other) => other === term || other.role === "spread");
   if (!isAlone || others.length > 0 || podSpec?.get("affinity")?.entries.has("podAntiAffinity")) return undefined;
   return (

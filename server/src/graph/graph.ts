@@ -81,13 +81,13 @@ export class Graph {
   /** The builds that could not be read in full. */
   incompleteBuilds(): RenderedBuild[] {
     this.dependOn(KEY.incompleteBuilds, EVERYWHERE);
-    return this.#revision.plan.builds.filter(({ partial }) => partial);
+    return this.#revision.buildSet.builds.filter(({ partial }) => partial);
   }
 
   /** The builds that install a chart which makes classes. */
   storageReleases(): readonly RenderedBuild[] {
     this.dependOn(KEY.anyResource, EVERYWHERE);
-    const { builds } = this.#revision.plan;
+    const { builds } = this.#revision.buildSet;
     const answers = this.answersAbout(builds);
     if (!answers.has("storage"))
       answers.set(
@@ -114,19 +114,19 @@ export class Graph {
 
   /** `resourcesBeside`, and for a release also those of the build or the folder that defines it. */
   resourcesAppliedWith(holder: Pick<Holder, "site">, kind: string): Located[] {
-    const { members, plan } = this.#revision;
+    const { members, buildSet } = this.#revision;
     const release = buildOf(holder);
     if (!release?.owner || release.role === "manifests") return this.resourcesBeside(holder, kind);
-    const parents = plan.parents.get(release.id) ?? [];
-    const site = plan.builds.find(({ id }) => parents.includes(id))?.site ?? members.get(release.entry ?? "")?.site;
+    const parents = buildSet.parents.get(release.id) ?? [];
+    const site = buildSet.builds.find(({ id }) => parents.includes(id))?.site ?? members.get(release.entry ?? "")?.site;
     return [holder.site, ...(site ? [site] : [])].flatMap((one) => this.resourcesBeside({ site: one }, kind));
   }
 
   /** What asks for these is asked again after every edit. */
   resourcesEverywhere(isWanted: (resource: Resource) => boolean): Located[] {
-    const { members, plan } = this.#revision;
+    const { members, buildSet } = this.#revision;
     this.dependOn(KEY.anyResource, EVERYWHERE);
-    const sites = [...plan.builds.map(({ site }) => site), ...[...members].flatMap(([, { site }]) => site ?? [])];
+    const sites = [...buildSet.builds.map(({ site }) => site), ...[...members].flatMap(([, { site }]) => site ?? [])];
     return sites.flatMap((site) => this.resourcesAt(site, isWanted));
   }
 
@@ -180,7 +180,8 @@ export class Graph {
   ): Nearest<T> {
     const { index } = this.#revision;
     const [only] = keys.length === 1 ? keys : [];
-    let [matches, last]: [readonly T[], string] = [[], ""];
+    let matches: readonly T[] = [];
+    let last: string = "";
     for (last of scopes) {
       const objects = only ? index.within(only, last) : [...new Set(keys.flatMap((key) => index.within(key, last)))];
       if (objects.length > 0) matches = choose(objects);

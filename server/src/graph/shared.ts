@@ -23,7 +23,8 @@ export function shared<R>(
   compute: (graph: Graph) => R,
 ): R {
   if (objects.length <= MANY) return compute(graph);
-  const [answers, question] = [graph.answersAbout(objects), ask()];
+  const answers = graph.answersAbout(objects);
+  const question = ask();
   let answer = answers.get(question) as Answer<R> | undefined;
   if (!answer) {
     const own = graph.aside();

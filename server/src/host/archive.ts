@@ -10,7 +10,8 @@ export function filesOfArchive(bytes: Uint8Array): Map<string, Buffer> {
   const parser = new Parser({
     strict: true,
     onReadEntry(entry) {
-      const [steps, chunks] = [entry.path.split(/[/\\]/).filter(Boolean), [] as Buffer[]];
+      const steps = entry.path.split(/[/\\]/).filter(Boolean);
+      const chunks = [] as Buffer[];
       entry.on("data", (chunk) => chunks.push(chunk));
       entry.on("end", () => {
         if (entry.type === "File" && !steps.includes("..")) files.set(steps.slice(1).join("/"), Buffer.concat(chunks));

@@ -41,7 +41,7 @@ export function wantedBy(
   checkouts: Checkouts,
   isAskedFor: (path: string) => boolean = () => true,
 ): Wanted[] {
-  const plans = [revision.plan, ...(comparing ? [comparing.past.plan] : [])];
+  const plans = [revision.buildSet, ...(comparing ? [comparing.past.buildSet] : [])];
   const builds = comparing && rendersOnlyChange ? comparing.change.reachedBuilds : plans.flatMap((plan) => plan.builds);
   return [
     ...wantedCharts(builds, checkouts.cache, isAskedFor),

@@ -10,7 +10,8 @@ import { toNative } from "./paths";
 import { decodeFile } from "./text";
 /** The disk as it would be with these commits checked out. */
 export async function readCommits(commits: readonly Commit[]): Promise<Host> {
-  const [entries, ignored] = [new Map<string, TreeEntry>(), new Set<string>()];
+  const entries = new Map<string, TreeEntry>();
+  const ignored = new Set<string>();
   for (const commit of commits) await readCommit(commit, entries, ignored);
   return checkedOut({ repositories: commits.map(({ folder }) => folder), entries, ignored }, disk);
 }

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { CannotPlan } from "../procedures/move/plan";
+import { CannotPlan } from "../procedures/move/procedure";
 import { systemReason } from "./disk";
 import { writeWhole } from "./whole-files";
 

@@ -25,16 +25,16 @@ interface CoverageOptions {
 }
 
 export function coverageOf(revision: Revision, { isReported = () => true, more = [] }: CoverageOptions = {}): Coverage {
-  const { files, members, plan, discovery } = revision;
+  const { files, members, buildSet, discovery } = revision;
   // Nothing deploys a chart with a switch that was only tried, so nothing is missed where that fails.
-  const builds = plan.builds.filter(
+  const builds = buildSet.builds.filter(
     (build) => build.role !== "chart-trial" && [build.site.folder, ...build.files.keys()].some(isReported),
   );
   const plain = [...members].flatMap(([path, { site }]) => (site && isReported(path) ? [path] : []));
   const counts = new Map(plain.map((path) => [path, files.current(path)?.resources.length ?? 0]));
   const shaping = [
-    ...plan.consumed,
-    ...plan.declaring,
+    ...buildSet.consumed,
+    ...buildSet.declaring,
     ...builds.flatMap((build) => (build.role === "manifests" ? [] : [...build.files.keys()])),
   ];
   const used = new Set([
@@ -42,19 +42,19 @@ export function coverageOf(revision: Revision, { isReported = () => true, more =
     ...shaping.filter((path) => isReported(path) && files.holds(path) && !isInOtherCheckout(path)),
   ]);
   const ownSkipped = [
-    ...[...plain, ...plan.consumed].filter(isReported).flatMap((path) => skippedIn(revision, path)),
+    ...[...plain, ...buildSet.consumed].filter(isReported).flatMap((path) => skippedIn(revision, path)),
     ...builds.flatMap(skippedBy),
   ].filter(({ file }) => !isInOtherCheckout(file));
   const reasons = new Set(ownSkipped.map(({ reason }) => reason));
   const skipped: Skipped[] = [
     ...ownSkipped,
-    // The preview of a pinned app has the same faults as a rule, on lines that can be mended.
+    // The preview of a pinned app has the same faults as a rule, on lines that can be fixed.
     ...builds.flatMap((build) =>
       skippedElsewhere(revision, build)
         .filter(({ reason }) => !reasons.has(reason))
-        .map((one) => outsideCheckouts(plan, one, build)),
+        .map((one) => outsideCheckouts(buildSet, one, build)),
     ),
-    ...[...plan.skipped, ...more, ...discovery.unreadable.values()].filter(({ file }) => isReported(file)),
+    ...[...buildSet.skipped, ...more, ...discovery.unreadable.values()].filter(({ file }) => isReported(file)),
   ];
   const count = (coverage: string) => builds.filter((build) => build.coverage === coverage).length;
   return {

@@ -24,7 +24,8 @@ class Bucket {
   update({ removed, added }: Changes): void {
     this.objects = difference(this.objects, removed).concat(added);
     if (!this.#byScope) return;
-    const [leaving, entering] = [byScope(removed), byScope(added)];
+    const leaving = byScope(removed);
+    const entering = byScope(added);
     for (const scope of new Set([...leaving.keys(), ...entering.keys()])) {
       const objects = difference(this.#byScope.get(scope) ?? [], leaving.get(scope) ?? []).concat(
         entering.get(scope) ?? [],
@@ -56,7 +57,8 @@ export class ObjectIndex {
 
   apply({ removed, added }: Changes): void {
     if (this.parent) for (const object of removed) this.hidden.add(object);
-    const [leaving, entering] = [groupByEach(removed, keysOf), groupByEach(added, keysOf)];
+    const leaving = groupByEach(removed, keysOf);
+    const entering = groupByEach(added, keysOf);
     for (const key of new Set([...leaving.keys(), ...entering.keys()])) {
       const bucket = this.buckets.get(key) ?? new Bucket();
       bucket.update({ removed: leaving.get(key) ?? [], added: entering.get(key) ?? [] });

@@ -14,8 +14,8 @@ import { Layout, type LayoutOptions } from "../config/layout";
 import { objectsOf, type RenderedBuild } from "../builds/build";
 import type { Helm } from "../builds/helm/helm";
 import { isChartContent, isChartPath } from "../builds/helm/standalone";
-import { emptyPlan, type Plan } from "../builds/plan";
-import { makePlan, partOf, refreshPlan } from "../builds/planner";
+import { emptyBuildSet, type BuildSet } from "../builds/build-set";
+import { findBuilds, partOf, refreshBuilds } from "../builds/find-builds";
 import { CHART_LIST } from "../builds/reader";
 import { Clusters, type Cluster } from "./cluster";
 import { isFragment } from "./fragments";
@@ -57,7 +57,7 @@ export class Revision {
   readonly files: FileStore;
   readonly members: LayeredMap<string, Member>;
   readonly index: WorkspaceIndex;
-  plan: Plan;
+  buildSet: BuildSet;
   /** What the graph has worked out about lists of objects, since the last change. */
   answers = new WeakMap<readonly unknown[], Map<string, unknown>>();
   /** Each configuration that applies to a member, with what it says of the clusters. */
@@ -79,7 +79,7 @@ export class Revision {
     this.files = new FileStore(host, parent?.files);
     this.members = new LayeredMap(parent?.members);
     this.index = new WorkspaceIndex(parent?.index);
-    this.plan = parent?.plan ?? emptyPlan();
+    this.buildSet = parent?.buildSet ?? emptyBuildSet();
     this.clusters = parent?.clusters ?? new Map();
     this.roles = parent?.roles ?? new Map();
     this.charts = parent?.charts ?? [];
@@ -117,7 +117,9 @@ export class Revision {
 
   /** The clusters that some manifest is known to go to. */
   get clusterNames(): string[] {
-    const sites = [...this.plan.builds, ...Array.from(this.members, ([, member]) => member)].map(({ site }) => site);
+    const sites = [...this.buildSet.builds, ...Array.from(this.members, ([, member]) => member)].map(
+      ({ site }) => site,
+    );
     return [...new Set(sites.flatMap((site) => site?.cluster ?? []))].sort(compareText);
   }
 
@@ -157,8 +159,8 @@ export class Revision {
     const { similar, files } = this;
     const changed = new Set<string>();
     if (similar) {
-      this.plan = { ...this.plan, memo: similar.plan.memo };
-      for (const read of similar.plan.memo.reads())
+      this.buildSet = { ...this.buildSet, memo: similar.buildSet.memo };
+      for (const read of similar.buildSet.memo.reads())
         if (isOnDisk(read) && !files.agreesWith(similar.files, read)) changed.add(read);
       this.charts = similar.charts;
     }
@@ -202,7 +204,8 @@ export class Revision {
   }
 
   private settle(membership: Map<string, boolean>, changed: Set<string>, isFirst = false): Delta {
-    const [before, oldCharts] = [this.plan, this.charts];
+    const before = this.buildSet;
+    const oldCharts = this.charts;
     this.configure(Array.from(membership.keys(), (path) => this.layout.folderOf(path)));
     const comeOrGone = [...membership].flatMap(([path, isMember]) => (isMember === this.isMember(path) ? [] : path));
     const isRestructured = this.assignRoles(membership) || isFirst;
@@ -211,13 +214,13 @@ export class Revision {
 
     const { files, layout, helm, charts, configs } = this;
     const world = { files, layout, helm, charts, configs };
-    const refreshed = isRestructured ? undefined : refreshPlan(world, before, changed);
+    const refreshed = isRestructured ? undefined : refreshBuilds(world, before, changed);
     const shaping = () => [...this.roles.keys()].filter((path) => !this.isInChart(path)).sort(compareText);
-    this.plan = refreshed ?? makePlan(world, before, changed, shaping());
+    this.buildSet = refreshed ?? findBuilds(world, before, changed, shaping());
     if (!refreshed) {
       const changedHands = [
-        ...[...before.consumed].filter((path) => !this.plan.consumed.has(path)),
-        ...[...this.plan.consumed].filter((path) => !before.consumed.has(path)),
+        ...[...before.consumed].filter((path) => !this.buildSet.consumed.has(path)),
+        ...[...this.buildSet.consumed].filter((path) => !before.consumed.has(path)),
         // Whether a file is among patches depends on its folder having a kustomization.
         ...files.pathsIn([...movedCharts, ...comeOrGone.filter(isKustomizationPath).map(dirname)]),
       ];
@@ -226,13 +229,14 @@ export class Revision {
     return this.reindex(before, membership, isFirst);
   }
 
-  private reindex(before: Plan, membership: ReadonlyMap<string, boolean>, isFirst: boolean): Delta {
-    const onlyIn = ({ builds }: Plan, other: Plan) =>
+  private reindex(before: BuildSet, membership: ReadonlyMap<string, boolean>, isFirst: boolean): Delta {
+    const onlyIn = ({ builds }: BuildSet, other: BuildSet) =>
       difference(
         builds.filter((build, at) => build !== other.builds[at]),
         other.builds.filter((build, at) => build !== builds[at]),
       );
-    const [gone, come] = [onlyIn(before, this.plan), onlyIn(this.plan, before)];
+    const gone = onlyIn(before, this.buildSet);
+    const come = onlyIn(this.buildSet, before);
     const replaced = Array.from(membership, ([path, isMember]) => this.replaceMember(path, isMember));
     const removed = gone.flatMap(wholeObjectsOf).concat(replaced.flatMap(({ removed }) => removed));
     const added = come.flatMap(wholeObjectsOf).concat(replaced.flatMap(({ added }) => added));
@@ -246,7 +250,7 @@ export class Revision {
     // A script looks storage up under scopes of its own, which a change to a manifest does not name.
     const scripts = [removed, added].some((objects) => objects.some(isOpenToScripts))
       ? difference(
-          this.plan.builds.filter(({ role }) => role === "script"),
+          this.buildSet.builds.filter(({ role }) => role === "script"),
           come,
         ).flatMap(wholeObjectsOf)
       : [];
@@ -293,10 +297,16 @@ export class Revision {
   }
 
   private readMember(path: string): Member {
-    if (this.plan.consumed.has(path) || this.isInChart(path) || this.isSnapshot(path) || basename(path) === CONFIG_NAME)
+    if (
+      this.buildSet.consumed.has(path) ||
+      this.isInChart(path) ||
+      this.isSnapshot(path) ||
+      basename(path) === CONFIG_NAME
+    )
       return NO_OBJECTS;
     const { layout, similar } = this;
-    const [folder, file] = [layout.folderOf(path), this.files.file(path)];
+    const folder = layout.folderOf(path);
+    const file = this.files.file(path);
     if (file && hostLanguageOf(file.source)) return NO_OBJECTS;
     const shared = similar?.members.get(path);
     if (shared?.site && file === similar?.files.file(path)) return shared;

@@ -67,7 +67,8 @@ function stepsInto(before: Value | undefined, after: Value | undefined): Step[] 
 
 function isSameScalar(name: string, before: string | undefined, after: string | undefined): boolean {
   const fallback = DEFAULTS.find(([pattern]) => pattern.test(name))?.[1];
-  const [was, is] = [before ?? fallback, after ?? fallback];
+  const was = before ?? fallback;
+  const is = after ?? fallback;
   if (was === undefined || is === undefined) {
     return was === is || (SOURCE_FIELD.test(name) && ZERO_VALUES.includes(was ?? is ?? ""));
   }

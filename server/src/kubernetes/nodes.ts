@@ -43,7 +43,8 @@ export function limitOfNodeSelector(selector: Value): NodeLimit {
 export function limitOfNodeAffinity(required: Value): NodeLimit {
   const list = required.get("nodeSelectorTerms");
   const terms = (list?.isUnknown ? [list] : (list?.items ?? [])).map((term) => {
-    const [labels, fields] = [readSelector(term), readSelector(term, "matchFields")];
+    const labels = readSelector(term);
+    const fields = readSelector(term, "matchFields");
     return { ...labels, requirements: [...labels.requirements, ...fields.requirements] };
   });
   return { written: required, terms };

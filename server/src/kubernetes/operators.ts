@@ -185,7 +185,8 @@ const eck: Operator = {
               ? "shards"
               : `${template} of ${textOf(nodes, "name")}`,
         }) as const;
-      const [templates, volumes] = [nodes.get("volumeClaimTemplates"), nodes.get("podTemplate", "spec", "volumes")];
+      const templates = nodes.get("volumeClaimTemplates");
+      const volumes = nodes.get("podTemplate", "spec", "volumes");
       const hasOwnVolume = itemsOf(volumes).some((volume) => textOf(volume, "name") === ELASTICSEARCH_DATA);
       if (!templates?.isUnknown && itemsOf(templates).length === 0 && !hasOwnVolume)
         return from(nodes, () => ({ ...storage(ELASTICSEARCH_DATA), size: "1Gi", modes: RWO }));

@@ -36,7 +36,8 @@ export class PodVolume {
   get inlineDisk(): InlineDisk | undefined {
     for (const [type, field] of Object.entries(INLINE_DISKS)) {
       const disk = this.written.entries.get(type);
-      const [id, readOnly] = [disk?.get(field), disk?.get("readOnly")];
+      const id = disk?.get(field);
+      const readOnly = disk?.get("readOnly");
       if (!id || id.isUnknown || (type === "gcePersistentDisk" && (readOnly?.isTrue || readOnly?.isUnknown))) continue;
       return { type, id, isOnePod: type === "awsElasticBlockStore" || type === "gcePersistentDisk" };
     }

@@ -34,7 +34,8 @@ const PINNED: Driver = { backend: "node-local" };
 export type ClassParameters = (key: string) => Pick<Value, "string"> | undefined;
 
 function longhorn(parameter: ClassParameters | undefined): Driver {
-  const [locality, migratable] = [parameter?.("dataLocality"), parameter?.("migratable")];
+  const locality = parameter?.("dataLocality");
+  const migratable = parameter?.("migratable");
   // A migratable volume that is ReadWriteMany is a device for moving a virtual machine, and gets no NFS share.
   const mayMigrate = migratable !== undefined && !/^(false|f|0)$/i.test(migratable.string ?? "");
   // Longhorn gives a strict-local volume node affinity once it is attached.

@@ -60,7 +60,8 @@ export function countPods(
     case "Job":
     case "CronJob": {
       const parallelism = jobSpecOf(workload)?.get("parallelism");
-      const [atOnce, inAll] = [integerOr(parallelism, 1), integerOr(jobSpecOf(workload)?.get("completions"), Infinity)];
+      const atOnce = integerOr(parallelism, 1);
+      const inAll = integerOr(jobSpecOf(workload)?.get("completions"), Infinity);
       return atOnce === undefined || inAll === undefined ? undefined : fixed(Math.min(atOnce, inAll), parallelism);
     }
     default: {

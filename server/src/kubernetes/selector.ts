@@ -36,10 +36,13 @@ export function labelsOf(labels: Value | undefined): Labels {
 
 /** A label selector, or a node selector term, which has the same form. */
 export function readSelector(written: Value, expressionsKey = "matchExpressions"): Selector {
-  const [equalities, expressions] = [written.get("matchLabels"), written.get(expressionsKey)];
+  const equalities = written.get("matchLabels");
+  const expressions = written.get(expressionsKey);
   const items = expressions?.items ?? [];
   const readable = items.flatMap((item) => {
-    const [key, operator, values] = [item.get("key")?.string, item.get("operator")?.string, item.get("values")];
+    const key = item.get("key")?.string;
+    const operator = item.get("operator")?.string;
+    const values = item.get("values");
     if (key === undefined || operator === undefined) return [];
     return [{ key, operator, values: values?.isUnknown ? [values] : (values?.items ?? []), written: item }];
   });

@@ -29,7 +29,8 @@ function skipped(from: Version, to: Version, stops: readonly (readonly [Version,
 export const postgresRefusal: Refusal = (from, to) => {
   // Before 10, a major version had two numbers.
   const majorOf = (version: Version) => version.slice(0, version[0] === 9 ? 2 : 1);
-  const [old, next] = [majorOf(from), majorOf(to)];
+  const old = majorOf(from);
+  const next = majorOf(to);
   return isBefore(old, next) || isBefore(next, old) ? "each major version has a format of its own" : undefined;
 };
 

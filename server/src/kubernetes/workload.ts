@@ -132,7 +132,8 @@ export class Workload extends KubeObject {
 
   get nodeLimits(): NodeLimit[] {
     const { nodeName, podSpec } = this;
-    const [selector, affinity] = [podSpec?.get("nodeSelector"), podSpec?.get("affinity", "nodeAffinity", REQUIRED)];
+    const selector = podSpec?.get("nodeSelector");
+    const affinity = podSpec?.get("affinity", "nodeAffinity", REQUIRED);
     return [
       ...(nodeName ? [limitOfNodeName(nodeName)] : []),
       ...(selector ? [limitOfNodeSelector(selector)] : []),
@@ -153,7 +154,8 @@ export class Workload extends KubeObject {
   /** Whether one of this workload's terms counts the pods of `other`, which may be this workload itself. */
   termSelects(term: PodTerm, other: Workload): Maybe {
     const sharesLabel = (key: string): Maybe => {
-      const [own, theirs] = [this.podLabel(key), other.podLabel(key)];
+      const own = this.podLabel(key);
+      const theirs = other.podLabel(key);
       if (other === this || REVISION_LABELS.includes(key)) return other === this;
       return own && theirs ? sameLabel(own, theirs) : false;
     };
@@ -178,7 +180,8 @@ export class Workload extends KubeObject {
   }
 
   private termReaches({ written }: PodTerm, other: Workload): Maybe {
-    const [names, selector] = [written.get("namespaces"), written.get("namespaceSelector")];
+    const names = written.get("namespaces");
+    const selector = written.get("namespaceSelector");
     const listed = names?.isUnknown ? [names] : (names?.items ?? []);
     if (listed.length === 0 && !selector) return namespacesMeet(this.namespace, other.namespace);
     const namespace = { text: other.namespace, isUnknown: other.namespace === undefined };

@@ -79,7 +79,7 @@ async function quickFixes(session: Session, params: CodeActionParams, token: Can
   const findings = all.filter(({ span }) => isOnLines(span, params));
   const actions: CodeAction[] = [];
   for (const deletion of deletionsIn(service, all).filter(({ at }) => isOnLines(at, params))) {
-    const fix = await restorationOf(service, deletion.fate, options);
+    const fix = await restorationOf(service, deletion.claimChange, options);
     const own = [
       ...(fix ? [toAction(session, fix, deletion.at.source.path)] : []),
       ...approveActions(session, deletion.claims),
@@ -90,10 +90,11 @@ async function quickFixes(session: Session, params: CodeActionParams, token: Can
   }
   for (const finding of findings.sort(compareFindings)) {
     const fixes = await fixesFor(service, finding, options);
-    const { fate } = finding.occurrences[0];
+    const { claimChange } = finding.occurrences[0];
     // What takes the claim along, such as its Namespace, may have left the manifests.
-    const isRemoved = fate && !fate.trigger && fate.successor && ["destroy", "race"].includes(fate.action);
-    const restoration = isRemoved ? await restorationOf(service, fate, options) : undefined;
+    const isRemoved =
+      claimChange && !claimChange.trigger && claimChange.successor && ["destroy", "race"].includes(claimChange.action);
+    const restoration = isRemoved ? await restorationOf(service, claimChange, options) : undefined;
     if (restoration && !fixes.some(({ title }) => title === restoration.title)) fixes.unshift(restoration);
     const { rule } = finding;
     const own = [

@@ -3,7 +3,7 @@ import { firstWriterOf, headSpan, placeOf } from "../source/origin";
 import type { Span } from "../source/text";
 import { listed } from "../source/wording";
 import type { Revision } from "../index/revision";
-import type { Fate } from "../changes/claims/fate";
+import type { ClaimChange } from "../changes/claims/claim-change";
 import { idOfClaim, type ClaimId } from "../changes/claims/stakes";
 import { relocate } from "../editor/relocate";
 import type { Finding } from "../findings/finding";
@@ -12,7 +12,7 @@ import { Gate, referenceOf } from "../plan/gate";
 
 /** Claims whose deletion fails the plan, and of which no finding tells. `check` takes the removal of a whole app to be meant. */
 export interface Deletion {
-  readonly fate: Fate;
+  readonly claimChange: ClaimChange;
   readonly claims: readonly ClaimId[];
   readonly reason: string;
   readonly at: Span;
@@ -20,32 +20,37 @@ export interface Deletion {
   readonly isPast: boolean;
 }
 
-const claimOf = ({ name, holder }: Fate) => idOfClaim(name, holder);
+const claimOf = ({ name, holder }: ClaimChange) => idOfClaim(name, holder);
 const keyOf = (claim: ClaimId) => [referenceOf(claim), claim.site.cluster, claim.site.folder].join("\n");
 
 export function deletionsIn({ change }: Service, findings: readonly Finding[]): Deletion[] {
-  if (!change || change.fates.length === 0) return [];
+  if (!change || change.claimChanges.length === 0) return [];
   const gate = new Gate(change, []);
   const told = new Set(
     findings.flatMap(({ occurrences }) => occurrences.flatMap(({ claims = [] }) => claims)).map(keyOf),
   );
-  const fates = change.fates.filter(
-    (fate) =>
-      (fate.action === "destroy" || fate.action === "race") &&
-      !told.has(keyOf(claimOf(fate))) &&
-      gate.judgeClaims([claimOf(fate)], false).fails,
+  const claimChanges = change.claimChanges.filter(
+    (claimChange) =>
+      (claimChange.action === "destroy" || claimChange.action === "race") &&
+      !told.has(keyOf(claimOf(claimChange))) &&
+      gate.judgeClaims([claimOf(claimChange)], false).fails,
   );
-  const causes = groupBy(fates, ({ action, at, holder }) =>
+  const causes = groupBy(claimChanges, ({ action, at, holder }) =>
     [action, placeOf(at), placeOf(firstWriterOf(holder.value.origin))].join("\n"),
   );
   return Array.from(causes.values(), (group) => {
-    const [fate] = group;
+    const [claimChange] = group;
     const claims = group.map(claimOf);
-    return { fate, claims, reason: messageOf(fate, claims), ...placed(change.present, headSpan(fate.at)) };
+    return {
+      claimChange,
+      claims,
+      reason: messageOf(claimChange, claims),
+      ...placed(change.present, headSpan(claimChange.at)),
+    };
   });
 }
 
-function messageOf({ action, reason }: Fate, claims: readonly ClaimId[]): string {
+function messageOf({ action, reason }: ClaimChange, claims: readonly ClaimId[]): string {
   const names = [...new Set(claims.map((claim) => `"${referenceOf(claim)}"`))];
   const clusters = claims.flatMap(({ site }) => site.cluster ?? []);
   return (

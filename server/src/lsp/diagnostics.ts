@@ -56,7 +56,8 @@ export class Publisher {
     const next = groupBy(problems, (problem) => (isFinding(problem) ? problem.span : problem.at).source.path);
     // The owed files are the open ones, which go first.
     for (const path of new Set([...this.owed, ...next.keys(), ...this.published.keys()])) {
-      const [before, after] = [new Set(this.published.get(path)), next.get(path) ?? []];
+      const before = new Set(this.published.get(path));
+      const after = next.get(path) ?? [];
       const isSame = before.size === after.length && after.every((problem) => before.has(problem));
       if (isSame && !this.owed.has(path)) continue;
       if (isAwaited(path)) this.owed.add(path);
@@ -83,7 +84,7 @@ export class Publisher {
       problems.flatMap<Exclude<Problem, Finding>>((problem) => (isFinding(problem) ? [] : problem)),
       ({ at, reason }) => `${at.start} ${reason}`,
     ).map((problem) =>
-      "fate" in problem ? toDeletion(problem) : "cause" in problem ? toNotice(problem) : toMistake(problem),
+      "claimChange" in problem ? toDeletion(problem) : "cause" in problem ? toNotice(problem) : toMistake(problem),
     );
     const { connection, documents } = this.editor;
     void connection.sendDiagnostics({

@@ -79,7 +79,8 @@ export class Documents {
   followDisk(changed: readonly string[]): void {
     for (const [path, open] of this.byPath) {
       if (!changed.some((one) => isWithin(path, one))) continue;
-      const [text, wasDeleted] = [readable(path), open.isDeleted === true];
+      const text = readable(path);
+      const wasDeleted = open.isDeleted === true;
       open.saved = text ?? open.saved;
       open.isDeleted = !disk.exists(path);
       if (open.isDeleted !== wasDeleted) this.report(path, open);
@@ -96,7 +97,8 @@ export class Documents {
   }
 
   private change(document: TextDocument): void {
-    const [path, text] = [fromUri(document.uri), document.getText()];
+    const path = fromUri(document.uri);
+    const text = document.getText();
     const known = this.byPath.get(path);
     const open = known ? { ...known, document, text } : { document, text, saved: readable(path) };
     this.byPath.set(path, open);

@@ -9,7 +9,7 @@ import { compareObjects } from "../index/object-index";
 import type { Explorer } from "../graph/explorer";
 import { objectsAt, objectsFrom, writerAt } from "../editor/locate";
 import { findClaim, parseReference } from "../procedures/move/find";
-import { planFiles, planMove } from "../procedures/move/plan";
+import { planFiles, planMove } from "../procedures/move/procedure";
 import { CannotPlan, NamesNeeded } from "../procedures/move/refusal";
 import {
   claimNameAt,

@@ -2,7 +2,7 @@
 
 import type { Location, TextDocumentPositionParams } from "vscode-languageserver";
 import type { Statement } from "../config/facts";
-import type { Action } from "../changes/claims/fate";
+import type { Action } from "../changes/claims/claim-change";
 import type { GroupedMap, MapScope } from "../editor/map/model";
 import type { MoveTarget } from "../procedures/move/request";
 

@@ -10,7 +10,7 @@ import {
 } from "vscode-languageserver";
 import { rangeOf } from "../source/text";
 import { rename } from "../editor/rename";
-import { checkOutcome } from "../editor/rename/outcome";
+import { verifyRename } from "../editor/rename/verify";
 import { CannotRename } from "../editor/rename/refusal";
 import { renamableAt } from "../editor/rename/subject";
 import { firstNewFault, trialOf } from "../trials/trial";
@@ -57,7 +57,7 @@ export function renameSymbol(
     const trial = await trialOf(service, new Map(files.map(({ source, newText }) => [source.path, newText])));
     const edit = toWorkspaceEdit(session, files, caution === undefined ? undefined : { label: caution });
     if (!edit || service.version !== version) throw new CannotRename("The files changed during the rename. Try again.");
-    checkOutcome(graph, renaming, trial.revision, trial.delta);
+    verifyRename(graph, renaming, trial.revision, trial.delta);
     const fault = firstNewFault(service, trial);
     if (fault) {
       const { build } = fault.subject.site;

@@ -27,7 +27,7 @@ import {
 } from "./language";
 import { storageMap } from "./map";
 import { movableClaims, writeMovePlan } from "./move";
-import { planAgainstHead } from "./plan";
+import { planAgainstHead } from "./plan-view";
 import type { CursorParams, InitializationOptions, Requests } from "./protocol";
 import { prepareRename, renameSymbol } from "./rename";
 import { Session } from "./session";

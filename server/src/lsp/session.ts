@@ -20,7 +20,7 @@ import { Publisher } from "./diagnostics";
 import { Documents } from "./documents";
 import type { Head, HeadWatcher } from "./head";
 import type { ClientCommand, Notifications } from "./protocol";
-import { Steadier } from "./steadier";
+import { TypingFilter } from "./typing-filter";
 import { supportOf, type Support } from "./support";
 import { Typing } from "./typing";
 import { unreadIn } from "./unread";
@@ -39,7 +39,7 @@ export class Session {
   /** Nothing where the workspace is not trusted. */
   headWatcher: HeadWatcher | undefined;
   private readonly publisher: Publisher;
-  private readonly steadier = new Steadier();
+  private readonly typingFilter = new TypingFilter();
   private readonly logged = new WeakSet<Failure>();
   private readonly listeners: (() => void)[] = [];
   private readonly isDeployed: (path: string) => boolean;
@@ -92,7 +92,8 @@ export class Session {
   /** Resolves once the findings are up to date. Of the charts, it waits only for those that read `path`. */
   async settled(path?: string): Promise<void> {
     const { service } = this;
-    const isRendering = () => path !== undefined && service.renders.isBusy && isAwaited(service.revision.plan, path);
+    const isRendering = () =>
+      path !== undefined && service.renders.isBusy && isAwaited(service.revision.buildSet, path);
     while (this.running ?? isRendering()) await (this.running ?? service.renders.idle("any"));
   }
 
@@ -194,14 +195,14 @@ export class Session {
   private publish(): void {
     const unread = unreadIn(this.service.revision).filter(({ at }) => this.isOurs(at.source.path));
     const present = this.findings();
-    const findings = this.steadier.steady(this.service, this.typing.draft, present);
-    const deletions = this.steadier.steadyDeletions(
+    const findings = this.typingFilter.steady(this.service, this.typing.draft, present);
+    const deletions = this.typingFilter.steadyDeletions(
       this.service,
       this.typing.draft,
       deletionsIn(this.service, [...present, ...findings]),
     );
     this.publisher.publish([...this.service.mistakes(), ...unread, ...deletions, ...findings], (path) =>
-      isAwaited(this.service.revision.plan, path),
+      isAwaited(this.service.revision.buildSet, path),
     );
     for (const failure of this.service.failures().filter((one) => !this.logged.has(one))) {
       this.logged.add(failure);

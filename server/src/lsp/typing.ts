@@ -62,7 +62,8 @@ export const holds = ({ start, end }: Span, offset: number): boolean => start <=
 
 function differenceOf(before: string, after: string): { start: number; removed: string; added: string } {
   const shorter = Math.min(before.length, after.length);
-  let [start, tail] = [0, 0];
+  let start = 0;
+  let tail = 0;
   while (start < shorter && before[start] === after[start]) start++;
   while (start + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   return { start, removed: before.slice(start, before.length - tail), added: after.slice(start, after.length - tail) };

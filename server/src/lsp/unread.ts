@@ -11,17 +11,13 @@ export interface Unread {
   readonly at: Span;
 }
 
-/** A build stays the same object until it changes, so an edit costs only a look-up for each of the others. */
-const known = new WeakMap<RenderedBuild, readonly Unread[]>();
-
 /** The releases that were not rendered, and the files that a build lists in vain. */
 export function unreadIn(revision: Revision): Unread[] {
-  return revision.plan.builds.flatMap((build) => {
-    if (build.output.skipped.length === 0 || build.role === "chart-trial") return [];
-    const unread = known.get(build) ?? shownOf(build).flatMap((skipped) => placed(skipped, revision));
-    known.set(build, unread);
-    return unread;
-  });
+  return revision.buildSet.builds.flatMap((build) =>
+    build.output.skipped.length === 0 || build.role === "chart-trial"
+      ? []
+      : shownOf(build).flatMap((skipped) => placed(skipped, revision)),
+  );
 }
 
 function shownOf({ recipe, role, coverage, output }: RenderedBuild): readonly Skipped[] {
@@ -36,7 +32,8 @@ function placed({ cause, reason, file, line = 1 }: Skipped, { files }: Revision)
   // A file inside a packed chart has no line to open.
   const source = files.holds(file) && !file.endsWith(".tgz") ? files.current(file)?.source : undefined;
   if (!source) return [];
-  const [start, text] = [source.lineStart(line - 1), source.line(line - 1)];
+  const start = source.lineStart(line - 1);
+  const text = source.line(line - 1);
   return {
     cause,
     reason,

@@ -85,11 +85,11 @@ function watchOutside(session: Session): void {
   const { connection, service, documents } = session;
   const watched: string[] = [];
   session.onSettled(() => {
-    const { layout, plan } = service.revision;
+    const { layout, buildSet } = service.revision;
     const { roots } = layout.options;
     const repositories = roots.map((root) => layout.boundaryOf(root)).filter((one) => !roots.includes(one));
     if (repositories.length === 0) return;
-    const read = plan.builds.flatMap(({ site, files }) => [site.folder, ...[...files.keys()].map(dirname)]);
+    const read = buildSet.builds.flatMap(({ site, files }) => [site.folder, ...[...files.keys()].map(dirname)]);
     const isUnwatched = (folder: string) => isInAny(folder, repositories) && !isInAny(folder, [...roots, ...watched]);
     // One watcher for `apps`, and not one for each app.
     const widest = (folder: string) =>

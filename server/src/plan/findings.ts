@@ -2,7 +2,7 @@ import { distinctBy, groupBy } from "../source/collections";
 import { fileOf, headSpan, type Origin } from "../source/origin";
 import type { Revision } from "../index/revision";
 import type { Change } from "../changes/change";
-import { isFailing } from "../changes/claims/fate";
+import { isFailing } from "../changes/claims/claim-change";
 import type { ClaimId } from "../changes/claims/stakes";
 import { isSuppressedAt, isSuppressedIn, suppressesAnywhere } from "../findings/suppression";
 import { causeOf, findingsOf } from "../findings/blame";
@@ -34,7 +34,7 @@ export function plannedFindingsOf(change: Change, all: readonly ChangeOccurrence
           (claim) => [referenceOf(claim), claim.site.cluster].join(),
         );
         const isRefusal = own.some((one) => one.isRefusal);
-        const isRepeat = own.every(({ fate }) => fate !== undefined && isFailing(fate.action));
+        const isRepeat = own.every(({ claimChange }) => claimChange !== undefined && isFailing(claimChange.action));
         return { finding, claims, isRepeat, ...gate.judgeClaims(claims, isRefusal) };
       }),
     )

@@ -6,7 +6,7 @@ import { compareText, isWithin } from "../files/paths";
 import { buildOf, type RenderedBuild } from "../builds/build";
 import { originToShow } from "../changes/causes/other-checkouts";
 import type { Change } from "../changes/change";
-import { isFailing, type Action, type Cause, type Fate } from "../changes/claims/fate";
+import { isFailing, type Action, type Cause, type ClaimChange } from "../changes/claims/claim-change";
 import { claimsHeldBy, HOLDER_KEYS } from "../changes/claims/held-claims";
 import { idOfClaim } from "../changes/claims/stakes";
 import { hasSameObjects, unitOf, type Unit } from "../changes/matching/units";
@@ -72,15 +72,15 @@ export function planOf(
   { change, verdict }: Comparing,
   { isAskedFor = () => true, allow = [] }: PlanOptions = {},
 ): DataPlan {
-  const { past, present, before, fates, live, units } = change;
+  const { past, present, before, claimChanges, live, units } = change;
   const gate = new Gate(change, allow);
   // An overlay's release is written in a base, and a release's claim in a chart.
   const isOfAsked = (site: Site, file: string) =>
     [site.folder, file, buildOf({ site })?.entry ?? file].some(isAskedFor);
   const isWanted = ({ site, value }: KubeObject) => isOfAsked(site, fileOf(value.origin));
 
-  const wanted = fates.filter(({ holder, at }) => isWanted(holder) || isAskedFor(fileOf(at)));
-  const claims = wanted.map((fate) => plannedClaimOf(change, fate, gate));
+  const wanted = claimChanges.filter(({ holder, at }) => isWanted(holder) || isAskedFor(fileOf(at)));
+  const claims = wanted.map((claimChange) => plannedClaimOf(change, claimChange, gate));
   const occurrences = verdict.all.filter(({ subject, at }) => isWanted(subject) || isAskedFor(fileOf(at.origin)));
   const findings = plannedFindingsOf(change, occurrences, gate);
   const gaps = change.gaps.filter(
@@ -115,19 +115,19 @@ export function planOf(
     notDeployed: foldersOf(idle.filter(({ id }) => !live.before.isPreview(id))),
     notPromoted: foldersOf(idle.filter((unit) => live.before.isPreview(unit.id) && isEdited(unit))),
     unchanged: Math.max(0, all.length - wanted.filter(({ action }) => action !== "create").length),
-    unread: present.plan.builds.filter(isUnread).length,
-    notReached: present.plan.pending.filter(isCounted).length,
+    unread: present.buildSet.builds.filter(isUnread).length,
+    notReached: present.buildSet.pending.filter(isCounted).length,
   };
 }
 
 const foldersOf = (units: readonly Unit[]) =>
   [...new Set(units.map(({ id, build }) => build?.site.folder ?? id))].sort(compareText);
 
-function plannedClaimOf(change: Change, fate: Fate, gate: Gate): PlannedClaim {
-  const { action, cause, name, holder, claim, reason, isDelayed } = fate;
-  const at = originToShow(change, fate.at, buildOf(holder));
+function plannedClaimOf(change: Change, claimChange: ClaimChange, gate: Gate): PlannedClaim {
+  const { action, cause, name, holder, claim, reason, isDelayed } = claimChange;
+  const at = originToShow(change, claimChange.at, buildOf(holder));
   const { build, cluster, scopes } = holder.site;
-  const users = change.drops.filter((drop) => drop.fate === fate).map(({ workload }) => workload.title);
+  const users = change.drops.filter((drop) => drop.claimChange === claimChange).map(({ workload }) => workload.title);
   const loss = users.length > 0 && isFailing(action) ? ` ${listed(users)} will run on without this data.` : "";
   return {
     action,
@@ -139,7 +139,7 @@ function plannedClaimOf(change: Change, fate: Fate, gate: Gate): PlannedClaim {
     size: claim.size?.text,
     reason: reason + loss,
     isDelayed,
-    safeRoute: safeRouteOf(change, fate),
+    safeRoute: safeRouteOf(change, claimChange),
     span: headSpan(at),
     isPast: !change.present.isCurrent(at.document.source),
     ...(isFailing(action) ? gate.judgeClaims([idOfClaim(name, holder)], action === "refuse") : PASSES),

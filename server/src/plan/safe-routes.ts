@@ -1,7 +1,7 @@
 import { isOperated } from "../kubernetes/operated";
 import { deliveryOf } from "../builds/deliveries";
 import type { Change } from "../changes/change";
-import { isFailing, type Fate } from "../changes/claims/fate";
+import { isFailing, type ClaimChange } from "../changes/claims/claim-change";
 import { toolOf } from "../builds/sources";
 import { Claim } from "../kubernetes/storage";
 import { KubeObject } from "../kubernetes/object";
@@ -11,7 +11,10 @@ const RETAIN = "set its volume's reclaim policy to Retain";
 const COPY = "Undo the edit, or copy the data to a new claim with `claimcheck move --to-class`.";
 
 /** How to get what the change is after, and keep the data. */
-export function safeRouteOf(change: Change, { action, cause, holder, claim, successor }: Fate): string | undefined {
+export function safeRouteOf(
+  change: Change,
+  { action, cause, holder, claim, successor }: ClaimChange,
+): string | undefined {
   if (!isFailing(action)) return undefined;
   const tool = toolOf(deliveryOf(holder));
   // An annotation on an object that the tool never sends would protect nothing.

@@ -1,5 +1,5 @@
 import { countOf, listed } from "../source/wording";
-import { ACTIONS, isFailing, type Action } from "../changes/claims/fate";
+import { ACTIONS, isFailing, type Action } from "../changes/claims/claim-change";
 import type { PlannedFinding } from "./findings";
 import type { Excuse } from "./gate";
 import type { DataPlan, NotCompared, PlannedClaim } from "./plan";

@@ -14,7 +14,7 @@ import {
   storeOf,
   refusalByNamedVolume,
   refusalByNeighbours,
-  refusalByStray,
+  classMismatch,
   type Refusal,
 } from "../storage/unbindable";
 import { freeVolumeFor, hasNoProvisioner, isStatic, isVolume, mayBindStatically, volumesOf } from "../storage/volumes";
@@ -86,8 +86,8 @@ export const claimCannotBind: Rule = {
       const store = storeOf(graph, claim);
       const refusal =
         (store && refusalByNeighbours(graph, claim, store)) ??
-        refusalByStray(graph, claim) ??
-        (store && refusalByStray(graph, claim, store));
+        classMismatch(graph, claim) ??
+        (store && classMismatch(graph, claim, store));
       // Such a volume may hold another app's data, so no fix points the claim at it.
       for (const report of refusal ? reportRefusal(graph, claim, refusal, "info") : [])
         yield { ...report, fixes: undefined };
@@ -95,7 +95,8 @@ export const claimCannotBind: Rule = {
 
     *workload(graph, workload) {
       for (const template of workload.site.build?.partial ? [] : workload.claimTemplates) {
-        const [count, volumes] = [podCountOf(graph, workload), staticVolumesFor(graph, workload, template)];
+        const count = podCountOf(graph, workload);
+        const volumes = staticVolumesFor(graph, workload, template);
         if (!count || !volumes || volumes >= count.max) continue;
         const isCertain = isClosed(graph, template);
         yield {

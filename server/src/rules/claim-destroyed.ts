@@ -5,7 +5,7 @@ import { deliveryOf } from "../builds/deliveries";
 import type { Claim } from "../kubernetes/storage";
 import type { Graph } from "../graph/graph";
 import { usersOf } from "../storage/mounts";
-import type { Fate } from "../changes/claims/fate";
+import type { ClaimChange } from "../changes/claims/claim-change";
 import { idOfClaim } from "../changes/claims/stakes";
 import { protectClaim } from "../fixes/protect-claim";
 import { restorationsOfCause, restoreCause } from "../fixes/restore-cause";
@@ -44,21 +44,21 @@ export const claimDestroyed: Rule = {
   hides: "all",
   check: {
     *change(change) {
-      for (const fate of change.fates) {
-        const { action, cause: why, successor, trigger, claim, reason } = fate;
+      for (const claimChange of change.claimChanges) {
+        const { action, cause: why, successor, trigger, claim, reason } = claimChange;
         if (!successor || !["destroy", "race", "release"].includes(action)) continue;
         // A hook is reported whether or not anything has changed. Where its volume is retained, only this fails the plan.
         if (why === "recreated" && !(action === "release" && lastingUserOf(change.before, claim))) continue;
         if (why === "template-gone") continue;
         yield {
           subject: successor,
-          claims: [idOfClaim(fate.name, fate.holder)],
-          fate,
+          claims: [idOfClaim(claimChange.name, claimChange.holder)],
+          claimChange,
           at: trigger ?? successor.heading,
           about: claim.displayName,
-          message: `${subjectOf(fate)} ${action === "race" ? "may" : "will"} be deleted. ${reason} Undo this, or protect the data first.`,
+          message: `${subjectOf(claimChange)} ${action === "race" ? "may" : "will"} be deleted. ${reason} Undo this, or protect the data first.`,
           notes: [note(successor.heading, `The manifests still have ${successor.title}`)],
-          fixes: () => [...restorationsOfCause(change, fate, successor), protectClaim(fate, successor)],
+          fixes: () => [...restorationsOfCause(change, claimChange, successor), protectClaim(claimChange, successor)],
         };
       }
     },
@@ -81,7 +81,7 @@ export const claimDestroyed: Rule = {
 
 const lastingUserOf = (graph: Graph, claim: Claim) => usersOf(graph, claim).find(({ workload }) => !workload.isBatch);
 
-function subjectOf({ claim, cause: why }: Fate): string {
+function subjectOf({ claim, cause: why }: ClaimChange): string {
   const isMadeByOperator = claim instanceof OperatorClaim;
   if (!claim.owner || (isMadeByOperator && !claim.isNumbered)) return capitalised(claim.title);
   const names = isMadeByOperator ? claim.displayName : `${generatedPrefix(claim) ?? claim.displayName}-N`;

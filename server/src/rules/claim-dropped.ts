@@ -43,15 +43,15 @@ export const claimDropped: Rule = {
   check: {
     *change(change) {
       for (const drop of change.drops) {
-        if (!change.settings.isExternal(idOfClaim(drop.fate.name, drop.workload))) yield reportOf(change, drop);
+        if (!change.settings.isExternal(idOfClaim(drop.claimChange.name, drop.workload))) yield reportOf(change, drop);
       }
     },
   },
 };
 
 function reportOf(change: Change, drop: Drop): ChangeReport {
-  const { fate, workload, mount, replacement } = drop;
-  const { claim: old, reason, trigger } = fate;
+  const { claimChange, workload, mount, replacement } = drop;
+  const { claim: old, reason, trigger } = claimChange;
   const mover = replacement && !replacement.owner ? replacement : workload;
   const moved = canSee(old, mover) ? undefined : mover.value.get("metadata", "namespace");
   const source = firstWriterOf(old.value.origin);
@@ -61,12 +61,12 @@ function reportOf(change: Change, drop: Drop): ChangeReport {
     : `${reason} The data stays in it.`;
   return {
     subject: workload,
-    claims: [idOfClaim(fate.name, fate.holder)],
-    fate,
+    claims: [idOfClaim(claimChange.name, claimChange.holder)],
+    claimChange,
     at:
-      (fate.cause === "template-gone" ? undefined : trigger) ??
+      (claimChange.cause === "template-gone" ? undefined : trigger) ??
       moved ??
-      (isOperated(workload) && !fate.successor ? workload.nameValue : undefined) ??
+      (isOperated(workload) && !claimChange.successor ? workload.nameValue : undefined) ??
       replacement?.heading ??
       switchOf(change, drop) ??
       mount?.claimName ??
@@ -76,7 +76,7 @@ function reportOf(change: Change, drop: Drop): ChangeReport {
     message:
       `${workload.title} will start ${replacement ? "on an empty volume" : "without its data"}, since ${old.title}${where} ` +
       `${moved ? `leaves namespace "${old.namespace ?? ""}"` : "is gone"}. ` +
-      `${fate.action === "orphan" ? stays : reason} Keep the claim until its data is moved.`,
+      `${claimChange.action === "orphan" ? stays : reason} Keep the claim until its data is moved.`,
     notes: [replacement && cause(mount?.claimName, `${workload.title} now mounts this`)],
     fixes: () => restorationsOfClaim(change, drop),
   };
@@ -84,7 +84,7 @@ function reportOf(change: Change, drop: Drop): ChangeReport {
 
 /** The value that had a chart stop printing the claim, where the templates are as they were. */
 function switchOf(change: Change, drop: Drop): Value | undefined {
-  const build = buildOf(drop.fate.holder);
-  if (!build || build.role === "manifests" || build.isTemplate(fileOf(drop.fate.at))) return undefined;
+  const build = buildOf(drop.claimChange.holder);
+  if (!build || build.role === "manifests" || build.isTemplate(fileOf(drop.claimChange.at))) return undefined;
   return editsThatDrop(change, drop)[0]?.after;
 }

@@ -65,7 +65,8 @@ const shown = (place = "/") => (place === "/" ? "the top" : `"${place.slice(1)}"
 function faultOf(restart: Restart): string {
   const { before, after } = restart.mounts;
   if (restart.finds === "other-subpath") {
-    const [was, is] = [shown(before.mount.directory), shown(after.mount.directory)];
+    const was = shown(before.mount.directory);
+    const is = shown(after.mount.directory);
     return `It had ${was} of ${after.title} at ${after.mount.path ?? ""}, and will now find ${is} there.`;
   }
   const { data, servers } = restart;

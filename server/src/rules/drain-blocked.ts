@@ -70,7 +70,8 @@ function tooStrict(
   workloads: readonly Workload[],
   isComplete: boolean,
 ): Report | undefined {
-  const [minimum, maximum] = [budget.spec("minAvailable"), budget.spec("maxUnavailable")];
+  const minimum = budget.spec("minAvailable");
+  const maximum = budget.spec("maxUnavailable");
   const at = minimum ?? maximum;
   const pods = isComplete ? fewestPods(graph, workloads) : undefined;
   const titles = [...new Set(workloads.map(({ title }) => title))].join(" and ");

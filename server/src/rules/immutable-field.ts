@@ -66,12 +66,14 @@ export const immutableField: Rule = {
           ...doubtfulGrowthIn(change, edit),
         ];
         for (const report of reports) {
-          const fate = change.fates.find(({ holder, action }) => holder === object && action === "refuse");
+          const claimChange = change.claimChanges.find(
+            ({ holder, action }) => holder === object && action === "refuse",
+          );
           yield {
             ...report,
             subject: edit.after.object,
             claims: claimsAtStake(change.before, object),
-            fate,
+            claimChange,
             isRefusal: true,
           };
         }
@@ -89,7 +91,8 @@ function safeRouteOf(change: Change, object: KubeObject, field: string): string 
 }
 
 function reportsOf(change: Change, edit: Edit): Report[] {
-  const [before, object] = [edit.before.object, edit.after.object];
+  const before = edit.before.object;
+  const object = edit.after.object;
   const oldFile = fileOf(before.value.origin);
   const where =
     !before.site.build && oldFile !== fileOf(object.value.origin) ? ` in ${change.after.label(oldFile)}` : "";
@@ -110,7 +113,8 @@ function reportsOf(change: Change, edit: Edit): Report[] {
 
 /** A Job or a bare Pod that is given another claim. */
 function remountsIn(edit: Edit): Report[] {
-  const [before, after] = [edit.before.object, edit.after.object];
+  const before = edit.before.object;
+  const after = edit.after.object;
   if (!(before instanceof Workload && after instanceof Workload) || !after.mustBeRecreated) return [];
   if (!isPatched(edit) || after.spec("ttlSecondsAfterFinished")) return [];
   const old = before.volumes.flatMap(({ claimName }) => claimName ?? []);
@@ -126,7 +130,8 @@ function remountsIn(edit: Edit): Report[] {
 
 /** A class that only labels written volumes often does not exist at all. */
 function doubtfulGrowthIn({ before: past, after: graph }: Change, edit: Edit): Report[] {
-  const [before, after] = [edit.before.object, edit.after.object];
+  const before = edit.before.object;
+  const after = edit.after.object;
   if (!(before instanceof Claim && after instanceof Claim) || !isPatched(edit) || edit.refusals.length > 0) return [];
   if (!after.size || (after.bytes ?? 0) <= (before.bytes ?? Infinity)) return [];
   const { name, definitions } = classOf(graph, after);
@@ -144,11 +149,12 @@ const isPatched = ({ update }: Edit) => update.mode === "patch" || update.mode =
 function unheededIn(change: Change, edit: Edit): Report[] {
   const { object } = edit.after;
   const isDestroyed = ({ claim }: StorageEdit) =>
-    change.fates.some((fate) => fate.claim === claim && fate.cause === "forced");
+    change.claimChanges.some((claimChange) => claimChange.claim === claim && claimChange.cause === "forced");
   return edit.storageEdits.flatMap((one): Report | [] => {
     const outcome = isDestroyed(one) ? undefined : outcomeInWords(one);
     if (outcome === undefined) return [];
-    const [refusal, { path, before, after }] = [refusalOf(one), one.difference];
+    const refusal = refusalOf(one);
+    const { path, before, after } = one.difference;
     return {
       at: after ?? nearestWritten(object, path),
       about: refusal.field,

@@ -7,7 +7,7 @@ import type { Workload } from "../kubernetes/workload";
 import type { ConfigData, Severity } from "../config/schema";
 import type { Graph } from "../graph/graph";
 import type { Change } from "../changes/change";
-import type { Fate } from "../changes/claims/fate";
+import type { ClaimChange } from "../changes/claims/claim-change";
 import type { ClaimId } from "../changes/claims/stakes";
 import type { Fix, FixKind } from "../fixes/fix";
 import type { Fault } from "../kubernetes/faults";
@@ -68,7 +68,7 @@ export interface ChangeReport extends Report {
   /** The storage at stake. Where there is any, a warning fails the plan until each of these is approved. */
   readonly claims: readonly ClaimId[];
   /** The action that it tells of, where the plan lists one. */
-  readonly fate?: Fate | undefined;
+  readonly claimChange?: ClaimChange | undefined;
 }
 
 export type Check<Subject> = (graph: Graph, subject: Subject) => Iterable<Report, void, undefined>;

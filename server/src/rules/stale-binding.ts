@@ -58,7 +58,8 @@ export const staleBinding: Rule = {
     },
 
     *claim(graph, claim) {
-      const [completed, node] = [staleCompletionOf(graph, claim), staleNodeOf(graph, claim)];
+      const completed = staleCompletionOf(graph, claim);
+      const node = staleNodeOf(graph, claim);
       const at = completed ?? node;
       if (!at) return;
       const fault = completed

@@ -37,12 +37,11 @@ export const volumeNotWritable: Rule = {
   check: {
     *workload(graph, workload) {
       for (const server of serversOf(graph, workload)) {
-        const [{ data, image, container }, user] = [server, unprivilegedUserOf(server)];
+        const { data, image, container } = server;
+        const user = unprivilegedUserOf(server);
         if (data?.on !== "claim" || user === undefined) continue;
-        const [fsGroup, needsMove] = [
-          workload.podSpec?.get("securityContext", "fsGroup"),
-          needsOwnDirectory(server, data),
-        ];
+        const fsGroup = workload.podSpec?.get("securityContext", "fsGroup");
+        const needsMove = needsOwnDirectory(server, data);
         if (fsGroup && !needsMove) continue;
         const disk = newDiskOf(graph, server, data);
         if (!disk?.belongsToRoot || isForOpenShift(graph, workload)) continue;

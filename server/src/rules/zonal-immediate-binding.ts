@@ -46,7 +46,8 @@ export const zonalImmediateBinding: Rule = {
   check: {
     *workload(graph, workload) {
       const claims = claimsOf(graph, workload).filter((one) => landsInAnyZone(graph, one));
-      const [first, last] = [claims[0], claims.at(-1)];
+      const first = claims[0];
+      const last = claims.at(-1);
       if (!first || !last) return;
       const zoneCount = zonesInAll(graph, workload);
       if (zoneCount === 1) return;

@@ -13,7 +13,8 @@ export function withNewFiles(base: Host, paths: ReadonlySet<string>): Host {
   return {
     readFile: (path) => base.readFile(path),
     readFolder(folder) {
-      const [written, added] = [base.readFolder(folder), entriesIn(folder)];
+      const written = base.readFolder(folder);
+      const added = entriesIn(folder);
       return added.length === 0 ? written : distinctBy([...(written ?? []), ...added], ({ name }) => name);
     },
     exists: (path) => base.exists(path) || entriesIn(path).length > 0,

@@ -1,6 +1,6 @@
 import { isWithin } from "../files/paths";
 import type { Helm, HelmJob } from "../builds/helm/helm";
-import type { Plan } from "../builds/plan";
+import type { BuildSet } from "../builds/build-set";
 import { HCL_PARSER, loadHclParser } from "../builds/terraform/syntax";
 
 /** Has helm do, in the background, the jobs that builds are waiting for. */
@@ -80,5 +80,5 @@ export class Renders {
 }
 
 /** Whether a build that this file or folder has a hand in is waiting for helm. */
-export const isAwaited = ({ pending, awaitsParser }: Plan, path: string): boolean =>
+export const isAwaited = ({ pending, awaitsParser }: BuildSet, path: string): boolean =>
   awaitsParser === true || pending.some(({ files }) => [...files.keys()].some((file) => isWithin(file, path)));

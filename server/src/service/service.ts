@@ -171,7 +171,7 @@ export class Service {
     else if (this.checker.stale.size > 0) for (const subject of take(this.checker.stale, 16)) this.check(subject);
     else if (this.takeInRenderings()) return { done: 0 };
     // The past comes after helm, so that it shares the finished builds and helm gets only those that differ.
-    else if (this.tasks.past && this.firstToRender(this.revision).length === 0 && !this.revision.plan.awaitsParser)
+    else if (this.tasks.past && this.firstToRender(this.revision).length === 0 && !this.revision.buildSet.awaitsParser)
       return this.advance("past");
     else return undefined;
     return { done: 0 };
@@ -307,14 +307,14 @@ export class Service {
   }
 
   /** What is rendered whatever has changed. */
-  private firstToRender({ plan }: Revision): readonly RenderedBuild[] {
-    return this.rendersOnlyChange ? pendingOwnersIn(plan) : plan.pending;
+  private firstToRender({ buildSet }: Revision): readonly RenderedBuild[] {
+    return this.rendersOnlyChange ? pendingOwnersIn(buildSet) : buildSet.pending;
   }
 
   private takeInRenderings(): boolean {
     const past = this.comparing?.past;
     const first = [this.revision, past ?? []].flat().flatMap((revision) => this.firstToRender(revision));
-    const needsParser = [this.revision, past].some((one) => one?.plan.awaitsParser);
+    const needsParser = [this.revision, past].some((one) => one?.buildSet.awaitsParser);
     const change = first.length > 0 || needsParser || this.tasks.past ? undefined : this.change;
     const builds = change && this.rendersOnlyChange ? change.buildsToRender : first;
     const jobs = builds.flatMap(({ output }) => output.pending ?? []);

@@ -62,9 +62,11 @@ class EventReader {
     const column = isBlock ? event.start - this.text.lastIndexOf("\n", event.start) - 1 : 0;
     this.open(event);
     while (!this.closes()) {
-      const [key, previousEnd] = [this.next(), this.end];
+      const key = this.next();
+      const previousEnd = this.end;
       if (key.type !== EVENT_ID.SCALAR || !key.fast) throw new NotOrdinary();
-      const [start, text] = [this.pass(key), getScalarValue(this.text, key)];
+      const start = this.pass(key);
+      const text = getScalarValue(this.text, key);
       if (text === "<<" || this.text[this.end] !== ":") throw new NotOrdinary();
       // js-yaml lets a key follow an item of a list on the same line.
       const isInLine =
@@ -115,7 +117,8 @@ class EventReader {
       this.end = valueEnd + quote;
       return valueStart - quote;
     }
-    const [start, body] = [this.afterGap(), this.text.slice(valueStart, valueEnd)];
+    const start = this.afterGap();
+    const body = this.text.slice(valueStart, valueEnd);
     const content = body.trimEnd();
     const hasBlankTail = /^ *(?:\r?\n)+$/.test(body.slice(content.length));
     if (

@@ -82,8 +82,10 @@ function removals({ source, start, end }: Span, pattern: RegExp): Replacement[] 
 /** Of two replacements that overlap, the first is made. */
 function excerptWith({ source, start, end }: Span, replacements: readonly Replacement[]): Excerpt {
   if (replacements.length === 0) return excerptOf({ source, start, end });
-  const [starts, ends] = [[] as number[], [start]];
-  let [text, from] = ["", start];
+  const starts = [] as number[];
+  const ends = [start];
+  let text = "";
+  let from = start;
   for (const next of [...replacements, { start: end, end, placeholder: "" }]) {
     if (next.start < from) continue;
     text += source.text.slice(from, next.start) + next.placeholder;

@@ -16,17 +16,17 @@ export interface Origin {
   /** The line of a template that prints this value. */
   readonly printedAt?: Origin;
   /** For a mapping that a template prints: where to write a key that it lacks, so that it will be printed. */
-  readonly inlets?: ReadonlyMap<string, Inlet>;
+  readonly inlets?: ReadonlyMap<string, ValuesLocation>;
   /** The value holds a stand-in for something that is chosen at install time, so no fix may copy it. */
   readonly isMadeUp?: boolean;
   /** The value is written in a chart that the user cannot open, and this place only names that chart. */
   readonly standsFor?: string;
   /** For a default of such a chart: where to write a value that overrides it. */
-  readonly overrideAt?: Inlet;
+  readonly overrideAt?: ValuesLocation;
 }
 
 /** A place in a values file, at `path` below `target`. It need not exist yet. */
-export interface Inlet {
+export interface ValuesLocation {
   readonly target: Origin;
   readonly path: readonly string[];
 }

@@ -26,11 +26,8 @@ export function resolvePlain(text: string): Primitive {
   return NUMBER.test(digits) ? Number(digits) : text;
 }
 
-/** Not a Map, whose keys would be slices that keep their whole file alive. */
-const KEYS = Object.create(null) as Record<string, string | undefined>;
-
-/** An unquoted key. Thousands of mappings share one string for it, which is also quicker to look up. */
-export const plainKey = (text: string): string => (KEYS[text] ??= String(resolvePlain(text)));
+/** An unquoted key. */
+export const plainKey = (text: string): string => String(resolvePlain(text));
 
 /** Whether a path or an image can go unquoted where `old` does. Only an old colon shows that a colon is read there. */
 export function isPlainInPlaceOf(old: string, text: string): boolean {

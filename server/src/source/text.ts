@@ -14,11 +14,19 @@ export interface Span {
 /** One version of one file. `path` is absolute with forward slashes, or a name such as `untitled:1` for a buffer. */
 export class SourceText {
   #lineStarts: number[] | undefined;
+  #derived: Map<unknown, unknown> | undefined;
 
   constructor(
     readonly path: string,
     readonly text: string,
   ) {}
+
+  /** What follows from the text alone is worked out once, and goes when the text does. */
+  derive<T>(compute: (source: SourceText) => T): T {
+    this.#derived ??= new Map();
+    if (!this.#derived.has(compute)) this.#derived.set(compute, compute(this));
+    return this.#derived.get(compute) as T;
+  }
 
   get lineEnding(): string {
     return this.text.includes("\r\n") ? "\r\n" : "\n";
@@ -26,7 +34,8 @@ export class SourceText {
 
   positionAt(offset: number): Position {
     const starts = this.lineStarts;
-    let [low, high] = [0, starts.length - 1];
+    let low = 0;
+    let high = starts.length - 1;
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
       if (this.lineStart(middle) <= offset) low = middle;

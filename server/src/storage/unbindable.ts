@@ -89,8 +89,9 @@ function volumesBeside(graph: Graph, claim: Claim, className: string | undefined
 }
 
 /** A volume beside `place` that only the name of its class keeps from the claim, and that no neighbour of the claim is meant to get. */
-export function refusalByStray(graph: Graph, claim: Claim, place: Holder = claim): Refusal | undefined {
-  const [scope, { name }] = [neighbourhoodOf(place.site), classOf(graph, claim)];
+export function classMismatch(graph: Graph, claim: Claim, place: Holder = claim): Refusal | undefined {
+  const scope = neighbourhoodOf(place.site);
+  const { name } = classOf(graph, claim);
   const volumes = graph.unordered(KEY.all("PersistentVolume"), scope);
   if (volumes.length === 0) return undefined;
   const volume = shared(
@@ -118,7 +119,8 @@ export function refusalByStray(graph: Graph, claim: Claim, place: Holder = claim
 export function claimsAhead(graph: Graph, claim: Claim): readonly Claim[] {
   const { pairing, isUnknown } = volumesOf(graph, claim);
   if (pairing !== "unnamed" || isUnknown || claim.owner) return [];
-  const [scope, { name }] = [neighbourhoodOf(claim.site), classOf(graph, claim)];
+  const scope = neighbourhoodOf(claim.site);
+  const { name } = classOf(graph, claim);
   const claims = graph.unordered(KEY.all(claim.kind), scope);
   const demand = demandOf(claim, name);
   const { served, unserved } = shared(

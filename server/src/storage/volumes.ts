@@ -133,10 +133,10 @@ function isMeantBy(graph: Graph, volume: Volume, claim: Claim): boolean {
         canSee(holder, one),
       ).matches
     : resolve(graph, holder, claim.kind, name).matches;
-  // From another folder, a name alone is too little: the namespace or the class must bear it out.
-  const isBorneOut =
+  // From another folder, a name alone is too little: the namespace or the class must confirm it.
+  const isConfirmed =
     claim.namespace !== undefined || (claim.className && claim.className.text === (volume.className?.text ?? ""));
-  return nearest.includes(claim.owner ?? claim) && isBorneOut === true;
+  return nearest.includes(claim.owner ?? claim) && isConfirmed === true;
 }
 
 function isNamedByAnother(graph: Graph, volume: Volume, claim: Claim): boolean {

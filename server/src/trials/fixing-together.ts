@@ -21,7 +21,8 @@ export interface Candidate {
 
 /** None for a finding that compares, since its fix is judged against the whole change. */
 export function candidatesFor(service: Service, finding: Finding): Candidate[] {
-  const [graph, [lead]] = [service.graph(), finding.occurrences];
+  const graph = service.graph();
+  const [lead] = finding.occurrences;
   const fixes = lead.rule.check.change ? [] : proposalsOf(graph, lead);
   // A copy, since a postcondition later looks up more in the same graph.
   const dependencies = [...graph.dependencies];

@@ -100,7 +100,7 @@ function verifier(service: Service, faults: readonly Occurrence[], chosen: reado
     // The build that holds a release's definition changes along with the release.
     const isOwn = (build: Build | undefined) =>
       !build || ownBuilds.includes(build) || ownBuilds.some((own) => parents.get(own.id)?.includes(build.id));
-    const { parents } = service.revision.plan;
+    const { parents } = service.revision.buildSet;
     const otherBuilds = changedBuilds.filter((build) => !isOwn(build));
     const alongside = bystanders.filter(({ site }) => isOwn(site.build));
     const others = [

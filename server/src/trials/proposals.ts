@@ -53,7 +53,7 @@ export function textEditsOf({ revision }: Service, wanted: readonly Edit[], tree
 
 /** A default of a chart that the user cannot edit is changed by overriding it in the release's values. */
 function asOverride(edit: Edit): Edit {
-  const inlet = edit.target.overrideAt;
-  if (!inlet || (edit.op !== "set" && edit.op !== "append")) return edit;
-  return { ...edit, target: inlet.target, path: [...inlet.path, ...edit.path] };
+  const valuesLocation = edit.target.overrideAt;
+  if (!valuesLocation || (edit.op !== "set" && edit.op !== "append")) return edit;
+  return { ...edit, target: valuesLocation.target, path: [...valuesLocation.path, ...edit.path] };
 }

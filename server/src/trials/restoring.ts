@@ -1,5 +1,5 @@
 import { Graph } from "../graph/graph";
-import type { Fate } from "../changes/claims/fate";
+import type { ClaimChange } from "../changes/claims/claim-change";
 import { restoreClaim } from "../fixes/restore-claim";
 import { restorationsOfRemoved } from "../fixes/restore-removed";
 import { Cancelled, type CheckedFix, type FixOptions } from "./fixing";
@@ -10,12 +10,12 @@ import { textsOf, trialOf } from "./trial";
 /** The first edit that takes a deletion out of the plan. The faults that the app had in the git revision come back with it. */
 export async function restorationOf(
   service: Service,
-  fate: Fate,
+  claimChange: ClaimChange,
   { pause }: FixOptions,
 ): Promise<CheckedFix | undefined> {
   const { comparing, version } = service;
   if (!comparing) return undefined;
-  for (const { title, caution, edits, holds } of restorationsOfRemoved(comparing.change, fate)) {
+  for (const { title, caution, edits, holds } of restorationsOfRemoved(comparing.change, claimChange)) {
     await pause?.();
     if (service.version !== version) throw new Cancelled();
     const files = textEditsOf(service, edits)?.files;
@@ -24,7 +24,7 @@ export async function restorationOf(
     if (service.version !== version) throw new Cancelled();
     const change = comparing.changeTo(revision, delta);
     // A build that can no longer be read deletes nothing either.
-    if (change.successorOf(fate.holder) && holds(new Graph(revision), change))
+    if (change.successorOf(claimChange.holder) && holds(new Graph(revision), change))
       return { id: restoreClaim.id, title, caution, files };
   }
   return undefined;

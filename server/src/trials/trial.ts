@@ -26,7 +26,7 @@ export async function trialOf(service: Service, texts: ReadonlyMap<string, strin
   const { revision, delta: first } = service.fork(texts);
   let delta = first;
   const ownJobs = () =>
-    difference(revision.plan.pending, present.plan.pending).flatMap(({ output }) => output.pending ?? []);
+    difference(revision.buildSet.pending, present.buildSet.pending).flatMap(({ output }) => output.pending ?? []);
   for (let jobs = ownJobs(); jobs.length > 0; jobs = ownJobs()) {
     await Promise.all(jobs.map((job) => revision.helm.run(job)));
     delta = followedBy(delta, revision.resume(jobs.map(({ key }) => key)));
@@ -76,8 +76,10 @@ export function passes(
   const before = verdicts.before.flatMap(({ occurrences }) => occurrences);
   const after = verdicts.after.flatMap(({ occurrences }) => occurrences);
 
-  const [was, is] = [tally(before), tally(after)];
-  const [wasLoud, isNowLoud] = [tally(before.filter(isLoud)), tally(after.filter(isLoud))];
+  const was = tally(before);
+  const is = tally(after);
+  const wasLoud = tally(before.filter(isLoud));
+  const isNowLoud = tally(after.filter(isLoud));
   const hidden = faults[0]?.rule.hides ?? [];
   const wasHidden = ({ rule }: Occurrence) =>
     hidden === "all"
@@ -115,7 +117,7 @@ export function firstNewFault(service: Service, { revision, delta }: Trial): Occ
 }
 
 function skippedCount(revision: Revision, paths: readonly string[]): number {
-  const { skipped, builds } = revision.plan;
+  const { skipped, builds } = revision.buildSet;
   const ofBuilds = builds.reduce((sum, { output }) => sum + output.skipped.length, 0);
   return skipped.length + ofBuilds + paths.flatMap((path) => skippedIn(revision, path)).length;
 }
@@ -132,14 +134,14 @@ function identityOf(object: KubeObject): string {
   return [site.scopes[0], object instanceof Workload ? "" : kind, namespace, displayName].join("\n");
 }
 
-interface Outcome {
+interface TrialResult {
   /** Those that come out differently, or not at all. A build that reads an edited file may override the edit. */
   readonly altered: readonly { before: KubeObject; after: KubeObject | undefined }[];
   readonly created: readonly KubeObject[];
 }
 
 /** What an edit did to the objects. */
-export function outcomeOf({ removed, added }: Delta): Outcome {
+export function outcomeOf({ removed, added }: Delta): TrialResult {
   const successors = groupBy(added, identityOf);
   const altered = removed
     .map((before) => ({ before, after: successors.get(identityOf(before))?.shift() }))

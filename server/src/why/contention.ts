@@ -7,12 +7,10 @@ import type { Scene, Sighting, Verdict } from "./symptom";
 
 // One message has four causes. Who has the volume tells them apart.
 
-const [REPLICAS, ROLLOUT, SHARED, HELD] = [
-  "rwo-multi-replica",
-  "rwo-rolling-update",
-  "rwo-shared-claim",
-  volumeHeldByNode.id,
-];
+const REPLICAS = "rwo-multi-replica";
+const ROLLOUT = "rwo-rolling-update";
+const SHARED = "rwo-shared-claim";
+const HELD = volumeHeldByNode.id;
 
 export function judgeMultiAttach(scene: Scene): Verdict | undefined {
   const { evidence, text } = scene;
@@ -113,7 +111,8 @@ function withHolders(names: Names, evidence: Evidence): Names {
 
 function relationOf({ pod, holders = [], namespace }: Names, evidence: Evidence) {
   const makerOf = (name: string | undefined) => makersOf({ kind: "Pod", name, namespace }, evidence)[0];
-  const [own, others] = [makerOf(pod), holders.map(makerOf)];
+  const own = makerOf(pod);
+  const others = holders.map(makerOf);
   if (others.some((other) => other?.name !== own?.name || other?.kind !== own?.kind)) return "workloads";
   return others.some((other) => other?.revision === own?.revision) ? "replicas" : "revisions";
 }

@@ -46,6 +46,7 @@ export function makersOf({ kind, name, namespace }: Reference, evidence: Evidenc
 /** A generated name is cut to 58 characters before its last five are added, so the hash may be short or missing. */
 export function isCutFrom(pod: string, workload: string): boolean {
   if (pod.length !== 63) return false;
-  const [stem, prefix] = [pod.slice(0, 58), `${workload}-`];
+  const stem = pod.slice(0, 58);
+  const prefix = `${workload}-`;
   return prefix.startsWith(stem) || (stem.startsWith(prefix) && /^[a-z\d]{1,10}$/.test(stem.slice(prefix.length)));
 }

@@ -117,7 +117,8 @@ function isSpelled(built: string | undefined, live: string | undefined, isMadeUp
   if (built === undefined || live === undefined) return false;
   const at = isMadeUp ? built.indexOf(RELEASE_NAME) : -1;
   if (at < 0) return built === live;
-  const [before, after] = [built.slice(0, at), built.slice(at + RELEASE_NAME.length)];
+  const before = built.slice(0, at);
+  const after = built.slice(at + RELEASE_NAME.length);
   // Charts usually leave their own name out where the release's repeats it: `web`, not `web-web`.
   return live === before + after.slice(1) || (live.startsWith(before) && live.endsWith(after));
 }

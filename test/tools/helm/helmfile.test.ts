@@ -100,7 +100,7 @@ test("each environment has the releases, the namespaces and the values that `hel
       env,
       encoding: "utf8",
     });
-    const own = service.revision.plan.builds
+    const own = service.revision.buildSet.builds
       .filter(({ site }) => site.cluster === environment)
       .flatMap(({ output }) => output.resources);
     expect(described(own)).toEqual(described(new ManifestFile(new SourceText("", printed)).resources));

@@ -20,7 +20,7 @@ async function analyse(files) {
   await service.finishWithCharts();
   expect(service.failures()).toEqual([]);
   const findings = service.findings().sort(compareFindings);
-  const objects = service.revision.plan.builds.flatMap((build) => build.objects);
+  const objects = service.revision.buildSet.builds.flatMap((build) => build.objects);
   return {
     service,
     findings,

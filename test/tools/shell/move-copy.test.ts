@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { COPY_COMMANDS } from "../../../server/src/procedures/move/script-copy";
+import COPY_COMMANDS from "../../../server/src/procedures/move/shell/copy.sh";
 import { temporaryFolder } from "../../support/workspace";
 
 // What the pods of a move to another class run, on real folders. Like their image, it needs the GNU tools.
@@ -58,7 +58,7 @@ test.for([
   ["a link that leads elsewhere", "ln -sfn twin link; chown -h --reference . link"],
   ["a hard link that became a copy", "rm twin; cp -p db/rows twin"],
   ["another owner", "chown -h 0 link"],
-])("verifying finds %s, and copying again mends it", ([, damage], { skip }) => {
+])("verifying finds %s, and copying again fixes it", ([, damage], { skip }) => {
   skip(damage.includes("chown -h 0") && !IS_ROOT, "only root can give a file away");
   const { bash } = volumes();
   expect(bash(`copy_files old new; cd new; ${damage}`)).toMatchObject({ status: 0, stderr: "" });

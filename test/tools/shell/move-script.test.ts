@@ -74,3 +74,11 @@ test.for([toNamespace, toNode, toClass])(
     expect(moveScript(request)).not.toMatch(/mapfile|readarray|(declare|local) -[Ang]|\$\{\w+(,|\^|@)|&>>|\|&|;;?&/);
   },
 );
+
+test.for([toNamespace, toNode, toClass])("to a $target.kind passes shellcheck", (request) => {
+  const args = ["--severity", "warning", "--format", "gcc", "-"];
+  expect(spawnSync("shellcheck", args, { input: moveScript(request), encoding: "utf8" })).toMatchObject({
+    status: 0,
+    stdout: "",
+  });
+});

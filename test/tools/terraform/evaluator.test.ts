@@ -26,6 +26,6 @@ it("gives each expression the value that OpenTofu does", async () => {
   const theirs = JSON.parse(Buffer.from(JSON.parse(printed), "base64").toString());
 
   await loadHclParser();
-  const [{ recipe }] = analyse({ ...files, "release.tf": RELEASE }).service.revision.plan.builds;
+  const [{ recipe }] = analyse({ ...files, "release.tf": RELEASE }).service.revision.buildSet.builds;
   expect(recipe.renderer.values[0].value.toJSON()).toEqual(theirs);
 });

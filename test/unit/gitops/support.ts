@@ -5,7 +5,7 @@ import { BASE } from "../kustomize/support";
 export function deploy(apiVersion, kind, spec, texts = {}) {
   const definition = `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: shop }\nspec:\n${spec.replace(/^/gm, "  ")}`;
   const { service } = analyse({ ...BASE, "cluster/shop.yaml": definition, ...texts });
-  const owned = service.revision.plan.builds.filter(({ owner }) => owner);
+  const owned = service.revision.buildSet.builds.filter(({ owner }) => owner);
   const [built, unread] = [true, false].map((isBuilt) =>
     owned.filter(({ role }) => (role === "manifests") === isBuilt),
   );

@@ -156,12 +156,11 @@ describe("node-name-late-binding", () => {
   const [pinned, late] = [app(["data"], { nodeName: "a" }), k.storageClass("late", "rancher.io/local-path")];
   offers("use-node-selector", "fix", [pinned, ofClass("late"), late]);
   quiet("pre-bound", [pinned, ofClass("late", { volumeName: "disk" }), late]);
-  gives(["info placement-conflict", "info node-name-late-binding"], "a scheduled pod binds it, but on any node", [
-    pinned,
-    k.job("seed", { claims: ["data"] }),
-    ofClass("late"),
-    late,
-  ]);
+  gives(
+    ["info node-name-late-binding", "info placement-conflict: node-selection volume-elsewhere"],
+    "a scheduled pod binds it, but on any node",
+    [pinned, k.job("seed", { claims: ["data"] }), ofClass("late"), late],
+  );
 });
 
 describe("zonal-immediate-binding", () => {

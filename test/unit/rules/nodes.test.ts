@@ -31,9 +31,11 @@ const on =
 describe("with a tainted node", () => {
   const it = on(node("a", "east"), node("b", "east"), node("c", "west", [TAINT]));
   const batch = (...tolerations) => web(1, { nodeSelector: { pool: "batch" }, tolerations });
-  it("warning not-enough-nodes", "no toleration", [batch()]);
-  it("warning not-enough-nodes", "a toleration of another value", [batch({ ...TAINT, value: "gpu" })]);
-  it("warning not-enough-nodes", "a toleration of another effect", [
+  it("warning not-enough-nodes: node-selection taint", "no toleration", [batch()]);
+  it("warning not-enough-nodes: node-selection taint", "a toleration of another value", [
+    batch({ ...TAINT, value: "gpu" }),
+  ]);
+  it("warning not-enough-nodes: node-selection taint", "a toleration of another effect", [
     batch({ operator: "Exists", effect: "NoExecute" }),
   ]);
   it([], "the very toleration", [batch(TAINT)]);
@@ -41,16 +43,24 @@ describe("with a tainted node", () => {
   it([], "a toleration of everything", [batch({ operator: "Exists" })]);
   it([], "nodeName skips the scheduler", [web(1, { nodeName: "c" })]);
   it([], "a DaemonSet runs no pod there", [k.daemonSet("agent", { pod: k.onHost("c") })]);
-  it("warning not-enough-nodes", "a volume on it", [web(1, {}, DATA), ...pinned("data", "c")]);
-  it("warning not-enough-nodes", "a volume outside the zone", [
+  it("warning not-enough-nodes: no-volume taint volume-elsewhere", "a volume on it", [
+    web(1, {}, DATA),
+    ...pinned("data", "c"),
+  ]);
+  it("warning not-enough-nodes: no-volume node-selection volume-elsewhere", "a volume outside the zone", [
     web(1, k.nodeAffinity(k.ZONE, "west"), DATA),
     ...pinned("data", "a"),
   ]);
-  it("info not-enough-nodes", "a pool that may grow from zero", [web(1, { nodeSelector: { pool: "gpu" } })]);
-  it("warning placement-conflict", "a spread counts it", [web(3, k.spread(WEB))]);
+  it("info not-enough-nodes: node-selection", "a pool that may grow from zero", [
+    web(1, { nodeSelector: { pool: "gpu" } }),
+  ]);
+  it("warning placement-conflict: spread taint", "a spread counts it", [web(3, k.spread(WEB))]);
   it([], "a spread that honours taints", [web(3, k.spread(WEB, { nodeTaintsPolicy: "Honor" }))]);
   it([], "a spread with a node for each pod", [web(2, k.spread(WEB))]);
-  it("info placement-conflict", "a leader that tolerates it", [web(1, k.near(DB)), db(1, { tolerations: [TAINT] })]);
+  it("info placement-conflict: affinity taint", "a leader that tolerates it", [
+    web(1, k.near(DB)),
+    db(1, { tolerations: [TAINT] }),
+  ]);
   it("warning zonal-immediate-binding", "a pool in one zone", [
     web(1, { nodeSelector: { pool: "main" } }, DATA),
     ...zonal("Immediate"),
@@ -72,28 +82,43 @@ describe("with one node in each zone", () => {
     web(2, k.affinity({ podAffinity: k.term(WEB, k.ZONE) }), DATA),
     k.claim("data"),
   ]);
-  it("warning placement-conflict", "against anti-affinity", [web(2, k.apartFrom(WEB), DATA), ...zonal()]);
-  it("warning placement-conflict", "against a DaemonSet", [k.daemonSet("agent", DATA), ...zonal()]);
+  it("warning placement-conflict: anti-affinity volume-elsewhere", "against anti-affinity", [
+    web(2, k.apartFrom(WEB), DATA),
+    ...zonal(),
+  ]);
+  it("warning placement-conflict: volume-elsewhere", "against a DaemonSet", [k.daemonSet("agent", DATA), ...zonal()]);
   it("warning zonal-immediate-binding", "pods that gather, with early disks of their own", [
     k.templated("web", { state: { storageClassName: "disks" } }, { replicas: 2, pod: k.near(WEB) }),
     k.storageClass("disks", k.EBS, "Immediate"),
   ]);
-  it("warning placement-conflict", "pods that stay in a zone, with a written volume in each", [
-    k.templated(
-      "web",
-      { data: { storageClassName: "local" } },
-      { replicas: 2, pod: k.affinity({ podAffinity: k.term(WEB, k.ZONE) }) },
-    ),
-    k.storageClass("local"),
-    ...["a", "b"].map((host) => k.volume(host, { storageClassName: "local", ...k.onNode(host) })),
-  ]);
-  it("info placement-conflict", "a leader can leave the zone", [web(1, k.near(DB), DATA), db(1), ...zonal()]);
-  it(["warning placement-conflict", "warning placement-conflict"], "against anti-affinity and a spread", [
-    web(2, { ...k.apartFrom(WEB), ...k.spread(WEB) }, DATA),
+  it(
+    "warning placement-conflict: affinity no-volume volume-elsewhere",
+    "pods that stay in a zone, with a written volume in each",
+    [
+      k.templated(
+        "web",
+        { data: { storageClassName: "local" } },
+        { replicas: 2, pod: k.affinity({ podAffinity: k.term(WEB, k.ZONE) }) },
+      ),
+      k.storageClass("local"),
+      ...["a", "b"].map((host) => k.volume(host, { storageClassName: "local", ...k.onNode(host) })),
+    ],
+  );
+  it("info placement-conflict: affinity volume-elsewhere", "a leader can leave the zone", [
+    web(1, k.near(DB), DATA),
+    db(1),
     ...zonal(),
   ]);
+  it(
+    [
+      "warning placement-conflict: anti-affinity volume-elsewhere",
+      "warning placement-conflict: spread volume-elsewhere",
+    ],
+    "against anti-affinity and a spread",
+    [web(2, { ...k.apartFrom(WEB), ...k.spread(WEB) }, DATA), ...zonal()],
+  );
   on(node("a", "east"), node("b", "west"), node("c", "west"))(
-    "info placement-conflict",
+    "info placement-conflict: affinity anti-affinity",
     "or two, for pods that keep apart",
     [web(2, k.affinity({ podAffinity: k.term(WEB, k.ZONE), podAntiAffinity: k.term(WEB) }))],
   );
@@ -106,18 +131,28 @@ describe("with one node in each zone", () => {
 describe("a follower", () => {
   const follower = web(1, { ...k.near(DB), ...k.onHost("a") });
   const both = k.appIs("In", "web", "db");
-  gives("warning placement-conflict", "on another node than its leader", [follower, db(1, k.onHost("b"))]);
-  gives("info placement-conflict", "of a leader that can go anywhere", [follower, db(1)]);
+  gives("warning placement-conflict: affinity node-selection", "on another node than its leader", [
+    follower,
+    db(1, k.onHost("b")),
+  ]);
+  gives("info placement-conflict: affinity node-selection", "of a leader that can go anywhere", [follower, db(1)]);
   quiet("on its leader's node", [follower, db(1, k.onHost("a"))]);
   quiet("of a DaemonSet", [follower, k.daemonSet("db")]);
-  gives("info placement-conflict", "with a local volume", [web(1, k.near(DB), DATA), db(1), local]);
+  gives("info placement-conflict: affinity volume-elsewhere", "with a local volume", [
+    web(1, k.near(DB), DATA),
+    db(1),
+    local,
+  ]);
   quiet("with its leader's local volume", [web(1, k.near(DB), DATA), db(1, {}, DATA), local]);
   const apart = (replicas) => web(replicas, k.affinity({ podAffinity: k.term(DB), podAntiAffinity: k.term(WEB) }));
-  gives("warning placement-conflict", "with more pods to keep apart than its leader has", [apart(3), db(2)]);
+  gives("warning placement-conflict: affinity anti-affinity", "with more pods to keep apart than its leader has", [
+    apart(3),
+    db(2),
+  ]);
   quiet("with as many", [apart(2), db(2, k.apartFrom(DB))]);
-  gives("info placement-conflict", "with as many, which may share a node", [apart(2), db(2)]);
-  gives("info placement-conflict", "of a CronJob", [web(1, k.near(DB)), k.cronJob("db")]);
-  gives("info placement-conflict", "that repels one who may start first", [
+  gives("info placement-conflict: affinity anti-affinity", "with as many, which may share a node", [apart(2), db(2)]);
+  gives("info placement-conflict: affinity", "of a CronJob", [web(1, k.near(DB)), k.cronJob("db")]);
+  gives("info placement-conflict: affinity anti-affinity", "that repels one who may start first", [
     web(1, k.affinity({ podAffinity: k.term(both), podAntiAffinity: k.term(DB) })),
     db(1),
   ]);
@@ -126,21 +161,21 @@ describe("a follower", () => {
     db(1),
     k.claim("data"),
   ]);
-  gives("error placement-conflict", "with two faults in one term", [
+  gives("error placement-conflict: affinity", "with two faults in one term", [
     web(1, { ...k.affinity({ podAffinity: k.term(DB), podAntiAffinity: k.term(DB) }), ...k.onHost("a") }),
     db(1, k.onHost("b")),
   ]);
-  gives("warning placement-conflict", "that repels its partner", [
+  gives("warning placement-conflict: affinity anti-affinity", "that repels its partner", [
     web(1, k.affinity({ podAffinity: k.term(both), podAntiAffinity: k.term(DB) })),
     db(1, k.near(both)),
   ]);
   gives(
-    "warning placement-conflict",
+    "warning placement-conflict: affinity",
     "that is a DaemonSet",
     [k.daemonSet("agent", { pod: k.near(DB) }), db(1)],
     nodes(3),
   );
-  gives("info placement-conflict", "of a volume that another may make", [
+  gives("info placement-conflict: node-selection volume-elsewhere", "of a volume that another may make", [
     web(1, k.onHost("a"), DATA),
     db(1, {}, DATA),
     local,
@@ -149,15 +184,15 @@ describe("a follower", () => {
 
 describe("two workloads that repel each other", () => {
   const pair = (replicas, pod) => [web(1, k.apartFrom(DB)), db(replicas, pod)];
-  gives("warning not-enough-nodes", "on one node", pair(1), nodes(1));
-  gives("warning not-enough-nodes", "where one needs every node", pair(2, k.apartFrom(DB)), nodes(2));
-  gives("info not-enough-nodes", "where one may take every node", pair(2), nodes(2));
+  gives("warning not-enough-nodes: anti-affinity", "on one node", pair(1), nodes(1));
+  gives("warning not-enough-nodes: anti-affinity", "where one needs every node", pair(2, k.apartFrom(DB)), nodes(2));
+  gives("info not-enough-nodes: anti-affinity", "where one may take every node", pair(2), nodes(2));
   quiet("with a node to spare", pair(2), nodes(3));
   quiet("on an unknown cluster", pair(2));
   const named = web(1, { ...k.apartFrom(DB), nodeName: "a" });
-  gives("info not-enough-nodes", "where the one with the term has nodeName", [named, db(1)], nodes(1));
+  gives("info not-enough-nodes: anti-affinity", "where the one with the term has nodeName", [named, db(1)], nodes(1));
   gives(
-    "info not-enough-nodes",
+    "info not-enough-nodes: anti-affinity volume-elsewhere",
     "where one is tied to its disk",
     [...pair(1).with(1, db(1, {}, DATA)), local],
     nodes(3),
@@ -171,7 +206,7 @@ describe("a rollout beside a rival", () => {
   quiet("that takes the other of two nodes", [...rolling(), db(1, apart)], nodes(2));
   quiet("that it keeps away from", [...rolling(k.apartFrom(DB)), db(1)], nodes(2));
   quiet("that takes all the other nodes", [...rolling(), db(2, fromBoth)], nodes(3));
-  two("info not-enough-nodes", "that is pinned to the other node", [
+  two("info not-enough-nodes: anti-affinity node-selection", "that is pinned to the other node", [
     ...rolling(k.apartFrom(DB)),
     db(1, { nodeSelector: { [k.HOSTNAME]: "a" } }),
   ]);
@@ -191,12 +226,22 @@ describe("written volumes", () => {
     "two.yaml": [claims[1], pool("a", "b")[1]],
   });
   gives("info claim-cannot-bind", "of an undefined class", [...claims, ...pool("a")]);
-  gives("warning placement-conflict", "on two nodes, for one pod", [...both, ...pool("a", "b")]);
+  gives("warning placement-conflict: no-volume volume-elsewhere", "on two nodes, for one pod", [
+    ...both,
+    ...pool("a", "b"),
+  ]);
   const gathered = [k.templated("web", { data: LOCAL }, { replicas: 2, pod: k.near(WEB) }), k.storageClass("local")];
-  gives("warning placement-conflict", "on two nodes, for pods that gather", [...gathered, ...pool("a", "b")]);
+  gives("warning placement-conflict: affinity no-volume volume-elsewhere", "on two nodes, for pods that gather", [
+    ...gathered,
+    ...pool("a", "b"),
+  ]);
   quiet("on one node, for pods that gather", [...gathered, ...pool("a", "a")]);
   const choosy = [web(1, k.onHost("a"), { claims: ["one"] }), claims[0], ...pool("a", "b")];
-  gives("info placement-conflict", "bound before the pod can choose", choosy);
+  gives(
+    "info placement-conflict: no-volume node-selection volume-elsewhere",
+    "bound before the pod can choose",
+    choosy,
+  );
   quiet("bound for the pod", [...choosy, k.storageClass("local")]);
   const other = k.volume("other", { storageClassName: "old", ...k.NFS });
   gives("info claim-cannot-bind", "unused, and of another class", [claims[0], other, k.storageClass("local")]);
@@ -260,12 +305,12 @@ describe("a DaemonSet", () => {
   const it = on(node("a", "east"), node("b", "east"), node("c", "west", [TAINT]));
   const agent = (pod, options = {}) => k.daemonSet("agent", { pod, ...options });
   const AGENT = k.app("agent");
-  it("warning placement-conflict", "with one pod in each zone", [
+  it("warning placement-conflict: anti-affinity", "with one pod in each zone", [
     agent(k.affinity({ podAntiAffinity: k.term(AGENT, k.ZONE) })),
   ]);
   it([], "with one pod on each node", [agent(k.apartFrom(AGENT))]);
   it([], "that names a tainted node, and so runs no pod", [agent({ nodeName: "c" }, DATA), ...zonal()]);
-  it(["error rwop-multi-pod", "warning placement-conflict"], "that gathers around a claim for one pod", [
+  it(["error rwop-multi-pod", "warning placement-conflict: affinity"], "that gathers around a claim for one pod", [
     agent(k.near(AGENT), DATA),
     k.claim("data", { mode: "ReadWriteOncePod" }),
   ]);
@@ -307,4 +352,34 @@ describe("a budget", () => {
   ]);
   gives("warning drain-blocked", "over a bare Pod", [budget({ maxUnavailable: 1 }), k.barePod("web")]);
   quiet("with the slack of a bare Pod", [budget({ maxUnavailable: 0 }), web(1), k.barePod("web")]);
+});
+
+describe("more than two workloads", () => {
+  const named = (name, pod, replicas = 1) => k.deployment(name, { replicas, ...k.RECREATE, pod });
+  const rivals = (...names) => names.map((name) => named(name, k.apartFrom(k.appIs("In", ...names))));
+  const both = (leader, rival) =>
+    k.affinity({ podAffinity: k.term(k.app(leader)), podAntiAffinity: k.term(k.app(rival)) });
+  gives("warning not-enough-nodes: anti-affinity", "three rivals on two nodes", rivals("a", "b", "c"), nodes(2));
+  quiet("three rivals on three nodes", rivals("a", "b", "c"), nodes(3));
+  gives("error placement-conflict: affinity anti-affinity", "a chain that ends in a rival", [
+    named("a", both("b", "c")),
+    named("b", k.near(k.app("c"))),
+    named("c"),
+  ]);
+  gives("warning placement-conflict: affinity node-selection", "a chain that ends on another node", [
+    named("a", { ...k.near(k.app("b")), ...k.onHost("one") }),
+    named("b", k.near(k.app("c"))),
+    named("c", k.onHost("two")),
+  ]);
+  gives(
+    "error placement-conflict: affinity",
+    "one that can never run is in no other's way",
+    [named("a", k.affinity({ podAffinity: [k.term(WEB), k.term(DB)] })), named("c", k.apartFrom(k.app("a")))],
+    nodes(1),
+  );
+  quiet(
+    "a search beyond its budget",
+    ["a", "b", "c", "d"].map((name) => named(name, k.apartFrom(k.appIs("In", "a", "b", "c", "d")), 100)),
+    nodes(399),
+  );
 });

@@ -12,24 +12,50 @@ const local = k.claim("data", { storageClassName: "local-path" });
 const DATA = { claims: ["data"] };
 
 describe("placement-conflict", () => {
-  const fails = (name, files) => gives("error placement-conflict", name, files);
-  const warns = (name, files) => gives("warning placement-conflict", name, files);
-  fails("a volume against a selector", [web(1, k.onHost("b"), DATA), ...pinned("data", "a")]);
-  fails("a volume against nodeName", [web(1, { nodeName: "b" }, DATA), ...pinned("data", "a")]);
-  fails("two volumes", [web(1, {}, { claims: ["a", "b"] }), ...pinned("a", "a"), ...pinned("b", "b")]);
-  fails("affinity against anti-affinity", [
+  const fails = (cause, name, files) => gives(`error placement-conflict: ${cause}`, name, files);
+  const warns = (cause, name, files) => gives(`warning placement-conflict: ${cause}`, name, files);
+  fails("no-volume node-selection volume-elsewhere", "a volume against a selector", [
+    web(1, k.onHost("b"), DATA),
+    ...pinned("data", "a"),
+  ]);
+  fails("no-volume node-selection volume-elsewhere", "a volume against nodeName", [
+    web(1, { nodeName: "b" }, DATA),
+    ...pinned("data", "a"),
+  ]);
+  fails("no-volume volume-elsewhere", "two volumes", [
+    web(1, {}, { claims: ["a", "b"] }),
+    ...pinned("a", "a"),
+    ...pinned("b", "b"),
+  ]);
+  fails("affinity anti-affinity", "affinity against anti-affinity", [
     web(2, k.affinity({ podAffinity: k.term(WEB), podAntiAffinity: k.term(WEB) })),
   ]);
-  fails("drawn to pods that it shuns", [
+  fails("affinity", "drawn to pods that it shuns", [
     web(1, k.affinity({ podAffinity: k.term(k.app("db")), podAntiAffinity: k.term(k.app("db")) })),
   ]);
-  fails("drawn to pods that shun it", [web(1, k.near(k.app("db"))), k.deployment("db", { pod: k.apartFrom(WEB) })]);
-  fails("terms for two pods", [web(1, k.affinity({ podAffinity: [k.term(k.app("a")), k.term(k.app("b"))] }))]);
-  fails("each waits for the other", [web(1, k.near(k.app("db"))), k.deployment("db", { pod: k.near(WEB) })]);
-  fails("sharers that repel", [web(1, k.apartFrom(k.app("db")), DATA), k.deployment("db", DATA), local]);
-  warns("affinity against a spread", [web(2, { ...k.near(WEB), ...k.spread(WEB) })]);
-  warns("a volume against a spread", [web(2, k.spread(WEB), DATA), local]);
-  warns("only once scaled", [web(1, k.apartFrom(WEB), DATA), k.hpa("web", { maxReplicas: 2 }), local]);
+  fails("affinity anti-affinity", "drawn to pods that shun it", [
+    web(1, k.near(k.app("db"))),
+    k.deployment("db", { pod: k.apartFrom(WEB) }),
+  ]);
+  fails("affinity", "terms for two pods", [
+    web(1, k.affinity({ podAffinity: [k.term(k.app("a")), k.term(k.app("b"))] })),
+  ]);
+  fails("affinity", "each waits for the other", [
+    web(1, k.near(k.app("db"))),
+    k.deployment("db", { pod: k.near(WEB) }),
+  ]);
+  fails("anti-affinity volume-elsewhere", "sharers that repel", [
+    web(1, k.apartFrom(k.app("db")), DATA),
+    k.deployment("db", DATA),
+    local,
+  ]);
+  warns("affinity spread", "affinity against a spread", [web(2, { ...k.near(WEB), ...k.spread(WEB) })]);
+  warns("spread volume-elsewhere", "a volume against a spread", [web(2, k.spread(WEB), DATA), local]);
+  warns("anti-affinity volume-elsewhere", "only once scaled", [
+    web(1, k.apartFrom(WEB), DATA),
+    k.hpa("web", { maxReplicas: 2 }),
+    local,
+  ]);
   quiet("zone affinity and hostname anti-affinity", [
     web(2, k.affinity({ podAffinity: k.term(WEB, k.ZONE), podAntiAffinity: k.term(WEB) })),
   ]);
@@ -76,15 +102,21 @@ describe("not-enough-nodes", () => {
     k.withMetadata(k.object("v1", "Node", name, { spec }), { labels: { [k.HOSTNAME]: name, [k.ZONE]: zone } });
   const taints = [{ key: "node-role.kubernetes.io/control-plane", effect: "NoSchedule" }];
   const cluster = [node("a", "z1"), node("b", "z1"), node("c", "z2", { taints })];
-  const fires = (name, files, context) => gives("warning not-enough-nodes", name, files, context);
-  fires("minDomains", [web(3, k.spread(WEB, { minDomains: 3 }))], nodes(2));
-  fires("a tainted node does not count", { "web.yaml": [web(3, k.apartFrom(WEB))], "cluster.yaml": cluster }, SNAPSHOT);
+  const fires = (cause, name, files, context) => gives(`warning not-enough-nodes: ${cause}`, name, files, context);
+  fires("spread", "minDomains", [web(3, k.spread(WEB, { minDomains: 3 }))], nodes(2));
   fires(
+    "anti-affinity taint",
+    "a tainted node does not count",
+    { "web.yaml": [web(3, k.apartFrom(WEB))], "cluster.yaml": cluster },
+    SNAPSHOT,
+  );
+  fires(
+    "anti-affinity taint",
     "zones",
     { "web.yaml": [web(2, k.affinity({ podAntiAffinity: k.term(WEB, k.ZONE) }))], "cluster.yaml": cluster },
     SNAPSHOT,
   );
-  fires("and not the rollout too", [web(3, k.apartFrom(WEB), { strategy: undefined })], nodes(2));
+  fires("anti-affinity", "and not the rollout too", [web(3, k.apartFrom(WEB), { strategy: undefined })], nodes(2));
   quiet("an unknown cluster", [web(30, k.apartFrom(WEB))]);
   quiet("maxSkew is not one pod per node", [web(3, k.spread(WEB))], nodes(2));
 });
@@ -93,8 +125,11 @@ describe("anti-affinity-rollout", () => {
   const rolling = (replicas, pod = k.apartFrom(WEB), options = {}) =>
     web(replicas, pod, { strategy: undefined, ...options });
   quiet("an unknown cluster", [rolling(3)]);
-  gives("warning anti-affinity-rollout", "as many nodes as pods", [rolling(3)], nodes(3));
-  gives("warning anti-affinity-rollout", "one pod on a local disk", [rolling(1, undefined, DATA), local]);
+  gives("warning anti-affinity-rollout: anti-affinity rollout", "as many nodes as pods", [rolling(3)], nodes(3));
+  gives("warning anti-affinity-rollout: anti-affinity volume-elsewhere rollout", "one pod on a local disk", [
+    rolling(1, undefined, DATA),
+    local,
+  ]);
   quiet("a spare node", [rolling(3)], nodes(4));
   quiet("25% of four is one", [rolling(4)], nodes(4));
   quiet(

@@ -23,7 +23,8 @@ export const defineApplication: Define = (application, context) => recipesOf(app
 /** `set` is the ApplicationSet that generated it. */
 export function recipesOf(application: Value, set: Value | undefined, context: Context): Recipe[] {
   const [spec, label = ""] = [field(application, "spec"), application.get("metadata", "name")?.text];
-  const [cluster, namespace] = [clusterOf(spec, context), spec?.get("destination", "namespace")?.string];
+  const cluster = clusterOf(spec, context);
+  const namespace = spec?.get("destination", "namespace")?.string;
   const sources = spec ? sourcesOf(spec) : [];
   // A source with neither only lends its files to another.
   const built = sources.filter((source) => source.isUnknown || field(source, "path") || field(source, "chart"));
@@ -165,7 +166,8 @@ function rendererOf(
   if (!name?.text || isTemplated(name) || helm?.isUnknown) {
     throw obstacle(application, "not-evaluated", "is not rendered: its name or its Helm settings are not known");
   }
-  const [object, text] = [field(helm, "valuesObject"), field(helm, "values")];
+  const object = field(helm, "valuesObject");
+  const text = field(helm, "values");
   const inline: ValuesSource[] = object
     ? [{ type: "inline", value: object }]
     : text
@@ -189,7 +191,8 @@ function rendererOf(
 }
 
 function remoteChartOf(source: Value, { home }: Context): ChartSource {
-  const [url, version] = [textAt(source, "repoURL"), textAt(source, "targetRevision") || undefined];
+  const url = textAt(source, "repoURL");
+  const version = textAt(source, "targetRevision") || undefined;
   // Argo CD takes a registry's URL without its scheme, or with it and the chart's name.
   const whole = /^https?:/.test(url) ? undefined : url.replace(/^(oci:\/\/)?/, "oci://").replace(/\/$/, "");
   const name = textAt(source, "chart") || (whole?.split("/").at(-1) ?? "");

@@ -27,7 +27,8 @@ export const argoSparing = (object: KubeObject): string | undefined => sparingBy
 
 /** An object's Argo CD hook outranks its Helm one. Of Helm's events, only these become part of a sync. */
 function hookOf(object: KubeObject): Value | undefined {
-  const [own, helm] = [object.annotation("argocd.argoproj.io/hook"), object.annotation("helm.sh/hook")];
+  const own = object.annotation("argocd.argoproj.io/hook");
+  const helm = object.annotation("helm.sh/hook");
   if (own) return wordsOf(own).some((phase) => /^(Pre|Post)?Sync$/.test(phase)) ? own : undefined;
   return wordsOf(helm).some((event) => /^(pre|post)-(install|upgrade)$/.test(event)) ? helm : undefined;
 }

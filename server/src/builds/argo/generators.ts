@@ -133,7 +133,8 @@ function pathParameters(folder: string, filename: string | undefined, settings: 
       folder.split("/").map((segment) => new Scalar(origin, segment)),
     ),
   });
-  const [prefix, parameters] = [textAt(settings, "pathParamPrefix"), mappingOf(origin, { path })];
+  const prefix = textAt(settings, "pathParamPrefix");
+  const parameters = mappingOf(origin, { path });
   return prefix ? mappingOf(origin, { [prefix]: parameters }) : parameters;
 }
 

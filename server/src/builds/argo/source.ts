@@ -49,7 +49,8 @@ function asksForDirectory(source: Value): boolean {
 }
 
 function overridden(kustomization: Kustomization, options: Value | undefined, files: Reader): Kustomization {
-  const [labels, replicas] = [field(options, "commonLabels"), field(options, "replicas")];
+  const labels = field(options, "commonLabels");
+  const replicas = field(options, "replicas");
   const sparesSelectors = field(options, "labelWithoutSelector")?.isTrue;
   const entry =
     labels && mappingOf(labels.origin, { pairs: labels, includeTemplates: field(options, "labelIncludeTemplates") });
@@ -75,7 +76,8 @@ function withNumericCount(entry: Value): Value {
 
 function readDirectory(folder: string, source: Value, files: Reader): Stage {
   const directory = field(source, "directory");
-  const [include, exclude] = [globOf(textAt(directory, "include")), globOf(textAt(directory, "exclude"))];
+  const include = globOf(textAt(directory, "include"));
+  const exclude = globOf(textAt(directory, "exclude"));
   const paths = walk(folder, files, () => (field(directory, "recurse")?.isTrue ? "enter" : "leave"))
     .map(({ path }) => path)
     .filter((path) => (include?.(path) ?? true) && !exclude?.(path));

@@ -28,7 +28,7 @@ export const runsHelm = (source: SourceText): boolean =>
   /\s(install|upgrade|uninstall|delete)\b|\buses:.*helm/i.test(source.text);
 
 /** A command that installs or uninstalls one release. */
-interface Change extends Pick<Declaration, "name" | "namespace" | "cluster"> {
+interface ReleaseCommand extends Pick<Declaration, "name" | "namespace" | "cluster"> {
   readonly job: Job;
   readonly call: Call;
   readonly variant: string;
@@ -39,12 +39,12 @@ interface Change extends Pick<Declaration, "name" | "namespace" | "cluster"> {
 export function commandReleases(paths: readonly string[], reader: Reader): Recipe[] {
   const files = paths.flatMap((path) => reader.file(path) ?? []).map((file) => readFile(file, reader));
   const changes = files.flatMap((file) => file.changes);
-  const isSame = (a: Change, b: Change) =>
+  const isSame = (a: ReleaseCommand, b: ReleaseCommand) =>
     a.name?.text === b.name?.text &&
     couldBeEqual(a.namespace?.text, b.namespace?.text) &&
     couldBeEqual(a.cluster, b.cluster);
   const uninstalls = changes.filter(({ install }) => !install);
-  const surely = (one: Change, side: 1 | -1) =>
+  const surely = (one: ReleaseCommand, side: 1 | -1) =>
     uninstalls.find(
       (other) =>
         other.job === one.job &&
@@ -53,7 +53,10 @@ export function commandReleases(paths: readonly string[], reader: Reader): Recip
         Math.sign(one.job.ran.indexOf(other.call.ran) - one.job.ran.indexOf(one.call.ran)) === side,
     );
   const installs = changes.filter((one) => one.install && !surely(one, 1));
-  const recipeOf = ({ call, name, namespace, cluster, variant, install }: Change, release: Declaration["release"]) =>
+  const recipeOf = (
+    { call, name, namespace, cluster, variant, install }: ReleaseCommand,
+    release: Declaration["release"],
+  ) =>
     recipeOfRelease({
       tool: "command",
       noun: "release",
@@ -81,7 +84,7 @@ export function commandReleases(paths: readonly string[], reader: Reader): Recip
   return [...installed, ...uninstalled, ...files.flatMap(({ unread }) => unread)];
 }
 
-function readFile(file: ManifestFile, reader: Reader): { changes: Change[]; unread: Recipe[] } {
+function readFile(file: ManifestFile, reader: Reader): { changes: ReleaseCommand[]; unread: Recipe[] } {
   const { source } = file;
   const whole = (why: string) => ({
     changes: [],
@@ -159,11 +162,11 @@ function unreadRecipe(at: Value, turn: number, why: string, inputs: unknown): Re
   });
 }
 
-function changesIn(job: Job, variant: string, reader: Reader): Change[] {
+function changesIn(job: Job, variant: string, reader: Reader): ReleaseCommand[] {
   let aliases = new Map<string, string>();
   let context: string | undefined;
   let namespace: string | undefined;
-  const changes = job.ran.flatMap((ran): Change[] => {
+  const changes = job.ran.flatMap((ran): ReleaseCommand[] => {
     context = /\bkubectl config use-context (\S+)$/.exec(lineOf(ran.words))?.[1] ?? context;
     namespace =
       /\bkubectl config set-context .*--namespace[= ](\S+)|^kubens (\S+)/.exec(lineOf(ran.words))?.slice(1).join("") ??

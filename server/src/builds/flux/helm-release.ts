@@ -20,8 +20,10 @@ export const defineHelmRelease: Define = (object, context) => {
   const [spec, label = ""] = [field(object, "spec"), object.get("metadata", "name")?.text];
   // One without a chart is a patch.
   if (!spec || !(spec.isUnknown || field(spec, "chart") || field(spec, "chartRef"))) return [];
-  const [{ folder, build }, cluster] = [context.home, clusterOf(object, context)];
-  const [name, namespace] = [releaseNameOf(object), field(spec, "targetNamespace") ?? namespaceOf(object)];
+  const { folder, build } = context.home;
+  const cluster = clusterOf(object, context);
+  const name = releaseNameOf(object);
+  const namespace = field(spec, "targetNamespace") ?? namespaceOf(object);
   let renderer: Renderer;
   let checkouts: Recipe["checkouts"];
   try {
@@ -63,7 +65,8 @@ const unread = ({ origin }: Value, cause: SkipCause, why: string, inputs?: unkno
   new Unevaluable(why, firstWriterOf(origin), cause, inputs);
 
 function releaseNameOf(object: Value): string {
-  const [spec, own] = [field(object, "spec"), object.get("metadata", "name")?.text ?? ""];
+  const spec = field(object, "spec");
+  const own = object.get("metadata", "name")?.text ?? "";
   const name = textAt(spec, "releaseName") || [textAt(spec, "targetNamespace"), own].filter(Boolean).join("-");
   if (name.length <= 53) return name;
   return `${name.slice(0, 40)}-${createHash("sha256").update(name).digest("hex").slice(0, 12)}`;
@@ -86,7 +89,8 @@ interface NamedChart extends Pick<HelmRenderer, "at">, Pick<Recipe, "checkouts">
 function chartOf(release: Value, context: Context): NamedChart {
   const reference = release.get("spec", "chartRef");
   if (!reference) return fromTemplate(release.get("spec", "chart", "spec") ?? release, release, release, context);
-  const [kind, at] = [textAt(reference, "kind"), field(reference, "name") ?? reference];
+  const kind = textAt(reference, "kind");
+  const at = field(reference, "name") ?? reference;
   const source = referredTo(reference, release, context);
   if (kind === "HelmChart" && source)
     return { ...fromTemplate(source.get("spec") ?? source, source, release, context), at };
@@ -113,7 +117,8 @@ function ociRequestOf(source: Value): ChartRequest | undefined {
 
 /** `spec` is that of a HelmChart, or of the template for one. `holder` gives its references their namespace. */
 function fromTemplate(spec: Value, holder: Value, release: Value, context: Context): NamedChart {
-  const [at, reference] = [field(spec, "chart") ?? spec, field(spec, "sourceRef")];
+  const at = field(spec, "chart") ?? spec;
+  const reference = field(spec, "sourceRef");
   const isOptional = field(spec, "ignoreMissingValuesFiles")?.isTrue;
   const defaultsIn = (root: string): ValuesSource[] =>
     itemsAt(spec, "valuesFiles").map(({ text = "" }) => ({
@@ -124,7 +129,8 @@ function fromTemplate(spec: Value, holder: Value, release: Value, context: Conte
     }));
   if (textAt(reference, "kind") === "HelmRepository") {
     const source = referredTo(reference, holder, context)?.get("spec");
-    const [repository, isPlainHttp] = [source?.get("url")?.text, source?.get("insecure")?.isTrue];
+    const repository = source?.get("url")?.text;
+    const isPlainHttp = source?.get("insecure")?.isTrue;
     const request = { repository, name: at.text ?? "", version: textAt(spec, "version") || undefined, isPlainHttp };
     return { chart: { request, from: context.home.folder }, at, defaults: defaultsIn("") };
   }
@@ -137,7 +143,8 @@ function fromTemplate(spec: Value, holder: Value, release: Value, context: Conte
 function valuesOf(release: Value, context: Context): ValuesSource[] {
   const inline = release.get("spec", "values");
   const referred = itemsAt(release.get("spec"), "valuesFrom").flatMap((reference): ValuesSource | ValuesSource[] => {
-    const [kind, path] = [textAt(reference, "kind"), textAt(reference, "targetPath")];
+    const kind = textAt(reference, "kind");
+    const path = textAt(reference, "targetPath");
     const name = `${kind} "${textAt(reference, "name")}"`;
     const holder = referredTo(reference, release, context);
     const key = textAt(reference, "valuesKey") || "values.yaml";

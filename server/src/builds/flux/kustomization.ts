@@ -42,7 +42,8 @@ export const defineKustomization: Define = (object, context) => {
       },
     ];
   }
-  const [source, variables] = [{ root: located.root, ignore }, variablesOf(object, context)];
+  const source = { root: located.root, ignore };
+  const variables = variablesOf(object, context);
   const sealed = itemsAt(spec.get("postBuild"), "substituteFrom")
     .flatMap((reference) => referredTo(reference, object, context) ?? [])
     .filter((holder) => !dataOf(holder));

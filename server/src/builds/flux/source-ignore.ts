@@ -20,7 +20,8 @@ export function sourceIgnore({ root, ignore: own }: GitSource, reader: Reader): 
     if (!byFolder.has(folder)) byFolder.set(folder, text === undefined ? undefined : rulesOf(text));
     return byFolder.get(folder);
   };
-  const [last, defaults] = [own === undefined ? undefined : rulesOf(own), rulesOf(DEFAULTS)];
+  const last = own === undefined ? undefined : rulesOf(own);
+  const defaults = rulesOf(DEFAULTS);
   return (path) => {
     if (!isWithin(path, root)) return false;
     const folders = ancestorsOf(dirname(path)).filter((folder) => isWithin(folder, root));

@@ -9,7 +9,8 @@ export const namespaceOf = (object: Value): Value | undefined => object.get("met
 
 /** The object that a `sourceRef`, a `chartRef` or an entry of `valuesFrom` names. */
 export function referredTo(reference: Value | undefined, holder: Value, { catalog, home }: Context): Value | undefined {
-  const [kind, namespace] = [reference?.get("kind")?.text, reference?.get("namespace") ?? namespaceOf(holder)];
+  const kind = reference?.get("kind")?.text;
+  const namespace = reference?.get("namespace") ?? namespaceOf(holder);
   return isCatalogKind(kind) ? catalog.find(home, kind, reference?.get("name")?.text, namespace?.string) : undefined;
 }
 

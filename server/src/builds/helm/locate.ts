@@ -26,11 +26,13 @@ export interface Printed {
 /** `namedAt` is the line that names the whole chart, if anything does. */
 export function provenanceOf(root: Chart, namedAt: Origin | undefined, values: Values, printed: Printed): Provenance {
   const closed = familyOf(root).flatMap(({ isOwn, folder }) => (isOwn ? [] : folder));
-  let [chart, rest] = [root, printed.steps];
+  let chart = root;
+  let rest = printed.steps;
   let entry = namedAt && !root.isOwn ? causedBy(namedAt) : lineOf(root.manifest, /^name:.*/gm);
   while (rest[0] === "charts") {
     const [, alias = "", ...below] = rest;
-    const [dependency, subchart] = [dependencyOf(chart, alias)?.get("name"), subchartOf(chart, alias)];
+    const dependency = dependencyOf(chart, alias)?.get("name");
+    const subchart = subchartOf(chart, alias);
     if (dependency && chart.isOwn) entry = causedBy(dependency.origin);
     if (!subchart) break;
     [chart, rest, values] = [subchart, below, values.forSubchart(alias, subchart.defaults)];

@@ -56,7 +56,8 @@ export function guardedClaimsAmong(printed: readonly Resource[], chart: Chart): 
   return new Map(
     claims.flatMap(({ value }) => {
       const template = templateAt(chart, templateNameOf(value.origin.document)?.split("/").slice(1) ?? []);
-      const [name, guard] = [value.get("metadata", "name")?.text, template && guardOfClaimsIn(template)];
+      const name = value.get("metadata", "name")?.text;
+      const guard = template && guardOfClaimsIn(template);
       return name && guard ? [[name, guard] as const] : [];
     }),
   );

@@ -1,7 +1,7 @@
 import { basename, join, resolve } from "node:path/posix";
 import { difference } from "../../source/collections";
 import { parseEmbedded } from "../../source/documents";
-import { fileOf, writersOf, type Inlet } from "../../source/origin";
+import { fileOf, writersOf, type ValuesLocation } from "../../source/origin";
 import { hasContent } from "../../source/parse";
 import { SourceText } from "../../source/text";
 import { Mapping, Scalar, type Value } from "../../source/value";
@@ -206,9 +206,7 @@ function stage(chart: Chart, marking: Marking) {
         .map(({ text }) => text),
     ),
     asksAbout: apisAskedIn(templates),
-    mayMakeClaims: templates.some(({ text }) =>
-      MAKES_CLAIMS.test(text),
-    ),
+    mayMakeClaims: templates.some(({ text }) => MAKES_CLAIMS.test(text)),
   };
 }
 
@@ -224,7 +222,11 @@ function defaultsOf({ defaults, subcharts }: Chart): Value | undefined {
   return [...libraries.map((library) => library.defaults), defaults].reduce(mergeValues, undefined);
 }
 
-function homeOf({ isOwn, defaults }: Chart, { home }: HelmRenderer, layers: readonly Value[]): Inlet | undefined {
+function homeOf(
+  { isOwn, defaults }: Chart,
+  { home }: HelmRenderer,
+  layers: readonly Value[],
+): ValuesLocation | undefined {
   const last = layers.findLast(({ origin }) => !origin.indirect) ?? (isOwn && !home ? defaults : undefined);
   return last ? { target: last.origin, path: [] } : home;
 }

@@ -22,7 +22,7 @@ interface OpenKey {
 
 const KEY_LINE = /^( *)(- +)?([A-Za-z][\w./-]*):(?![^\s\0])(.*)/;
 
-/** The keys of a template in order. Indentation tells what belongs to which: a guess, which the output has to bear out. */
+/** The keys of a template in order. Indentation tells what belongs to which: a guess, which the output has to confirm. */
 export function keysOf(source: SourceText): TemplateKey[] {
   const actions = actionsIn(source.text);
   const bindings = new Bindings();

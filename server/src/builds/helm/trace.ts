@@ -1,5 +1,5 @@
 import { distinctBy } from "../../source/collections";
-import type { Inlet, Origin } from "../../source/origin";
+import type { ValuesLocation, Origin } from "../../source/origin";
 import { Mapping, Scalar, Sequence, type Value } from "../../source/value";
 import { causedBy } from "../kustomize/values";
 import type { Provenance } from "./locate";
@@ -70,7 +70,8 @@ export class Tracer {
 
   /** An item of `env` that is one entry of a mapping in the values. */
   private traceVariable(item: Value, { line, names }: Clues): Value | undefined {
-    const [name, text] = [item.get("name"), item.get("value")];
+    const name = item.get("name");
+    const text = item.get("value");
     if (name?.text === undefined || !text || item.entries.size !== 2) return undefined;
     const fits = (written: Value) => this.yields(written, text, "value", true);
     const written = this.provenance.values.resemblance.variable(name.text, names, fits);
@@ -115,25 +116,25 @@ export class Tracer {
   }
 
   /** The keys that the mapping lacks, and that the template would fill from one value. */
-  private inletsBeside(keys: readonly TemplateKey[], mapping: Mapping): Map<string, Inlet> {
+  private inletsBeside(keys: readonly TemplateKey[], mapping: Mapping): Map<string, ValuesLocation> {
     const absent = [...new Set(keys.flatMap(({ siblings }) => siblings))].filter(({ name }) => !mapping.get(name));
     return new Map(
       absent.flatMap(({ name, outputs }) => {
         const [path, rival] = outputs.flatMap(({ paths }) => paths);
-        const inlet = path && !rival ? this.provenance.values.inletAt(path) : undefined;
-        return inlet ? [[name, inlet] as const] : [];
+        const valuesLocation = path && !rival ? this.provenance.values.inletAt(path) : undefined;
+        return valuesLocation ? [[name, valuesLocation] as const] : [];
       }),
     );
   }
 
-  private usualInlets(mapping: Mapping, { key, names }: Clues): Map<string, Inlet> {
+  private usualInlets(mapping: Mapping, { key, names }: Clues): Map<string, ValuesLocation> {
     const { values } = this.provenance;
     const blocks = Object.entries(ADDED_BLOCKS).flatMap(([telling, added]) => (mapping.get(telling) ? added : []));
     return new Map(
       blocks.flatMap((name) => {
         const path = mapping.get(name) ? undefined : values.resemblance.pathFor(key, name, names);
-        const inlet = path && values.inletAt(path);
-        return inlet ? [[name, inlet] as const] : [];
+        const valuesLocation = path && values.inletAt(path);
+        return valuesLocation ? [[name, valuesLocation] as const] : [];
       }),
     );
   }
@@ -164,7 +165,8 @@ export class Tracer {
     return (
       written.constructor === rendered.constructor &&
       [...new Set(steps)].every((step) => {
-        const [part, result] = [written.get(step), rendered.get(step)];
+        const part = written.get(step);
+        const result = rendered.get(step);
         return part && result ? this.yields(part, result, String(step)) : part === result;
       })
     );

@@ -1,5 +1,5 @@
 import { splitDocuments } from "../../source/documents";
-import { overriding, type Inlet } from "../../source/origin";
+import { overriding, type ValuesLocation } from "../../source/origin";
 import { parseDocument } from "../../source/parse";
 import type { SourceText } from "../../source/text";
 import { Mapping, type Value } from "../../source/value";
@@ -25,7 +25,7 @@ export class Values {
   constructor(
     private readonly root: Value | undefined,
     /** Where a new value of this chart is to be written. */
-    private readonly home: Inlet | undefined,
+    private readonly home: ValuesLocation | undefined,
     /** The same, for one that all charts share. */
     private readonly globalHome = home,
   ) {}
@@ -49,13 +49,13 @@ export class Values {
     return path.reduce((values, key) => values.flatMap((value) => children(value, key)), this.root ? [this.root] : []);
   }
 
-  inletAt(path: ValuesPath): Inlet | undefined {
+  inletAt(path: ValuesPath): ValuesLocation | undefined {
     const home = path[0] === "global" ? this.globalHome : this.home;
     return home && !path.includes(EACH) ? { target: home.target, path: [...home.path, ...path] } : undefined;
   }
 
   /** Where to write a value in place of this one. An item of a list has no such place, since a list is replaced whole. */
-  inletOver(value: Value): Inlet | undefined {
+  inletOver(value: Value): ValuesLocation | undefined {
     const search = (parent: Value, path: ValuesPath): ValuesPath | undefined => {
       for (const [key, child] of parent.entries) {
         const found = child === value ? [...path, key] : search(child, [...path, key]);

@@ -45,10 +45,8 @@ class TooLarge extends Error {
 
 /** The kustomizations below the root, each text once, since a link can give one endless names. */
 function reachedFrom(root: Kustomization, files: Reader): string[] {
-  const [paths, texts] = [
-    new Set([root.path ?? [], outline(root, files).includes].flat()),
-    new Set<string | undefined>(),
-  ];
+  const paths = new Set([root.path ?? [], outline(root, files).includes].flat());
+  const texts = new Set<string | undefined>();
   for (const path of paths) {
     const text = files.file(path)?.source.text;
     if (texts.has(text)) continue;
@@ -180,7 +178,8 @@ class Visit {
   /** A base comes out the same for every overlay, unless a cycle or a limit cuts it short. */
   private evaluateBase(base: Kustomization): Stage {
     const { progress, files } = this;
-    const [{ hasCustomSchema }, { cuts }] = [this.stage, progress];
+    const { hasCustomSchema } = this.stage;
+    const { cuts } = progress;
     const evaluate = (reader: Reader) => {
       const stage = new Stage();
       if (base.path) reader.file(base.path);

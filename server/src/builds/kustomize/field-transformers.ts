@@ -95,7 +95,8 @@ function addPairs(
 }
 
 export function setReplicas(stage: Stage, entry: Value, specs: Specs): void {
-  const [name, count] = [textAt(entry, "name"), field(entry, "count")];
+  const name = textAt(entry, "name");
+  const count = field(entry, "count");
   const isNamed = (object: BuildObject) => idsOf(object).some((id) => id.name === name);
   const { reaches } = reachedBy(specs);
   if (stage.reachedBy({ reaches, name }).length === 0 && stage.isWhole) {

@@ -57,7 +57,8 @@ export function generate(level: Level, kind: string, entry: Value, sharedOptions
     return;
   }
   level.stage.apply({ reaches: (type) => type.kind === kind }, (object) => {
-    const [old, data] = [object.value, field(generated.value, "data")];
+    const old = object.value;
+    const data = field(generated.value, "data");
     if (!hasBeen(object, idOf(generated)) || !(old instanceof Mapping) || !data) return object;
     return withValue(object, old.with("data", behavior === "merge" ? mergedData(field(old, "data"), data) : data));
   });

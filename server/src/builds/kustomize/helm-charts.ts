@@ -53,7 +53,9 @@ export function inflateCharts(level: Level, settings: Value): void {
 
 /** Kustomize pulls a chart into its chart home, and uses what it finds there. */
 function sourceOf(entry: Value, home: string, { files, folder: from }: Level): ChartSource {
-  const [name, version, repository] = [textAt(entry, "name"), textAt(entry, "version"), textAt(entry, "repo")];
+  const name = textAt(entry, "name");
+  const version = textAt(entry, "version");
+  const repository = textAt(entry, "repo");
   const folder = repository && version ? join(home, `${name}-${version}`, name) : join(home, name);
   return !repository || files.list(folder)
     ? { folder }
@@ -62,8 +64,10 @@ function sourceOf(entry: Value, home: string, { files, folder: from }: Level): C
 
 function valuesOf(entry: Value, level: Level): ValuesSource[] {
   const fileAt = (file: Value): ValuesSource => ({ type: "file", path: level.pathOf(file) ?? level.folder });
-  const [file, written] = [field(entry, "valuesFile"), field(entry, "valuesInline")];
-  const [base, inline] = [file ? [fileAt(file)] : [], written ? [{ type: "inline", value: written } as const] : []];
+  const file = field(entry, "valuesFile");
+  const written = field(entry, "valuesInline");
+  const base = file ? [fileAt(file)] : [];
+  const inline = written ? [{ type: "inline", value: written } as const] : [];
   const merge = textAt(entry, "valuesMerge");
   const main =
     merge === "merge" ? [...inline, ...base] : merge === "replace" && written ? inline : [...base, ...inline];

@@ -31,7 +31,8 @@ export function setImages(stage: Stage, entries: readonly Value[]): void {
 const TAG_AND_DIGEST = /^(?::[\w.{}-]*)?(?:@[a-zA-Z][a-zA-Z\d]*:[\w.{}-]*)?$/;
 
 function rewritten(image: Value, entry: Value): Value {
-  const [name, { text }] = [textAt(entry, "name"), image];
+  const name = textAt(entry, "name");
+  const { text } = image;
   if (text === undefined) return image;
   const unknown = () => replacing(new Unknown(causedBy(entry.origin)), image);
   // Kustomize reads the name as a regular expression. Such a one is not run, so any image that it may match is unknown.

@@ -45,7 +45,8 @@ export function applyLegacyMerge(level: Level, entry: Value): void {
 }
 
 function patchDocuments(level: Level, entry: Value): Value[] {
-  const [path, inline] = [field(entry, "path"), field(entry, "patch") ?? field(entry, "jsonOp")];
+  const path = field(entry, "path");
+  const inline = field(entry, "patch") ?? field(entry, "jsonOp");
   if (inline?.text) return documentsOf(inline, inline).flatMap(flattened);
   if (path) return level.read(path).flatMap(flattened);
   throw new Unevaluable(`a patch needs a "path" or a "patch"`, entry.origin);
@@ -102,7 +103,8 @@ function mergeByName(stage: Stage, patch: Value, entry: Value): void {
 function merge(stage: Stage, selection: Selection, patch: Value, entry: Value): void {
   if (!(patch instanceof Mapping)) throw new Unevaluable("a patch must be a mapping or a list", patch.origin);
   const allows = (option: string) => field(field(entry, "options"), option)?.isTrue ?? false;
-  const [changesName, changesKind] = [allows("allowNameChange"), allows("allowKindChange")];
+  const changesName = allows("allowNameChange");
+  const changesKind = allows("allowKindChange");
   const body = withoutIdentity(patch, changesName, changesKind);
   const { hasCustomSchema } = stage;
   const change = (object: BuildObject) => {

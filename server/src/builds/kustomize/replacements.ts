@@ -54,7 +54,9 @@ function applyReplacement(stage: Stage, replacement: Value): void {
 }
 
 function sourceSelection(source: Value): Required<Omit<Selection, "name">> {
-  const [filter, name, namespace] = [typeFilterOf(source), textAt(source, "name"), textAt(source, "namespace")];
+  const filter = typeFilterOf(source);
+  const name = textAt(source, "name");
+  const namespace = textAt(source, "namespace");
   return {
     reaches: (type) => admits(filter, type) && (filter.kind !== "" || type.kind !== "CustomResourceDefinition"),
     matches: (object) =>
@@ -85,10 +87,8 @@ function targetSelection(target: Value): Selection {
   const rejections = itemsAt(target, "reject").map((entry) => {
     const reject = selectorOf(entry);
     const has = (...keys: string[]) => keys.some((key) => textAt(entry, key) !== "");
-    const [byId, byPairs] = [
-      has("group", "version", "kind", "name", "namespace"),
-      has("labelSelector", "annotationSelector"),
-    ];
+    const byId = has("group", "version", "kind", "name", "namespace");
+    const byPairs = has("labelSelector", "annotationSelector");
     // Either half of an entry is enough to reject an object.
     return (object: BuildObject) =>
       (byId && idsOf(object).some((id) => selectsId(reject, id))) || (byPairs && reject.pairs(object));

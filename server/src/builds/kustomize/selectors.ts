@@ -63,7 +63,8 @@ export interface Selector {
 
 export function selectorOf(selector: Value): Selector {
   if (!(selector instanceof Mapping)) throw new Unevaluable("a selector must be a mapping", selector.origin);
-  const [group, version] = [patternAt(selector, "group"), patternAt(selector, "version")];
+  const group = patternAt(selector, "group");
+  const version = patternAt(selector, "version");
   const kind = patternAt(selector, "kind");
   const labels = pairsAt(selector, "labelSelector", "labels");
   const annotations = pairsAt(selector, "annotationSelector", "annotations");

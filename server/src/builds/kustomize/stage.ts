@@ -100,7 +100,8 @@ export class Stage {
         }
       };
     };
-    const [reported, quiet] = [guarded((fault) => this.skip(fault)), guarded()];
+    const reported = guarded((fault) => this.skip(fault));
+    const quiet = guarded();
     const { slots } = this;
     const deleted = new Set<number>();
     for (const [position, slot] of this.reachedBy(selection)) {

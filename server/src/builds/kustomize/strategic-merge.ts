@@ -84,7 +84,8 @@ function mergeList(base: Value | undefined, patch: Sequence, schema: Schema): Va
 
 /** Each old item that has gone, with the item of the patch that names it, or else the patch's list. */
 function deletedItems(base: Value | undefined, items: readonly Value[], patch: Sequence, keys: readonly string[]) {
-  const [left, changes] = [byKey(items, keys), byKey(patch.items, keys)];
+  const left = byKey(items, keys);
+  const changes = byKey(patch.items, keys);
   const deleted = new Map(base instanceof Sequence ? base.deleted : undefined);
   for (const [key, old] of byKey(base?.items ?? [], keys)) {
     if (!left.has(key)) deleted.set(old, (changes.get(key) ?? patch).origin);
@@ -138,7 +139,8 @@ function isClearlyKeyed(items: readonly Value[], [first, second]: readonly strin
   if (first === undefined) return items.every((item) => item instanceof Scalar);
   const spellsSecond = new Map<string, boolean>();
   return items.every((item) => {
-    const [key, spelled] = [textAt(item, first), second !== undefined && textAt(item, second) !== ""];
+    const key = textAt(item, first);
+    const spelled = second !== undefined && textAt(item, second) !== "";
     const isConsistent = spellsSecond.get(key) !== !spelled;
     spellsSecond.set(key, spelled);
     return key !== "" && isConsistent;

@@ -147,6 +147,7 @@ export class CommandReader {
 const pathOf = ({ text = "" }: Value) => text.replace(/^\.\//, "");
 
 function targetFor({ value }: Resource): Target[] {
-  const [kind, name] = [value.get("kind"), value.get("metadata", "name")];
+  const kind = value.get("kind");
+  const name = value.get("metadata", "name");
   return kind && name ? [{ kind, name, namespace: value.get("metadata", "namespace") }] : [];
 }

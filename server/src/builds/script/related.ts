@@ -2,7 +2,8 @@ import { groupByEach } from "../../source/collections";
 import type { Value } from "../../source/value";
 import { isClusterScoped } from "../../kubernetes/kinds";
 import type { Resource } from "../../files/manifest-file";
-import type { State } from "./states";
+
+type State = readonly Resource[];
 
 /**
  * Leaves out of each state what is as it was in the state before, and has nothing to do with what changed. So the cost of a
@@ -11,7 +12,8 @@ import type { State } from "./states";
 export function narrowed(states: readonly State[]): State[] {
   const groupOf = groupsOf([...new Set(states.flat())]);
   return states.map((state, turn) => {
-    const [was, is] = [new Set(states[turn - 1]), new Set(state)];
+    const was = new Set(states[turn - 1]);
+    const is = new Set(state);
     const changed = [...state.filter((one) => !was.has(one)), ...[...was].filter((one) => !is.has(one))];
     const groups = new Set(changed.map((one) => groupOf.get(one)));
     if (turn === states.length - 1 || groups.has(undefined)) return state;

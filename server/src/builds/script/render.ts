@@ -10,13 +10,9 @@ import { isSelected, statesOf } from "./states";
 import { SCRIPT_LIMITS, ScriptTooLarge, type Target } from "./steps";
 import { ShellText } from "./words";
 
-const outputs = new WeakMap<ManifestFile, BuildOutput | undefined>();
-
 /** What a shell script or a Markdown page applies. Nothing for any other file, and for one with nothing to judge or to list. */
 export function renderScript(file: ManifestFile | undefined): BuildOutput | undefined {
-  if (!file || !mayHoldManifests(file.source)) return undefined;
-  if (!outputs.has(file)) outputs.set(file, withinLimits(file.source));
-  return outputs.get(file);
+  return file && mayHoldManifests(file.source) ? file.source.derive(withinLimits) : undefined;
 }
 
 function mayHoldManifests(source: SourceText): boolean {

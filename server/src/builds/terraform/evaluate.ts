@@ -5,14 +5,14 @@ import { call } from "./functions";
 import { fail, Failure, MOST_SIZE, tooLarge, withNames, type Scope } from "./scope";
 import { childOf, childrenOf, originOf, textOf, type Node } from "./syntax";
 import { evaluateHeredoc, evaluateQuoted } from "./templates";
-import { holdsUnknown, isUnknown, labelOf, numberOf, pairsOf, sizeOf, truthOf, unknown } from "./values";
+import { holdsUnknown, isUnknown, labelOf, numberOf, pairsOf, truthOf, unknown } from "./values";
 
 /** The value of an expression, or of an attribute. */
 export function evaluate(node: Node | undefined, scope: Scope): Value {
   if (!node) throw new Error("the grammar for HCL has changed");
   const at = originOf(node);
   const value = scope.run.step(at, () => valueOf(node, at, scope));
-  if (sizeOf(value) > MOST_SIZE) throw tooLarge(at);
+  if (scope.run.sizeOf(value) > MOST_SIZE) throw tooLarge(at);
   return value;
 }
 

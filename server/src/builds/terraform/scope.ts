@@ -1,6 +1,7 @@
 import type { Origin } from "../../source/origin";
 import type { SourceText } from "../../source/text";
-import type { Value } from "../../source/value";
+import { Scalar, type Value } from "../../source/value";
+import { memoized } from "../../source/collections";
 import { Unevaluable } from "../kustomize/values";
 import { unknown } from "./values";
 
@@ -55,6 +56,15 @@ export class Run {
       this.depth--;
     }
   }
+
+  /** As it would be written out: a local that is used twice counts twice. */
+  sizeOf(value: Value): number {
+    return value instanceof Scalar ? 1 + (value.text?.length ?? 0) : this.sizeOfParts(value);
+  }
+
+  private readonly sizeOfParts = memoized(({ items, entries }: Value): number =>
+    [...items, ...entries.values()].reduce((sum, part) => sum + this.sizeOf(part), 1),
+  );
 
   /** With whether the result rests on such a default. */
   watch<T>(work: () => T): { value: T; isAssumed: boolean } {

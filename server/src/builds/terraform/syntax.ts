@@ -46,18 +46,12 @@ export interface HclFile extends Pick<Block, "attributes" | "blocks"> {
   readonly broken: Span | undefined;
 }
 
-const files = new WeakMap<SourceText, HclFile>();
+export const parseFile = (source: SourceText): HclFile => source.derive(fileIn);
 
-export function parseFile(source: SourceText): HclFile {
-  let file = files.get(source);
-  if (!file) {
-    const root = parse(source, source.text, 0);
-    const parts = root.children.flatMap((child) => (child.type === "body" ? child.children : child));
-    const broken = parts.find(({ type }) => type !== "block" && type !== "attribute");
-    file = { ...bodyOf(parts), broken };
-    files.set(source, file);
-  }
-  return file;
+function fileIn(source: SourceText): HclFile {
+  const root = parse(source, source.text, 0);
+  const parts = root.children.flatMap((child) => (child.type === "body" ? child.children : child));
+  return { ...bodyOf(parts), broken: parts.find(({ type }) => type !== "block" && type !== "attribute") };
 }
 
 function bodyOf(parts: readonly Node[]): Pick<Block, "attributes" | "blocks"> {
@@ -77,19 +71,17 @@ function bodyOf(parts: readonly Node[]): Pick<Block, "attributes" | "blocks"> {
   };
 }
 
-const templates = new WeakMap<SourceText, readonly Node[] | undefined>();
 const DELIMITER = "END_OF_THE_TEMPLATE_FILE";
 
 /** The interpolations and directives of a file for `templatefile`. Nothing if it cannot be parsed. */
-export function parseTemplate(source: SourceText): readonly Node[] | undefined {
-  if (!templates.has(source)) {
-    // The grammar knows a template only as a heredoc.
-    const head = `t = <<${DELIMITER}\n`;
-    const root = parse(source, `${head}${source.text}\n${DELIMITER}\n`, head.length);
-    const path = ["body", "attribute", "expression", "template_expr", "heredoc_template"];
-    templates.set(source, path.reduce<Node | undefined>(childOf, root)?.children);
-  }
-  return templates.get(source);
+export const parseTemplate = (source: SourceText): readonly Node[] | undefined => source.derive(templateIn);
+
+function templateIn(source: SourceText): readonly Node[] | undefined {
+  // The grammar knows a template only as a heredoc.
+  const head = `t = <<${DELIMITER}\n`;
+  const root = parse(source, `${head}${source.text}\n${DELIMITER}\n`, head.length);
+  const path = ["body", "attribute", "expression", "template_expr", "heredoc_template"];
+  return path.reduce<Node | undefined>(childOf, root)?.children;
 }
 
 const MOST_DEPTH = 400;

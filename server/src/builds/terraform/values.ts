@@ -73,14 +73,3 @@ export const truthOf = ({ text }: Value): boolean | undefined =>
 
 export const numberOf = ({ text = "" }: Value): number | undefined =>
   /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(text) ? Number(text) : undefined;
-
-const sizes = new WeakMap<Value, number>();
-
-/** As it would be written out: a local that is used twice counts twice. */
-export function sizeOf(value: Value): number {
-  if (value instanceof Scalar) return 1 + (value.text?.length ?? 0);
-  const size =
-    sizes.get(value) ?? [...value.items, ...value.entries.values()].reduce((sum, part) => sum + sizeOf(part), 1);
-  sizes.set(value, size);
-  return size;
-}

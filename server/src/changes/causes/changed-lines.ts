@@ -61,7 +61,7 @@ export function changedLineNear(
     paths.filter((path) => isOnDisk(path) && isChanged(path)).sort((a, b) => nearness(a) - nearness(b))[0];
   const changed =
     nearestOf(builds.flatMap(({ reads }) => [...reads])) ??
-    nearestOf([...holders.flatMap((build) => [...build.files.keys()]), ...files, ...present.plan.declaring]);
+    nearestOf([...holders.flatMap((build) => [...build.files.keys()]), ...files, ...present.buildSet.declaring]);
   const isPast = past.files.holds(file) && !present.host.exists(file);
   return changed === undefined ? { file, line, isPast } : changedLineIn(comparison, changed);
 }

@@ -4,7 +4,7 @@ import type { Value } from "../../source/value";
 import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { buildOf } from "../../builds/build";
 import type { Revision } from "../../index/revision";
-import type { Fate } from "../claims/fate";
+import type { ClaimChange } from "../claims/claim-change";
 import type { Comparison } from "../matching/comparison";
 
 /** A value that one document has otherwise than in the git revision, before any build reads it. */
@@ -19,8 +19,12 @@ const STORAGE_KEY = /persist|claim|pvc|volume|storage|name(space|Override|Prefix
  * The edits that may have led to a fate, the likeliest first: those that wrote one of `clues`, then those of a key that
  * is about storage or a name. Only building the manifests without an edit shows whether it did.
  */
-export function editsBehind(comparison: Comparison, fate: Fate, clues: readonly (Value | undefined)[]): EditedValue[] {
-  const { holder, at } = fate;
+export function editsBehind(
+  comparison: Comparison,
+  claimChange: ClaimChange,
+  clues: readonly (Value | undefined)[],
+): EditedValue[] {
+  const { holder, at } = claimChange;
   const build = buildOf(holder);
   const places = clues.flatMap((clue) => (clue ? writersOf(clue.origin) : []));
   const paths = new Set([
@@ -53,7 +57,8 @@ export const writtenIdOf = (document: Value): string =>
 
 export function editedValuesIn({ past, present }: Comparison, path: string): EditedValue[] {
   if (past.files.current(path)?.source.text === present.files.current(path)?.source.text) return [];
-  const [olds, nexts] = [new Set(documentsOf(past, path)), new Set(documentsOf(present, path))];
+  const olds = new Set(documentsOf(past, path));
+  const nexts = new Set(documentsOf(present, path));
   return [writtenIdOf, (document: Value) => document.get("kind")?.text].flatMap((keyOf) => {
     const candidates = groupBy(nexts, keyOf);
     return [...groupBy(olds, keyOf)].flatMap(([key, [committed, ...rivals]]) => {

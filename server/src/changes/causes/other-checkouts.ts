@@ -15,8 +15,9 @@ function lineLeadingTo(
   const next = old && units.partners.get(old)?.build;
   const roots = new Set(build?.checkoutUses.map(({ root }) => root));
   const moved = next?.checkoutUses.find(({ root }) => !roots.has(root))?.at.origin;
-  if (moved) return namerOfOrigin(present.plan, moved, next)?.at ?? moved;
-  return (namerOf((old ? past : present).plan, path, undefined, build) ?? namerOf(past.plan, path, undefined))?.at;
+  if (moved) return namerOfOrigin(present.buildSet, moved, next)?.at ?? moved;
+  return (namerOf((old ? past : present).buildSet, path, undefined, build) ?? namerOf(past.buildSet, path, undefined))
+    ?.at;
 }
 
 /** The same origin, unless the user cannot open it. */

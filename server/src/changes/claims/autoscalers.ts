@@ -5,11 +5,11 @@ import { KEY } from "../../index/keys";
 import { podCountOf } from "../../graph/pods";
 import type { Comparison } from "../matching/comparison";
 import { deletionOf } from "./deletions";
-import type { Fate } from "./fate";
+import type { ClaimChange } from "./claim-change";
 import { claimsOfPods, goesWith } from "./held-claims";
 
 /** The claims that `whenScaled: Delete` takes once an autoscaler's bounds go down. The StatefulSet itself need not change. */
-export function fatesByAutoscalers(comparison: Comparison): Fate[] {
+export function fatesByAutoscalers(comparison: Comparison): ClaimChange[] {
   const { pairs, gone, come, before } = comparison;
   const targets = [...pairs.flatMap((pair) => [pair.before, pair.after]), ...gone, ...come].flatMap(({ object }) =>
     object instanceof Autoscaler && object.targetKind === "StatefulSet"
@@ -22,7 +22,7 @@ export function fatesByAutoscalers(comparison: Comparison): Fate[] {
     .flatMap((set) => fatesOf(comparison, set));
 }
 
-function fatesOf(comparison: Comparison, set: Workload): Fate[] {
+function fatesOf(comparison: Comparison, set: Workload): ClaimChange[] {
   const successor = comparison.successorOf(set);
   if (!successor || !isWorkload(successor)) return [];
   const old = podCountOf(comparison.before, set);
@@ -35,7 +35,7 @@ function fatesOf(comparison: Comparison, set: Workload): Fate[] {
   const lost = (from: number, to: number, trigger: Value) =>
     claimsOfPods(comparison.before, set, from, to)
       .filter((held) => goesWith({ ...held, holder: successor }, "whenScaled"))
-      .map((held): Fate => {
+      .map((held): ClaimChange => {
         const reason = `${set.title} may have this pod, and can now be scaled down to ${from} under whenScaled: Delete.`;
         return {
           ...held,

@@ -4,11 +4,15 @@ import { reclaimOf } from "../../storage/reclaim";
 import { lineThatRemoves } from "../causes/triggers";
 import type { Removal } from "../delivery/removal";
 import type { Comparison } from "../matching/comparison";
-import type { Fate, HeldClaim } from "./fate";
+import type { ClaimChange, HeldClaim } from "./claim-change";
 import { goesWith, isWrittenOut } from "./held-claims";
 
 /** What deleting a claim does to its disk. `reason` is why it is deleted. */
-export function deletionOf(comparison: Comparison, claim: Claim, reason: string): Pick<Fate, "action" | "reason"> {
+export function deletionOf(
+  comparison: Comparison,
+  claim: Claim,
+  reason: string,
+): Pick<ClaimChange, "action" | "reason"> {
   const { policy, deciders, isOfClass } = reclaimOf(comparison.before, claim);
   const [decider] = deciders;
   // A volume's new policy is applied before anything is pruned. One that turns to Retain may come too late.
@@ -33,13 +37,13 @@ export function deletionOf(comparison: Comparison, claim: Claim, reason: string)
   return { action: "destroy", reason: `${reason} ${effect}` };
 }
 
-export const delayed = (fate: Fate, until: string | undefined): Fate =>
+export const delayed = (claimChange: ClaimChange, until: string | undefined): ClaimChange =>
   until === undefined
-    ? fate
-    : { ...fate, isDelayed: true, reason: `${fate.reason} The deletion waits until ${until}.` };
+    ? claimChange
+    : { ...claimChange, isDelayed: true, reason: `${claimChange.reason} The deletion waits until ${until}.` };
 
 /** What the removal of a holder does to one of its claims. Nothing where the claim outlives it, and is still wanted. */
-export function fateAfterRemoval(
+export function changeAfterRemoval(
   comparison: Comparison,
   held: HeldClaim,
   removal: Removal,
@@ -47,7 +51,7 @@ export function fateAfterRemoval(
   isWanted: boolean,
   /** The removal is the claim's own, and not its holder's. */
   isOwn = false,
-): Fate | undefined {
+): ClaimChange | undefined {
   const { holder, claim, name } = held;
   const { outcome, cause, at: trigger, first = holder } = removal;
   const common = { ...held, cause, at: trigger?.origin ?? lineThatRemoves(comparison, first), trigger, successor };

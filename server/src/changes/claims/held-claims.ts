@@ -7,7 +7,7 @@ import { KEY } from "../../index/keys";
 import type { Graph } from "../../graph/graph";
 import { podCountOf } from "../../graph/pods";
 import { resolve } from "../../graph/references";
-import type { HeldClaim } from "./fate";
+import type { HeldClaim } from "./claim-change";
 
 const MOST_PODS = 1000;
 

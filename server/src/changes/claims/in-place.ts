@@ -5,9 +5,9 @@ import { podCountOf } from "../../graph/pods";
 import { isWorkload } from "../../kubernetes/workload";
 import type { Comparison } from "../matching/comparison";
 import { delayed, deletionOf } from "./deletions";
-import type { Action, Cause, Fate, HeldClaim } from "./fate";
+import type { Action, Cause, ClaimChange, HeldClaim } from "./claim-change";
 import { goesWith, isWrittenOut } from "./held-claims";
-import { outcomeOf } from "../delivery/operators";
+import { actionOf } from "../delivery/operators";
 import { keepsOwner } from "../delivery/owners";
 import { hasSameObjects } from "../matching/units";
 import { SIZE_PATH, type Edit } from "../delivery/updates";
@@ -22,7 +22,7 @@ export class InPlace {
     private readonly next: HeldClaim | undefined,
   ) {}
 
-  get fate(): Fate | undefined {
+  get claimChange(): ClaimChange | undefined {
     const { held, next, edit } = this;
     if (edit.update.mode === "skip") return undefined;
     if (isOperated(held.holder)) return this.operated();
@@ -32,12 +32,12 @@ export class InPlace {
   }
 
   /** The holder is a custom resource, so its operator decides. */
-  private operated(): Fate | undefined {
+  private operated(): ClaimChange | undefined {
     const { comparison, held, next, edit } = this;
     const { object } = edit.after;
     if (!(held.claim instanceof OperatorClaim) || !isOperated(object)) return undefined;
     const isWanted = next !== undefined || isWrittenOut(comparison.after, object, held.name);
-    const outcome = outcomeOf(held.claim, isWanted, object, edit.storageEdits);
+    const outcome = actionOf(held.claim, isWanted, object, edit.storageEdits);
     if (!outcome) return undefined;
     const { action, reason } =
       outcome.action === "delete"
@@ -46,7 +46,7 @@ export class InPlace {
     return { ...this.as(action, outcome.cause, reason, outcome.trigger), ...(action === "grow" && next) };
   }
 
-  private refused(): Fate | undefined {
+  private refused(): ClaimChange | undefined {
     const {
       held: { holder, claim },
       next,
@@ -61,7 +61,7 @@ export class InPlace {
   }
 
   /** The ways in which a claim fails to apply although no field of it is at fault. */
-  private refusedByTool({ claim }: HeldClaim): Fate | undefined {
+  private refusedByTool({ claim }: HeldClaim): ClaimChange | undefined {
     const { update, before, after } = this.edit;
     const { refusesToAdopt, title } = toolOf(after.unit.delivery);
     if (refusesToAdopt && before.unit.build?.owner && !keepsOwner(before.object, claim))
@@ -77,7 +77,7 @@ export class InPlace {
     return this.as("refuse", "refused", reason, update.at);
   }
 
-  private grown({ claim }: HeldClaim): Fate | undefined {
+  private grown({ claim }: HeldClaim): ClaimChange | undefined {
     const old = this.held.claim;
     const isGrown = (claim.bytes ?? NaN) > (old.bytes ?? NaN);
     if (!isGrown || !claim.size || toolOf(this.edit.after.unit.delivery).keepsLive?.(claim, SIZE_PATH))
@@ -85,7 +85,7 @@ export class InPlace {
     return { ...this.as("grow", "grown", `It grows from ${old.size?.text ?? ""}.`, claim.size), claim };
   }
 
-  private scaledDown(): Fate | undefined {
+  private scaledDown(): ClaimChange | undefined {
     const { held, comparison, edit, leavingSet: set } = this;
     const count = set && podCountOf(comparison.after, set);
     if (!count || !set.claimTemplates.some(({ name }) => name === held.claim.name)) return undefined;
@@ -107,7 +107,7 @@ export class InPlace {
     return delayed(this.as(action, "scaled-down", reason, trigger), until);
   }
 
-  private withoutTemplate(): Fate | undefined {
+  private withoutTemplate(): ClaimChange | undefined {
     const set = this.leavingSet;
     if (!set || set.claimTemplates.some(({ name }) => name === this.held.claim.name)) return undefined;
     return this.as("orphan", "template-gone", `${set.title} no longer has its template.`, set.heading);
@@ -120,7 +120,7 @@ export class InPlace {
     return isKnown && !isWrittenOut(this.comparison.after, object, this.held.name) ? object : undefined;
   }
 
-  private as(action: Action, cause: Cause, reason: string, trigger: Value): Fate {
+  private as(action: Action, cause: Cause, reason: string, trigger: Value): ClaimChange {
     return { ...this.held, action, cause, reason, at: trigger.origin, trigger, successor: this.edit.after.object };
   }
 }

@@ -35,7 +35,7 @@ export class ArgoInstallation {
     const tracksByLabel =
       methods.length > 0 ? methods.some((method) => !method.startsWith("annotation")) : !this.isAtLeast(3, 0);
     const keys = this.settings(LABEL_KEY);
-    const isFromChart = this.revision.plan.builds.some(({ output }) =>
+    const isFromChart = this.revision.buildSet.builds.some(({ output }) =>
       output.charts?.some(({ request }) => request.name === "argo-cd"),
     );
     const labels = keys.length > 0 ? keys : [isFromChart ? CHART_LABEL : DEFAULT_LABEL];

@@ -16,7 +16,8 @@ export function obstacleToPruning(
 ): string | undefined {
   const partner = comparison.units.partners.get(unit);
   const tool = toolOf((partner ?? unit).delivery);
-  const [{ folder }, isPlain] = [unit.site, !unit.build];
+  const { folder } = unit.site;
+  const isPlain = !unit.build;
   // Plain files are taken to be applied by the folder.
   const isAlongside = (other: Unit) =>
     other === partner ||

@@ -2,7 +2,7 @@ import type { Step, Value } from "../../source/value";
 import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { isOperated, type Operated, type OperatorClaim, type Response } from "../../kubernetes/operated";
 import { classOf } from "../../storage/classes";
-import type { Cause } from "../claims/fate";
+import type { Cause } from "../claims/claim-change";
 import type { Comparison } from "../matching/comparison";
 import type { Pair } from "../matching/pairs";
 
@@ -27,7 +27,8 @@ const namesakeIn = ({ claims }: Operated, { displayName }: OperatorClaim) =>
   claims.find((claim) => claim.displayName === displayName);
 
 export function storageEditsOf(comparison: Comparison, pair: Pair): StorageEdit[] {
-  const [before, after] = [pair.before.object, pair.after.object];
+  const before = pair.before.object;
+  const after = pair.after.object;
   if (!isOperated(before) || !isOperated(after) || pair.how === "renamed") return [];
   const edits = before.claims
     .filter(({ storage }) => !storage.isScratch)
@@ -50,7 +51,8 @@ function editsOf({ before: past }: Comparison, claim: OperatorClaim, resource: O
   const { operator } = resource;
   const growth = Math.sign((next.bytes ?? NaN) - (claim.bytes ?? NaN));
   // To spell out the default class, which may not be known, need be no change.
-  const [oldClass, newClass] = [classOf(past, claim).name, next.className?.string];
+  const oldClass = classOf(past, claim).name;
+  const newClass = next.className?.string;
   const isOtherClass = oldClass !== undefined && newClass !== undefined && oldClass !== newClass;
   const isScaledDown = (next.count ?? NaN) < (claim.count ?? NaN);
   // RabbitMQ, the one operator that fails on fewer nodes, does allow none at all.
@@ -73,7 +75,7 @@ function pathTo(root: Value, target: Value | undefined): Step[] | undefined {
 }
 
 /** `delete` leaves it to the reclaim policy whether the disk is destroyed. */
-export interface Outcome {
+export interface OperatorAction {
   readonly action: "delete" | "remove" | "refuse" | "orphan" | "grow";
   readonly cause: Cause;
   readonly reason: string;
@@ -81,12 +83,12 @@ export interface Outcome {
 }
 
 /** What an operator does to one of its claims when their resource is updated. `isWanted`: the resource still asks for it. */
-export function outcomeOf(
+export function actionOf(
   claim: OperatorClaim,
   isWanted: boolean,
   resource: Operated,
   edits: readonly StorageEdit[],
-): Outcome | undefined {
+): OperatorAction | undefined {
   const { operator, title, heading } = resource;
   const own = edits.filter((edit) => edit.claim === claim && (edit.what !== "scale-down" || !isWanted));
   const answered = (...responses: Response[]) => own.find(({ response }) => responses.includes(response));
@@ -134,7 +136,7 @@ function immutableEditOf(claim: OperatorClaim, resource: Operated): Difference |
   return [...differencesAt(["spec"], claim.spec(), next.spec()), ...ofMetadata, ...ofFields][0];
 }
 
-function leftBehind(claim: OperatorClaim, resource: Operated): Outcome | undefined {
+function leftBehind(claim: OperatorClaim, resource: Operated): OperatorAction | undefined {
   const next = namesakeIn(resource, claim);
   const isUnreadable = next ? next.count === undefined : hasUnreadablePart(resource.spec());
   if (isUnreadable) return undefined;

@@ -13,7 +13,8 @@ import { toolOf } from "../../builds/sources";
 
 /** Whatever applies the manifests without being in them is taken to be one tool. */
 export function keepsOwner(before: KubeObject, after: KubeObject): boolean {
-  const [old, next] = [buildOf(before), buildOf(after)];
+  const old = buildOf(before);
+  const next = buildOf(after);
   if (old?.owner) return isSameOwner(old, next);
   return deliveryOf(before).tool === "kubectl" || deliveryOf(after).tool !== "kubectl";
 }
@@ -22,7 +23,7 @@ export const ownerNameOf = (object: KubeObject | undefined): Value | undefined =
   object && buildOf(object)?.owner?.get("metadata", "name");
 
 /** The object of the past that is written for a build: its owner, or the set that generates that. */
-export function definerOf({ before }: Comparison, build: RenderedBuild): KubeObject | undefined {
+export function ownerObjectOf({ before }: Comparison, build: RenderedBuild): KubeObject | undefined {
   const { recipe } = build;
   const written = writtenOwnerOf(build);
   if (!written) return undefined;
@@ -40,7 +41,9 @@ const isSameDeployment = (one: RenderedBuild | undefined, build: RenderedBuild) 
 export function nextBuildOf({ units, present }: Comparison, build: RenderedBuild): RenderedBuild | undefined {
   if (!build.owner) return undefined;
   const unit = units.before.find((one) => one.build === build);
-  const candidates = unit ? [units.partners.get(unit), ...units.after].map((one) => one?.build) : present.plan.builds;
+  const candidates = unit
+    ? [units.partners.get(unit), ...units.after].map((one) => one?.build)
+    : present.buildSet.builds;
   return candidates.find((one) => isSameDeployment(one, build));
 }
 
@@ -54,6 +57,6 @@ export function reinstallOf(comparison: Comparison, build: RenderedBuild): Value
 export function occasionOf({ units, past }: Comparison, unit: Unit): Occasion {
   const { build, delivery } = unit;
   if (!build?.owner) return units.partners.has(unit) ? "upgrade" : "install";
-  const former = [units.partners.get(unit)?.build, ...past.plan.builds].find((one) => isSameDeployment(one, build));
+  const former = [units.partners.get(unit)?.build, ...past.buildSet.builds].find((one) => isSameDeployment(one, build));
   return !former || toolOf(former.recipe.delivery).reinstallFor?.(delivery) ? "install" : "upgrade";
 }

@@ -14,7 +14,8 @@ export function recreationOf(comparison: Comparison, edit: Edit, edits: readonly
     refusals: [refusal],
     isForced,
   } = edit;
-  const [tool, occasion] = [toolOf(after.unit.delivery), occasionOf(comparison, after.unit)];
+  const tool = toolOf(after.unit.delivery);
+  const occasion = occasionOf(comparison, after.unit);
   const atInstall =
     occasion === "install" && after.unit.build?.owner ? tool.updateAtInstall?.(after.object) : undefined;
   const update = atInstall ?? edit.update;

@@ -19,7 +19,7 @@ export interface Removal {
     | "rolled-back";
   /** Whole sentences. */
   readonly reason: string;
-  /** What sets it off, where the present has that. */
+  /** What causes it, where the present has that. */
   readonly at?: Value;
   /** The object whose leaving the manifests starts it all. */
   readonly first?: KubeObject;

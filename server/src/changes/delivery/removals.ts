@@ -11,7 +11,7 @@ import type { Pair } from "../matching/pairs";
 import type { Unit } from "../matching/units";
 import { ArgoInstallation, instanceLabelsOf } from "./argo-installation";
 import { Definitions } from "./definitions";
-import { definerOf, keepsOwner, nextBuildOf, ownerNameOf, reinstallOf } from "./owners";
+import { ownerObjectOf, keepsOwner, nextBuildOf, ownerNameOf, reinstallOf } from "./owners";
 import { recreationOf } from "./recreations";
 import type { Removal } from "./removal";
 import { keepsFormerValues } from "./reused-values";
@@ -138,7 +138,7 @@ export class Removals {
   /** A build that has not changed is deleted only along with its owner. */
   private inUnchangedBuild(object: KubeObject): Removal | undefined {
     const build = buildOf(object);
-    this.#unchanged ??= new Set(this.comparison.present.plan.builds);
+    this.#unchanged ??= new Set(this.comparison.present.buildSet.builds);
     const ofBuild = build && this.#unchanged.has(build) ? this.withOwner(build) : undefined;
     const removal = ofBuild && this.alongWithBuild(object, ofBuild);
     return removal?.outcome === "kept" ? undefined : removal;
@@ -175,7 +175,8 @@ export class Removals {
 
   private byPruning(object: KubeObject, unit: Unit): Removal | undefined {
     const { comparison } = this;
-    const [tool, successor] = [toolOf(unit.delivery, this.#argo.isAtLeast), this.successorOf(object)];
+    const tool = toolOf(unit.delivery, this.#argo.isAtLeast);
+    const successor = this.successorOf(object);
     const isOwned = successor !== undefined && keepsOwner(object, successor);
     if (
       successor
@@ -212,10 +213,11 @@ export class Removals {
   /** Nothing while the owner lives on. */
   private withOwner(build: RenderedBuild): Removal | undefined {
     if (isDeclaredInFile(build)) return this.byDeclaration(build);
-    const definer = definerOf(this.comparison, build);
-    const removal = definer && (this.of(definer) ?? this.byGenerator(build, definer));
+    const ownerObject = ownerObjectOf(this.comparison, build);
+    const removal = ownerObject && (this.of(ownerObject) ?? this.byGenerator(build, ownerObject));
     if (!removal) return undefined;
-    const [cause, { title }] = ["owner-deleted" as const, toolOf(build.recipe.delivery)];
+    const cause = "owner-deleted" as const;
+    const { title } = toolOf(build.recipe.delivery);
     if (removal.outcome === "kept") return kept(cause, `${title} is not deleted`, removal.first);
     const reason =
       removal.outcome === "raced"
@@ -236,7 +238,7 @@ export class Removals {
       one?.role === "unread" && one.recipe.standsForSeveral && one.entry === build.entry;
     const why = this.comparison.units.after.some(mayDeclare)
       ? "the file that declares its release can no longer be read"
-      : tool.sparesUndeclared?.(this.comparison.present.plan.builds.map(({ recipe }) => recipe.delivery));
+      : tool.sparesUndeclared?.(this.comparison.present.buildSet.builds.map(({ recipe }) => recipe.delivery));
     return why === undefined
       ? { outcome: "deleted", cause, reason: `${tool.title} is no longer declared, and is uninstalled.` }
       : kept(cause, why);
@@ -253,7 +255,7 @@ export class Removals {
     const outlives = [set, this.comparison.successorOf(set) ?? set].every(
       ({ value }) => toolOf({ tool: "argo", owner: value, set: value }).outlivesGenerator,
     );
-    const isKept = outlives || this.comparison.present.plan.builds.some(isUnread);
+    const isKept = outlives || this.comparison.present.buildSet.builds.some(isUnread);
     return {
       outcome: isKept ? "kept" : "deleted",
       cause: "left",
@@ -272,7 +274,8 @@ export class Removals {
   private mayBeTakenOver(object: KubeObject): boolean {
     const pair = this.pairOf(object);
     if (!pair || !toolOf(pair.before.unit.delivery).yields) return false;
-    const [{ delivery }, { update, refusals }] = [pair.after.unit, editOf(this.comparison, pair)];
+    const { delivery } = pair.after.unit;
+    const { update, refusals } = editOf(this.comparison, pair);
     const isApplied = update.mode !== "skip" && refusals.length === 0 && !toolOf(delivery).refusesToAdopt;
     return isApplied && delivery.tool === pair.before.unit.delivery.tool;
   }

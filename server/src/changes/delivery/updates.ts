@@ -37,7 +37,9 @@ export interface Edit extends Pair {
 export const SIZE_PATH = ["spec", "resources", "requests", "storage"];
 
 export function editOf(comparison: Comparison, pair: Pair): Edit {
-  const [before, after, tool] = [pair.before.object, pair.after.object, toolOf(pair.after.unit.delivery)];
+  const before = pair.before.object;
+  const after = pair.after.object;
+  const tool = toolOf(pair.after.unit.delivery);
   const update = tool.update(before, after);
   const isSent =
     update.mode !== "skip" &&

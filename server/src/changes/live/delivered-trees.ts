@@ -31,7 +31,7 @@ export class DeliveredTrees {
 
   private constructor(private readonly revision: Revision) {
     this.lineage = new Lineage(revision);
-    this.#all = revision.plan.builds
+    this.#all = revision.buildSet.builds
       .filter((build) => build.role === "manifests" && deliversOwnFolder(build))
       .map((build) => ({ build, roots: this.lineage.rootsOf(build.id) }));
     this.#byRoot = groupByEach(this.#all, ({ roots }) => roots.map(({ id }) => id));
@@ -39,7 +39,7 @@ export class DeliveredTrees {
   }
 
   static of(revision: Revision): DeliveredTrees {
-    const answers = new Graph(revision).answersAbout(revision.plan.builds);
+    const answers = new Graph(revision).answersAbout(revision.buildSet.builds);
     if (!answers.has("trees")) answers.set("trees", new DeliveredTrees(revision));
     return answers.get("trees") as DeliveredTrees;
   }

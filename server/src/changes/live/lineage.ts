@@ -19,7 +19,7 @@ export class Lineage {
   readonly #builds: ReadonlyMap<string, RenderedBuild>;
 
   constructor(private readonly revision: Revision) {
-    this.#builds = new Map(revision.plan.builds.map((build) => [build.id, build]));
+    this.#builds = new Map(revision.buildSet.builds.map((build) => [build.id, build]));
   }
 
   build(id: string): RenderedBuild | undefined {
@@ -39,10 +39,10 @@ export class Lineage {
   });
 
   private parentsOf(id: string): string[] {
-    const { plan, members } = this.revision;
+    const { buildSet, members } = this.revision;
     const build = this.build(id);
     const file = build?.owner && !isDeclaredInFile(build) ? build.entry : undefined;
-    return [...(plan.parents.get(id) ?? []), ...(file && members.get(file)?.site ? [file] : [])];
+    return [...(buildSet.parents.get(id) ?? []), ...(file && members.get(file)?.site ? [file] : [])];
   }
 
   private rootAt(id: string): Root | undefined {

@@ -78,8 +78,8 @@ export class Liveness {
   }
 
   private findPromised(): Set<string> {
-    const previews = this.other.plan.builds.filter(({ recipe, role }) => recipe.isPreview && role === "manifests");
-    const deployed = previews.length > 0 ? this.other.plan.builds.filter(({ recipe }) => !recipe.isPreview) : [];
+    const previews = this.other.buildSet.builds.filter(({ recipe, role }) => recipe.isPreview && role === "manifests");
+    const deployed = previews.length > 0 ? this.other.buildSet.builds.filter(({ recipe }) => !recipe.isPreview) : [];
     const ids = new Set(deployed.map(({ id }) => previewIdOf(id)));
     const read = new Set(deployed.flatMap(({ files }) => [...files.keys()]));
     const files = previews.flatMap(({ id, files }) => (ids.has(id) ? [] : [...files.keys()]));
@@ -88,9 +88,12 @@ export class Liveness {
 
   /** An app that is commented out of a list is still there to be read. So is the chart of a release that has gone. */
   private isListedOnlyByOther({ id, file, build }: Root): boolean {
-    const { plan, members } = this.other;
+    const { buildSet, members } = this.other;
     if (isUnnamedChart(build))
-      return plan.builds.some((one) => one.owner && one.isTemplate(file)) && !plan.builds.some((one) => one.id === id);
+      return (
+        buildSet.builds.some((one) => one.owner && one.isTemplate(file)) &&
+        !buildSet.builds.some((one) => one.id === id)
+      );
     const unlisted = (this.#unlisted ??= this.findUnlisted());
     // A file may be renamed, and its list left as it was.
     const isRenamed = !build && !members.get(file) && unlisted.has(dirname(file));
@@ -99,7 +102,7 @@ export class Liveness {
 
   /** The files that a build reads only in the other revision, and their folders. */
   private findUnlisted(): Set<string> {
-    const files = this.other.plan.builds.flatMap((theirs) => {
+    const files = this.other.buildSet.builds.flatMap((theirs) => {
       const ours = this.lineage.build(theirs.id);
       const differs = ours && ours !== theirs && theirs.role === "manifests";
       return differs ? [...theirs.files.keys()].filter((path) => !ours.files.has(path)) : [];

@@ -21,10 +21,10 @@ export class OtherRoutes {
   readonly #ends = new Set<string>();
 
   constructor(private readonly revision: Revision) {
-    const { files, members, layout, plan } = revision;
+    const { files, members, layout, buildSet } = revision;
     const taskFiles = layout.options.roots.flatMap((root) => TASK_FILES.map((name) => join(root, name)));
     for (const path of [...Array.from(members, ([member]) => member), ...taskFiles]) this.readFile(path);
-    for (const build of plan.builds.filter(({ owner }) => owner)) {
+    for (const build of buildSet.builds.filter(({ owner }) => owner)) {
       const { folder } = build.site;
       const faults = build.role === "manifests" ? faultsOf(build, revision) : [];
       if (build.role === "unread") for (const path of openPathsIn(build)) this.add(path, folder);

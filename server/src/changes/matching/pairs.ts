@@ -39,7 +39,8 @@ const isWrittenInUnit = (one: Placed) => isWithin(sourceFileOf(one), one.unit.si
 export function pairObjects({ before, after, partners }: Units): Pairing {
   const placed = (units: readonly Unit[]) =>
     new Set(units.flatMap((unit) => unit.objects.map((object) => ({ object, unit }))));
-  const [gone, come] = [placed(before), placed(after)];
+  const gone = placed(before);
+  const come = placed(after);
   const pairs: Pair[] = [];
 
   /** Pairs the objects of one key that fit each other and no third. */

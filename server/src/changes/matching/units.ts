@@ -84,10 +84,10 @@ const liveAmong = (units: readonly Unit[], { liveness }: Side): Unit[] =>
 
 /** A build whose owner has changed hands differs too, although its objects are the same. */
 function differingIn(side: Side, other: Side, files: readonly string[]): Unit[] {
-  const { plan, members } = side.revision;
-  const shared = new Set(other.revision.plan.builds);
+  const { buildSet, members } = side.revision;
+  const shared = new Set(other.revision.buildSet.builds);
   const lineageOf = ({ liveness }: Side, id: string) => [...liveness.lineage.ancestorsOf(id)].join();
-  const builds = plan.builds.filter(
+  const builds = buildSet.builds.filter(
     (build) =>
       !isSample(build) &&
       (!shared.has(build) || (build.owner && lineageOf(side, build.id) !== lineageOf(other, build.id))),
@@ -112,9 +112,7 @@ function contentsOf({ build, site }: Unit, { files }: Revision): string {
 
 /** Whether there is nothing to apply. */
 export function hasSameObjects(before: Unit, after: Unit): boolean {
-  const [old, next] = [
-    before.build?.output.resources ?? before.objects,
-    after.build?.output.resources ?? after.objects,
-  ];
+  const old = before.build?.output.resources ?? before.objects;
+  const next = after.build?.output.resources ?? after.objects;
   return old.length === next.length && old.every(({ value }, index) => isSameValue(value, next[index]?.value));
 }

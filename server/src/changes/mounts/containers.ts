@@ -6,7 +6,7 @@ import { serversOf } from "../../databases/servers";
 import { couldBeEqual } from "../../kubernetes/object";
 import { parseImage } from "../../kubernetes/image-reference";
 import type { Comparison } from "../matching/comparison";
-import { heirsOf, programOf } from "../matching/heirs";
+import { replacementsOf, programOf } from "../matching/replacements";
 
 export interface BeforeAndAfter<Before, After = Before> {
   readonly before: Before;
@@ -47,7 +47,7 @@ function workloadPairsOf(comparison: Comparison): BeforeAndAfter<Workload>[] {
   return [
     ...pairs.filter(({ how }) => how !== "new-build").map(({ before, after }) => [before.object, after.object]),
     ...gone.flatMap(({ object }) =>
-      isWorkload(object) ? heirsOf(comparison, object).map((heir) => [object, heir]) : [],
+      isWorkload(object) ? replacementsOf(comparison, object).map((replacement) => [object, replacement]) : [],
     ),
     ...untouched.filter((one) => isWorkload(one) && serversOf(graph, one).length > 0).map((one) => [one, one]),
   ].flatMap(([before, after]) =>

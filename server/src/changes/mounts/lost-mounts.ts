@@ -8,9 +8,9 @@ import type { Graph } from "../../graph/graph";
 import { isScratchPath, mayHoldData } from "../../databases/lasting-mounts";
 import { imageOf, serversOf } from "../../databases/servers";
 import { maybeSameNode, onlyNode } from "../../kubernetes/nodes";
-import type { Fate } from "../claims/fate";
+import type { ClaimChange } from "../claims/claim-change";
 import type { Comparison } from "../matching/comparison";
-import { heirsOf } from "../matching/heirs";
+import { replacementsOf } from "../matching/replacements";
 import { doubtAboutMigration, counterpartOf, type BeforeAndAfter } from "./containers";
 import { disksOf, isReached, carriesDataOver, diskOf, type Disk } from "./disks";
 
@@ -31,8 +31,8 @@ export interface LostMount {
 }
 
 /** The third question, for each mount of each workload that lives on: does it still lead to the same disk? */
-export function lostMountsOf(comparison: Comparison, fates: readonly Fate[]): LostMount[] {
-  const destroyed = new Set(fates.filter(({ action }) => action === "destroy").map(({ claim }) => claim));
+export function lostMountsOf(comparison: Comparison, claimChanges: readonly ClaimChange[]): LostMount[] {
+  const destroyed = new Set(claimChanges.filter(({ action }) => action === "destroy").map(({ claim }) => claim));
   const olds = comparison.units.before.flatMap(({ objects }) => objects).filter(isWorkload);
   return olds.flatMap((workload) => {
     const pair = comparison.pairOf(workload);
@@ -40,10 +40,10 @@ export function lostMountsOf(comparison: Comparison, fates: readonly Fate[]): Lo
     // A Job is over when it ends, and a build that gave way to a different one may be another environment.
     if (isUnchanged || workload.kind === "Job" || pair?.how === "new-build" || pair?.how === "renamed") return [];
     const mounts = dataMountsOf(comparison.before, workload);
-    const heirs = mounts.length > 0 ? heirsOf(comparison, workload) : [];
+    const replacements = mounts.length > 0 ? replacementsOf(comparison, workload) : [];
     const losses = mounts.flatMap((mount) => {
       const isDestroyed = mount.disk.claim !== undefined && destroyed.has(mount.disk.claim);
-      const [first, ...others] = heirs.map((heir) => lossIn(comparison, mount, heir, isDestroyed));
+      const [first, ...others] = replacements.map((replacement) => lossIn(comparison, mount, replacement, isDestroyed));
       return first && !others.includes(undefined) ? first : [];
     });
     return distinctBy(losses, ({ old }) => old.claimName ?? old.address);
@@ -88,20 +88,27 @@ function dataMountsOf(graph: Graph, workload: Workload): DataMount[] {
   );
 }
 
-function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestroyed: boolean): LostMount | undefined {
+function lossIn(
+  comparison: Comparison,
+  old: DataMount,
+  replacement: Workload,
+  isDestroyed: boolean,
+): LostMount | undefined {
   const { container, path, disk } = old;
-  const counterpart = counterpartOf(comparison, container, heir);
+  const counterpart = counterpartOf(comparison, container, replacement);
   // A container that has gone needs no data. What cannot be read at all is listed with its build.
-  if (!counterpart || heir.podSpec?.isUnknown) return undefined;
+  if (!counterpart || replacement.podSpec?.isUnknown) return undefined;
   // A mount that slips only now is lost wherever unknown fields are dropped, and not refused.
   const wasMisplaced = misplacedMountsOf(container).includes(old.mount.written);
   const mounts = mountsIn(counterpart, wasMisplaced ? misplacedMountsOf(counterpart) : []).map((one) => ({
     ...one,
-    disk: diskOf(comparison.after, heir, one.mount.volumeName),
+    disk: diskOf(comparison.after, replacement, one.mount.volumeName),
   }));
-  const oldVolume = heir.volumes.find(({ name }) => diskOf(comparison.after, heir, name)?.claimName === disk.claimName);
+  const oldVolume = replacement.volumes.find(
+    ({ name }) => diskOf(comparison.after, replacement, name)?.claimName === disk.claimName,
+  );
   const loss = (finds: LostMount["finds"], cause: Value, next?: Disk, unless?: string): LostMount => ({
-    workloads: { before: container.workload, after: heir },
+    workloads: { before: container.workload, after: replacement },
     path,
     old: disk,
     next,
@@ -112,16 +119,16 @@ function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestro
   const there = mounts.find((one) => one.path === path);
   const keeping = mounts.filter((one) => one.disk && hasDataOf(comparison, old, one.disk, one.mount, isDestroyed));
   if (there && keeping.includes(there)) {
-    const node = otherNodeFor(old, heir);
+    const node = otherNodeFor(old, replacement);
     return node && loss("other-node", node);
   }
-  const unknown = [there?.disk?.at, heir.podSpec?.get("volumes"), counterpart.written.get("volumeMounts")];
+  const unknown = [there?.disk?.at, replacement.podSpec?.get("volumes"), counterpart.written.get("volumeMounts")];
   const placeholder = [...unknown, ...mounts.map(({ mount }) => mount.pathValue)].find((one) => one?.isUnknown);
   if (placeholder) return loss("other-disk", placeholder, undefined, "the placeholder gives the old value");
 
   const moved = keeping.find((one) => one.path !== undefined);
   if (moved?.path !== undefined && followsTheMount(comparison, old, counterpart, moved.mount)) return undefined;
-  if (!there?.disk && isSpare(comparison, old, heir, moved !== undefined)) return undefined;
+  if (!there?.disk && isSpare(comparison, old, replacement, moved !== undefined)) return undefined;
   if (!there && moved) {
     const isNested = isInside(moved.path ?? "", path) || isInside(path, moved.path ?? "");
     const mayFollow = isNested || counterpart.image?.text !== container.image?.text;
@@ -133,34 +140,34 @@ function lossIn(comparison: Comparison, old: DataMount, heir: Workload, isDestro
     );
   }
   if (!there) {
-    const at = counterpart.written.get("name") ?? heir.heading;
+    const at = counterpart.written.get("name") ?? replacement.heading;
     if (disk.claimName !== undefined || isServers(comparison.before, old)) return loss("no-mount", at);
     // A share that no claim stands for is often just no longer needed.
-    return disksOf(comparison.after, heir).length > 0
+    return disksOf(comparison.after, replacement).length > 0
       ? undefined
       : loss("no-mount", at, undefined, "it kept nothing there");
   }
   const isRewired = there.mount.volumeName !== old.mount.volumeName;
-  const volume = heir.volumes.find(({ name }) => name === there.mount.volumeName)?.written;
+  const volume = replacement.volumes.find(({ name }) => name === there.mount.volumeName)?.written;
   const source = [...(volume?.entries ?? [])].find(([key]) => key !== "name")?.[1];
   const named = there.mount.written.get("name") ?? there.mount.written;
-  const isRenamed = there.disk?.claim?.owner === heir && !isRewired;
-  const cause = isRenamed ? heir.heading : isRewired ? named : (there.disk?.at ?? source ?? named);
+  const isRenamed = there.disk?.claim?.owner === replacement && !isRewired;
+  const cause = isRenamed ? replacement.heading : isRewired ? named : (there.disk?.at ?? source ?? named);
   const migration =
     disk.claimName && oldVolume && doubtAboutMigration({ before: container, after: counterpart }, oldVolume.name);
   return loss(there.disk ? "other-disk" : "empty-volume", cause, there.disk, migration);
 }
 
 /** The node that a workload is now pinned to, where its data is a directory of the one that it was pinned to. */
-function otherNodeFor({ container, disk }: DataMount, heir: Workload): Value | undefined {
+function otherNodeFor({ container, disk }: DataMount, replacement: Workload): Value | undefined {
   const was = onlyNode(container.workload.nodeLimits);
-  const is = onlyNode(heir.nodeLimits);
+  const is = onlyNode(replacement.nodeLimits);
   const isOfNode = disk.address?.startsWith("hostPath/") === true;
   return isOfNode && was && is && !maybeSameNode(was, is) ? is : undefined;
 }
 
 /** Whether the app keeps the disk, and gives up only a sidecar's view of it, or scratch space on it. */
-function isSpare({ before, after }: Comparison, old: DataMount, heir: Workload, keepsItself: boolean): boolean {
+function isSpare({ before, after }: Comparison, old: DataMount, replacement: Workload, keepsItself: boolean): boolean {
   const { container, path, disk } = old;
   if (keepsItself) return isScratchPath(path);
   const isSidecar = containersOf(container.workload)[0]?.written !== container.written && !imageOf(before, container);
@@ -168,7 +175,7 @@ function isSpare({ before, after }: Comparison, old: DataMount, heir: Workload, 
     dataMountsOf(graph, workload).filter(
       (one) => one.container.name !== container.name && one.disk.claimName === disk.claimName,
     );
-  const others = mountsIt(after, heir);
+  const others = mountsIt(after, replacement);
   return (
     isSidecar &&
     disk.claimName !== undefined &&

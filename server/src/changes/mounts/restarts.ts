@@ -36,7 +36,8 @@ export const restartsOf = (comparison: Comparison): Restart[] =>
 
 function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<Container>): Restart[] {
   const { before: past, after: graph } = comparison;
-  const [olds, news] = [claimMountsOf(past, containers.before), claimMountsOf(graph, containers.after)];
+  const olds = claimMountsOf(past, containers.before);
+  const news = claimMountsOf(graph, containers.after);
   if (olds.length === 0 || news.length === 0) return [];
   const [before, after] = (["before", "after"] as const).map((side) =>
     serversOf(comparison[side], containers[side].workload).find(
@@ -50,7 +51,8 @@ function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<
   const ofMounts = olds.flatMap((old): Restart[] => {
     if (servers && judged?.on === "claim" && judged.mount.written === old.mount.written) return [];
     const next = news.find(({ claimName, mount }) => claimName === old.claimName && mount.path === old.mount.path);
-    const [was, is] = [old.mount.directory, next?.mount.directory];
+    const was = old.mount.directory;
+    const is = next?.mount.directory;
     if (!next || old.mount.path === undefined || was === undefined || is === undefined || was === is) return [];
     const cause = next.mount.subPathValue;
     return [{ finds: "other-subpath", containers, mounts: { before: old, after: next }, cause }];
@@ -65,7 +67,8 @@ function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<
 
 function serverRestartOf(servers: BeforeAndAfter<Server>, mounts: readonly ClaimMount[]): Restart | undefined {
   const { before, after } = servers;
-  const [old, data] = [before.likelyData, after.likelyData];
+  const old = before.likelyData;
+  const data = after.likelyData;
   if (old?.on !== "claim" || old.place === undefined || !data) return undefined;
   const kept = [...(data.on === "claim" ? [data] : []), ...mounts].find(({ claimName }) => claimName === old.claimName);
   const isOnAnother = data.on === "claim" && (data.claimName !== old.claimName || data.place === undefined);

@@ -6,7 +6,7 @@ import { StorageObject } from "../../kubernetes/storage";
 import { changesBetween, storageFieldsOf, type FieldChange } from "../../kubernetes/storage-fields";
 import { fieldsOf, toolOf } from "../../builds/sources";
 import { isWorkload } from "../../kubernetes/workload";
-import { isFailing, type Fate } from "../claims/fate";
+import { isFailing, type ClaimChange } from "../claims/claim-change";
 import { bearsOnData } from "../claims/stakes";
 import type { Edit } from "../delivery/updates";
 import type { Comparison } from "../matching/comparison";
@@ -14,8 +14,12 @@ import type { Unit } from "../matching/units";
 import { placeAt, type Gap } from "./gap";
 
 /** The changed fields that are not modelled, or whose values are not known, on objects that deliver or hold storage. */
-export function gapsInFields(comparison: Comparison, edits: readonly Edit[], fates: readonly Fate[]): Gap[] {
-  const failing = new Set(fates.filter(({ action }) => isFailing(action)).map(({ holder }) => holder));
+export function gapsInFields(
+  comparison: Comparison,
+  edits: readonly Edit[],
+  claimChanges: readonly ClaimChange[],
+): Gap[] {
+  const failing = new Set(claimChanges.filter(({ action }) => isFailing(action)).map(({ holder }) => holder));
   const sent = edits.filter(({ before, update }) => update.mode !== "skip" && !failing.has(before.object));
   const gaps = [
     ...comparison.units.before.flatMap((unit) => ofOwner(comparison, unit)),

@@ -30,13 +30,13 @@ export function gapsInFiles(comparison: Comparison): Gap[] {
 }
 
 /** A file that holds objects is compared by them. One that only a sample reads shows nothing of a cluster. */
-function isRead({ plan }: Revision, { source: { path }, resources, unreadable }: ManifestFile): boolean {
+function isRead({ buildSet }: Revision, { source: { path }, resources, unreadable }: ManifestFile): boolean {
   const isManifest = isManifestPath(path) && resources.length + unreadable.length > 0 && !isToolFile(path);
   return (
     isManifest ||
-    plan.consumed.has(path) ||
-    plan.declaring.has(path) ||
-    plan.builds.some(({ reads, role }) => role !== "script" && reads.has(path))
+    buildSet.consumed.has(path) ||
+    buildSet.declaring.has(path) ||
+    buildSet.builds.some(({ reads, role }) => role !== "script" && reads.has(path))
   );
 }
 
@@ -50,8 +50,8 @@ function isSameFor({ essenceOf }: UnreadSource, old: ManifestFile, next: Manifes
 
 /** A plan of files that hold no manifest would promise something about nothing. */
 export function gapsOfEmptyRun({ past, present }: Comparison, isAskedFor: (path: string) => boolean): Gap[] {
-  const readsSomething = ({ plan, members, files }: Revision) =>
-    plan.builds.some(
+  const readsSomething = ({ buildSet, members, files }: Revision) =>
+    buildSet.builds.some(
       ({ role, site, entry }) => role !== "script" && [site.folder, entry ?? site.folder].some(isAskedFor),
     ) || [...members].some(([path]) => isAskedFor(path) && (files.current(path)?.resources.length ?? 0) > 0);
   if (readsSomething(past) || readsSomething(present)) return [];

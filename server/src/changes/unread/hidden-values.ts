@@ -2,7 +2,7 @@ import { isSameValue, Mapping, type Value } from "../../source/value";
 import { changesBetween, DECIDES_CLAIMS, storageFieldsOf } from "../../kubernetes/storage-fields";
 import { skippedAt } from "../../files/skipped";
 import { changedLineNear } from "../causes/changed-lines";
-import { isFailing, type Fate } from "../claims/fate";
+import { isFailing, type ClaimChange } from "../claims/claim-change";
 import type { Removals } from "../delivery/removals";
 import type { Comparison } from "../matching/comparison";
 import { unitOf, type Unit } from "../matching/units";
@@ -10,9 +10,15 @@ import type { Gap } from "./gap";
 import { deletedBuilds } from "./parts";
 
 /** The releases that are rendered without some of their values, where those have changed or may have made claims that now go. */
-export function gapsInHiddenValues(comparison: Comparison, removals: Removals, fates: readonly Fate[]): Gap[] {
+export function gapsInHiddenValues(
+  comparison: Comparison,
+  removals: Removals,
+  claimChanges: readonly ClaimChange[],
+): Gap[] {
   const { before, partners } = comparison.units;
-  const failing = new Set(fates.filter(({ action }) => isFailing(action)).map(({ holder }) => holder.site.build));
+  const failing = new Set(
+    claimChanges.filter(({ action }) => isFailing(action)).map(({ holder }) => holder.site.build),
+  );
   const deleted = deletedBuilds(comparison, removals);
   const gapOf = (unit: Unit, others: readonly Unit[], at: Value | undefined, reason: string): Gap => {
     const file = unit.build?.entry ?? unit.site.folder;

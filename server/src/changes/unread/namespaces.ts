@@ -3,7 +3,7 @@ import { lineThatRemoves } from "../causes/triggers";
 import { HOLDER_KEYS } from "../claims/held-claims";
 import type { Removals } from "../delivery/removals";
 import type { Comparison } from "../matching/comparison";
-import { sourceFileOf } from "../matching/heirs";
+import { sourceFileOf } from "../matching/replacements";
 import { placeAt, type Gap } from "./gap";
 
 /** A namespace that is deleted takes along whatever others put there. Its own app's claims have fates of their own. */
@@ -17,7 +17,7 @@ export function gapsInNamespaces(comparison: Comparison, removals: Removals): Ga
       live.before.isLive(one.site.scopes[0] ?? "");
     const isKnown =
       HOLDER_KEYS.some((key) => before.everywhere(key).some(isInside)) ||
-      past.plan.builds.some(
+      past.buildSet.builds.some(
         ({ partial, recipe, site: own }) => partial && isInside({ namespace: recipe.namespace, site: own }),
       );
     if (isKnown || !removals.withNamespace({ namespace: name, site })) return [];

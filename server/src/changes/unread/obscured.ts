@@ -6,7 +6,7 @@ import { mentionsStorage } from "../../kubernetes/storage-words";
 import { isKustomizationPath } from "../../files/paths";
 import { editedValuesIn, type EditedValue } from "../causes/edited-values";
 import type { Comparison } from "../matching/comparison";
-import { sourceFileOf } from "../matching/heirs";
+import { sourceFileOf } from "../matching/replacements";
 import { placeAt, type Gap } from "./gap";
 
 const LISTS_ONLY = ["resources", "bases", "images", "configMapGenerator", "secretGenerator", "generatorOptions"];

@@ -12,13 +12,13 @@ import type { Delivery } from "../../builds/recipe";
 import { usersOf } from "../../storage/mounts";
 import { isWorkload } from "../../kubernetes/workload";
 import { changedLineNear } from "../causes/changed-lines";
-import type { Fate } from "../claims/fate";
+import type { ClaimChange } from "../claims/claim-change";
 import { bearsOnData } from "../claims/stakes";
 import { nextBuildOf } from "../delivery/owners";
 import type { Removal } from "../delivery/removal";
 import type { Removals } from "../delivery/removals";
 import type { Comparison } from "../matching/comparison";
-import { heirsOf } from "../matching/heirs";
+import { replacementsOf } from "../matching/replacements";
 import { unitOf, type Unit } from "../matching/units";
 import { isChart, type UnreadPart } from "../matching/unread-parts";
 import type { Gap } from "./gap";
@@ -156,7 +156,7 @@ function deletionOfAllIn(build: RenderedBuild, removals: Removals): Removal | un
 
 /** The live builds of the past of which that holds. */
 export function deletedBuilds({ past, live, units }: Comparison, removals: Removals): Map<RenderedBuild, Removal> {
-  const builds = removals.reachesFar ? past.plan.builds : units.before.flatMap(({ build }) => build ?? []);
+  const builds = removals.reachesFar ? past.buildSet.builds : units.before.flatMap(({ build }) => build ?? []);
   return new Map(
     builds.flatMap((build) => {
       const removal = live.before.isLive(build.id) ? deletionOfAllIn(build, removals) : undefined;
@@ -197,7 +197,7 @@ function gapOf(comparison: Comparison, part: UnreadPart, reason: string, units: 
 }
 
 /** A workload goes, its claim stays behind, and something that cannot be read comes in its place. */
-export function gapsInReplacements(comparison: Comparison, fates: readonly Fate[]): Gap[] {
+export function gapsInReplacements(comparison: Comparison, claimChanges: readonly ClaimChange[]): Gap[] {
   const { before, unread, units } = comparison;
   const wasUnread = new Set(
     unread.before.map((part) => `${units.partners.get(part.unit)?.id ?? ""} ${identityOf(part)}`),
@@ -205,11 +205,11 @@ export function gapsInReplacements(comparison: Comparison, fates: readonly Fate[
   const added = unread.after.filter(
     (part) => hasObjects(part) && !wasUnread.has(`${part.unit.id} ${identityOf(part)}`),
   );
-  return fates.flatMap(({ action, name, holder, claim }) => {
+  return claimChanges.flatMap(({ action, name, holder, claim }) => {
     if (added.length === 0 || (action !== "orphan" && action !== "release")) return [];
     const users = holder === claim ? usersOf(before, claim).map(({ workload }) => workload) : [holder];
     const user = users.find(
-      (one) => !comparison.successorOf(one) && !(isWorkload(one) && heirsOf(comparison, one).length > 0),
+      (one) => !comparison.successorOf(one) && !(isWorkload(one) && replacementsOf(comparison, one).length > 0),
     );
     const part = added.find(({ unit: { site, build } }) => {
       const namespace = build?.recipe.namespace;

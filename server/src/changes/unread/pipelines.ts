@@ -6,7 +6,7 @@ import { fileOf } from "../../source/origin";
 import { Revision } from "../../index/revision";
 import { mentionsStorage } from "../../kubernetes/storage-words";
 import { toolOf } from "../../builds/sources";
-import { isFailing, type Fate } from "../claims/fate";
+import { isFailing, type ClaimChange } from "../claims/claim-change";
 import type { Comparison } from "../matching/comparison";
 import { claimsHeldBy, HOLDER_KEYS } from "../claims/held-claims";
 import { changedLineIn, changedLinesIn } from "../causes/changed-lines";
@@ -16,14 +16,16 @@ import { placeAt, type Gap } from "./gap";
 // A pipeline is a list of things to do, and no state to reach. What it does beside its installs is not followed.
 
 /** The changes to scripts and pipelines that can reach a release's data, and that no rendering shows. */
-export function gapsInPipelines(comparison: Comparison, fates: readonly Fate[]): Gap[] {
+export function gapsInPipelines(comparison: Comparison, claimChanges: readonly ClaimChange[]): Gap[] {
   const { past, present, live, settings } = comparison;
-  const releases = past.plan.builds.filter((build) => isDeclaredInFile(build) && live.before.isLive(build.id));
+  const releases = past.buildSet.builds.filter((build) => isDeclaredInFile(build) && live.before.isLive(build.id));
   // An uninstall that is followed has its lines in the plan already.
-  const isFollowed = ({ action, cause, holder }: Fate) =>
+  const isFollowed = ({ action, cause, holder }: ClaimChange) =>
     isFailing(action) || (cause === "owner-deleted" && holder.annotation("helm.sh/resource-policy") !== undefined);
-  const failing = new Set(fates.filter(isFollowed).flatMap(({ at, holder }) => [fileOf(at), buildOf(holder)?.entry]));
-  const paths = [...new Set([...comparison.files, ...comparison.changedFiles, ...present.plan.declaring])].filter(
+  const failing = new Set(
+    claimChanges.filter(isFollowed).flatMap(({ at, holder }) => [fileOf(at), buildOf(holder)?.entry]),
+  );
+  const paths = [...new Set([...comparison.files, ...comparison.changedFiles, ...present.buildSet.declaring])].filter(
     (path) => MAY_HOLD_COMMANDS.test(path) && past.layout.rootOf(path) !== undefined && !settings.excludes(path),
   );
   const changed = paths.filter(
@@ -54,7 +56,7 @@ function newDeletionIn(comparison: Comparison, path: string, changed: readonly s
   const added = isRun ? deletionsIn(texts[1]).filter(({ line }) => !olds.includes(line)) : [];
   if (added.length === 0) return undefined;
   // The claims of a release that is not rendered are not known, but they have its name in theirs.
-  const releases = past.plan.builds.filter(({ role }) => role === "release" || role === "unread");
+  const releases = past.buildSet.builds.filter(({ role }) => role === "release" || role === "unread");
   const held = HOLDER_KEYS.flatMap((key) => before.everywhere(key)).flatMap((one) => claimsHeldBy(before, one));
   const names = new Set([
     ...releases.map(({ recipe }) => recipe.namespace),

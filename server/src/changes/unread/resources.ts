@@ -10,7 +10,7 @@ import { nextBuildOf } from "../delivery/owners";
 import type { Removal } from "../delivery/removal";
 import type { Removals } from "../delivery/removals";
 import type { Comparison } from "../matching/comparison";
-import { sourceFileOf } from "../matching/heirs";
+import { sourceFileOf } from "../matching/replacements";
 import { mayShareCluster, unitOf, type Unit } from "../matching/units";
 import { gapAt } from "./fields";
 import { placeAt, type Gap } from "./gap";

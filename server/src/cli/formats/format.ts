@@ -5,7 +5,7 @@ import type { Finding } from "../../findings/finding";
 import type { Service } from "../../service/service";
 import { shown } from "../terminal";
 
-export interface Outcome {
+export interface CheckResult {
   readonly service: Service;
   readonly findings: readonly Finding[];
   readonly coverage: Coverage;
@@ -15,7 +15,7 @@ export interface Outcome {
   readonly listsAll: boolean;
 }
 
-export type Format = (outcome: Outcome) => string | Promise<string>;
+export type Format = (outcome: CheckResult) => string | Promise<string>;
 
 /** With positions from 1. The end is the first character after the span. */
 export function locationOf(span: Span) {

@@ -1,6 +1,6 @@
 import { groupBy } from "../../source/collections";
 import { countOf } from "../../source/wording";
-import { isFailing } from "../../changes/claims/fate";
+import { isFailing } from "../../changes/claims/claim-change";
 import type { GroupedMap, MapNode } from "../../editor/map/model";
 import { dotted } from "../../editor/summary";
 import { printable } from "../terminal";

@@ -4,14 +4,14 @@ import { SKIP_CAUSES, type SkipCause, type Skipped } from "../../files/skipped";
 import { SEVERITIES } from "../../config/schema";
 import { awaitsFetch, CURED_BY_REMOTES } from "../../builds/checkout-uses";
 import { shown } from "../terminal";
-import type { Outcome } from "./format";
+import type { CheckResult } from "./format";
 
 export interface SkippedLine extends Pick<Skipped, "file" | "line"> {
   readonly text: string;
 }
 
 /** A line for each cause, which gives the first of its kind in full. With `listsAll`, a line for each part. */
-export function skippedLines({ coverage: { skipped }, listsAll }: Outcome): SkippedLine[] {
+export function skippedLines({ coverage: { skipped }, listsAll }: CheckResult): SkippedLine[] {
   const groups = listsAll ? skipped.map((one) => [one] as const) : [...groupBy(skipped, ({ cause }) => cause).values()];
   return groups.map(([{ cause, file, line, reason }, ...others]) => {
     const more = others.length > 0 ? ` (and ${others.length} more where ${SKIP_CAUSES[cause]})` : "";
@@ -29,7 +29,7 @@ const NEXT_STEPS: readonly (readonly [SkipCause, string])[] = [
 ];
 
 /** How much was seen, what was found, and the one next step. */
-export function summaryOf(outcome: Outcome): string {
+export function summaryOf(outcome: CheckResult): string {
   const {
     findings,
     coverage: { files, objects, builds, skipped },
@@ -48,14 +48,14 @@ export function summaryOf(outcome: Outcome): string {
   return `Checked ${scope}: ${counts.join(", ") || (skipped.length > 0 ? "no problems in what was read" : "no problems")}.${baseline}${gaps}`;
 }
 
-function gapsOf(outcome: Outcome): string {
+function gapsOf(outcome: CheckResult): string {
   const { skipped } = outcome.coverage;
   for (const [cause, step] of NEXT_STEPS) {
     const { length } = skipped.filter((one) => one.cause === cause);
     if (length > 0) return ` ${countOf(length, "release")} ${length === 1 ? "was" : "were"} not read: ${step}.`;
   }
   const step = skippedLines(outcome).length < skipped.length ? "--show-skipped lists them" : 'see "skipped" above';
-  const uses = outcome.service.revision.plan.builds.flatMap(({ checkoutUses }) => checkoutUses);
+  const uses = outcome.service.revision.buildSet.builds.flatMap(({ checkoutUses }) => checkoutUses);
   const isRemote = skipped.some(({ cause }) => CURED_BY_REMOTES.includes(cause)) && uses.some(awaitsFetch);
   const fetch = isRemote ? " claimcheck fetch gets what is remote." : "";
   return skipped.length > 0 ? ` ${countOf(skipped.length, "part")} could not be analysed: ${step}.${fetch}` : "";

@@ -49,7 +49,8 @@ function excerptOf(span: Span): { line: string; lead: number; width: number } {
   const CONTEXT = 80;
   const { start, end } = rangeOf(span);
   const whole = quotableLine(span.source, start.line);
-  const [from, to] = [Math.max(0, start.character - CONTEXT), Math.min(end.character, start.character + CONTEXT)];
+  const from = Math.max(0, start.character - CONTEXT);
+  const to = Math.min(end.character, start.character + CONTEXT);
   const line = printable(whole.slice(from, to + CONTEXT));
   return { line, lead: start.character - from, width: Math.max(1, to - start.character) };
 }

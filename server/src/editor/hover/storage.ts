@@ -79,9 +79,10 @@ function backendSentence(graph: Graph, claim: Claim): string {
 
 function fateOf(graph: Graph, claim: Claim): string {
   const { policy, deciders } = reclaimOf(graph, claim);
-  const fate = FATES.get(policy ?? "");
-  if (!fate) return "The data is destroyed unless the volume's reclaim policy is Retain, which is not known here.";
-  return `${fate} (${policy ?? ""}, from ${listed(deciders.map(({ title }) => title))}).`;
+  const claimChange = FATES.get(policy ?? "");
+  if (!claimChange)
+    return "The data is destroyed unless the volume's reclaim policy is Retain, which is not known here.";
+  return `${claimChange} (${policy ?? ""}, from ${listed(deciders.map(({ title }) => title))}).`;
 }
 
 const AFTER_NODE_LOSS: Record<BackendKind, string> = {
@@ -114,8 +115,8 @@ function templateFacts(graph: Graph, template: Claim, set: Workload): Card["fact
 }
 
 function fateUnder(policy: string | undefined): string | undefined {
-  const fate = FATES.get(policy ?? "");
-  return fate && `${fate} (${policy ?? ""}).`;
+  const claimChange = FATES.get(policy ?? "");
+  return claimChange && `${claimChange} (${policy ?? ""}).`;
 }
 
 export function volumeCard(volume: Volume): Card {

@@ -7,7 +7,7 @@ import { Workload } from "../../kubernetes/workload";
 import { usersOf } from "../../storage/mounts";
 import { operatedUsersOf } from "../../storage/operators";
 import type { Change } from "../../changes/change";
-import type { Fate } from "../../changes/claims/fate";
+import type { ClaimChange } from "../../changes/claims/claim-change";
 import { dotted } from "../summary";
 import { appOf, describe } from "./describe";
 import type { MapAction, MapNode } from "./model";
@@ -32,22 +32,29 @@ export function plannedActions(change: Change | undefined, isAskedFor: (past: Ku
   if (!change) return NO_ACTIONS;
   const onPresent = new Map<KubeObject, MapAction[]>();
   const gone: GoneClaim[] = [];
-  for (const [claim, fates] of groupBy(change.fates, (fate) => presentClaimOf(fate) ?? fate.claim)) {
-    const [fate] = fates;
-    const actions = fates.map(({ action, name, reason }) => ({ action, claim: name, reason }));
-    if (presentClaimOf(fate)) onPresent.set(claim, actions);
-    else gone.push({ ...goneClaim(change, fate, actions), isAskedFor: isAskedFor(fate.holder) });
+  for (const [claim, claimChanges] of groupBy(
+    change.claimChanges,
+    (claimChange) => presentClaimOf(claimChange) ?? claimChange.claim,
+  )) {
+    const [claimChange] = claimChanges;
+    const actions = claimChanges.map(({ action, name, reason }) => ({ action, claim: name, reason }));
+    if (presentClaimOf(claimChange)) onPresent.set(claim, actions);
+    else gone.push({ ...goneClaim(change, claimChange, actions), isAskedFor: isAskedFor(claimChange.holder) });
   }
   return { onPresent, gone };
 }
 
-function presentClaimOf({ claim, successor }: Fate): KubeObject | undefined {
+function presentClaimOf({ claim, successor }: ClaimChange): KubeObject | undefined {
   const isSame = ({ displayName }: KubeObject) => displayName === claim.displayName;
   if (successor instanceof Workload) return successor.claimTemplates.find(isSame);
   return successor instanceof Operated ? successor.claims.find(isSame) : successor;
 }
 
-function goneClaim(change: Change, { claim, at }: Fate, actions: readonly MapAction[]): Omit<GoneClaim, "isAskedFor"> {
+function goneClaim(
+  change: Change,
+  { claim, at }: ClaimChange,
+  actions: readonly MapAction[],
+): Omit<GoneClaim, "isAskedFor"> {
   const { before, present } = change;
   const users: KubeObject[] = claim.owner
     ? [claim.owner]

@@ -1,7 +1,7 @@
 import { addTo, groupBy } from "../../source/collections";
 import { listed } from "../../source/wording";
 import { compareText } from "../../files/paths";
-import { ACTIONS } from "../../changes/claims/fate";
+import { ACTIONS } from "../../changes/claims/claim-change";
 import { dotted } from "../summary";
 import type { GroupedMap, MapApp, MapNode, StorageMap } from "./model";
 import { reach } from "./reach";

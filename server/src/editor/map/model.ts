@@ -1,4 +1,4 @@
-import type { Action } from "../../changes/claims/fate";
+import type { Action } from "../../changes/claims/claim-change";
 
 /** The four steps from a pod to its disk. */
 export type Column = "workload" | "claim" | "volume" | "class";

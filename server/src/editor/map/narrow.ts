@@ -18,7 +18,8 @@ export function filtered<Place>(map: GroupedMap<Place>, filter: string): Grouped
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return map;
   const matches = map.nodes.filter((node) => words.every((word) => textOf(node).includes(word)));
-  const [into, outOf] = [groupBy(map.edges, ({ to }) => to), groupBy(map.edges, ({ from }) => from)];
+  const into = groupBy(map.edges, ({ to }) => to);
+  const outOf = groupBy(map.edges, ({ from }) => from);
   const next = (id: string) => outOf.get(id)?.map(({ to }) => to) ?? [];
   // A workload's finding is often about the others that mount its claim.
   const starts = matches.flatMap(({ id, column, findings }) =>

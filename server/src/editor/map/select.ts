@@ -45,8 +45,11 @@ export function storageObjectsOf({ index }: Revision, accept: (object: KubeObjec
 }
 
 /** To be said with the map, so that an app which is missing is not taken to have no storage. */
-export function blindSpotOf({ plan }: Revision, covers: (folder: string) => boolean = () => true): string | undefined {
-  const { length } = plan.builds.filter((one) => one.partial && !isSample(one) && covers(one.site.folder));
+export function blindSpotOf(
+  { buildSet }: Revision,
+  covers: (folder: string) => boolean = () => true,
+): string | undefined {
+  const { length } = buildSet.builds.filter((one) => one.partial && !isSample(one) && covers(one.site.folder));
   return length > 0 ? `${countOf(length, "build")} could not be read in full, so apps may be missing` : undefined;
 }
 

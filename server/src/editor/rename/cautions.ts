@@ -56,7 +56,7 @@ function bulleted(places: readonly string[]): string[] {
 
 /** Those that were skipped, scripts, whose commands are not changed, and those of a component that no build uses. */
 function unanalysedFiles(revision: Revision): string[] {
-  const { builds, consumed } = revision.plan;
+  const { builds, consumed } = revision.buildSet;
   const built = new Set(builds.flatMap(({ files }) => [...files.keys()]));
   const skipped = coverageOf(revision).skipped.map(({ file }) => file);
   const scripts = builds.flatMap(({ role, entry }) => (role === "script" ? (entry ?? []) : []));

@@ -17,19 +17,19 @@ export function editsOf(value: Value, respell: (written: string) => string): Edi
 }
 
 export function toFiles(revision: Revision, edits: readonly Edit[]): readonly FileEdit[] {
-  const { layout, plan } = revision;
+  const { layout, buildSet } = revision;
   for (const { target } of edits) {
     const { source } = target.document;
     const file = layout.label(source.path);
     if (!revision.isCurrent(source)) {
-      throw new CannotRename(`The name is used in ${file}, whose present text cannot be read. Mend that file first.`);
+      throw new CannotRename(`The name is used in ${file}, whose present text cannot be read. Fix that file first.`);
     }
     if (isInOtherCheckout(source.path))
       throw new CannotRename(
         `The name is used in ${file} of a pinned revision or a fetched source, which cannot be edited.`,
       );
     if (target.indirect) throw new CannotRename(`A reference in ${file} is filled in by a template or a build.`);
-    if (plan.consumed.has(source.path) && layout.rootOf(source.path) === undefined) {
+    if (buildSet.consumed.has(source.path) && layout.rootOf(source.path) === undefined) {
       throw new CannotRename(
         `${source.path} is outside the workspace, where other overlays may use it. Open a folder that holds them all.`,
       );

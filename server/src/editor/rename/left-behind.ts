@@ -88,8 +88,10 @@ function mayRefer({ apiVersion, kind }: Resource, { keys }: Field): boolean {
 }
 
 /** Values files, pipelines and our own configuration. What a build consumes shows in its resources. */
-function inOtherYaml({ revision: { members, files, plan } }: Explorer, name: string): Mention[] {
-  const built = new Set(plan.builds.flatMap((build) => (build.role === "manifests" ? [...build.files.keys()] : [])));
+function inOtherYaml({ revision: { members, files, buildSet } }: Explorer, name: string): Mention[] {
+  const built = new Set(
+    buildSet.builds.flatMap((build) => (build.role === "manifests" ? [...build.files.keys()] : [])),
+  );
   return [...members].flatMap(([path]) => {
     const file =
       /\.ya?ml$/.test(path) && basename(path) !== "Chart.yaml" && !built.has(path) ? files.file(path) : undefined;

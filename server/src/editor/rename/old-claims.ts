@@ -8,8 +8,8 @@ import { toolOf } from "../../builds/sources";
 // What becomes of the data under the old name. Where the builds differ, the worst of them speaks.
 
 export function fateOfOldClaim(graph: Graph, copies: readonly Declaration[]): string | undefined {
-  const fates = copies.flatMap(({ object }) => (object instanceof Claim ? fateOf(graph, object) : []));
-  return fates.toSorted((a, b) => b.danger - a.danger)[0]?.text;
+  const claimChanges = copies.flatMap(({ object }) => (object instanceof Claim ? fateOf(graph, object) : []));
+  return claimChanges.toSorted((a, b) => b.danger - a.danger)[0]?.text;
 }
 
 function fateOf(graph: Graph, claim: Claim): { danger: number; text: string } {

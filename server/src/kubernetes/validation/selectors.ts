@@ -38,7 +38,8 @@ export const nodeTermRejections = (term: Value | undefined): Rejections =>
 
 function* expressionRejections(expressions: Value | undefined, operators: readonly string[]): Rejections {
   for (const expression of expressions?.items ?? []) {
-    const [operator, values] = [expression.get("operator"), expression.get("values")];
+    const operator = expression.get("operator");
+    const values = expression.get("values");
     if (!operator) yield { at: expression, reason: "an expression needs an operator", isOmission: true };
     yield* unsupported(operator, "operator", operators, OPERATOR_ALIASES);
     if (!operator || values?.isUnknown) continue;

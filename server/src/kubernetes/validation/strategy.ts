@@ -25,7 +25,8 @@ export function* strategyRejections(workload: Workload): Rejections {
 }
 
 function* updateRejections(strategy: Value | undefined, otherType: string, kind: string): Rejections {
-  const [type, rolling] = [strategy?.get("type"), strategy?.get("rollingUpdate")];
+  const type = strategy?.get("type");
+  const rolling = strategy?.get("rollingUpdate");
   if (type?.text !== "") yield* unsupported(type, "strategy type", ["RollingUpdate", otherType]);
   if (!rolling || rolling.isUnknown) return;
   if (type?.text === otherType) {
@@ -33,7 +34,8 @@ function* updateRejections(strategy: Value | undefined, otherType: string, kind:
     if (kind !== "DaemonSet") yield { at: rolling, reason, surplus: "rollingUpdate" };
     return;
   }
-  const [surge, unavailable] = [rolling.get("maxSurge"), rolling.get("maxUnavailable")];
+  const surge = rolling.get("maxSurge");
+  const unavailable = rolling.get("maxUnavailable");
   if (kind === "StatefulSet") {
     if (surge) yield { at: surge, reason: "maxSurge is an unknown field in a StatefulSet", surplus: "maxSurge" };
     return;

@@ -2,8 +2,8 @@ import { groupBy } from "../../source/collections";
 import { fileOf } from "../../source/origin";
 import { compareText } from "../../files/paths";
 import { namerOfOrigin } from "../../builds/checkout-uses";
-import type { Plan } from "../../builds/plan";
 import { describeRemote, type RemoteRequest } from "../../builds/remote";
+import type { BuildSet } from "../../builds/build-set";
 import type { WantedChart } from "./wanted";
 
 /** A repository or a file that builds name by its URL. `path` is the folder where they read it. */
@@ -12,12 +12,12 @@ export interface WantedRemote extends Omit<WantedChart, "request"> {
 }
 
 export function wantedRemotes(
-  plans: readonly Plan[],
+  plans: readonly BuildSet[],
   isAskedFor: (path: string) => boolean,
   isFixed: (root: string) => boolean,
 ): WantedRemote[] {
-  const uses = plans.flatMap((plan) =>
-    plan.builds
+  const uses = plans.flatMap((buildSet) =>
+    buildSet.builds
       .filter(
         ({ checkoutUses, files, site, entry }) =>
           checkoutUses.length > 0 && [site.folder, entry ?? site.folder, ...files.keys()].some(isAskedFor),
@@ -25,7 +25,7 @@ export function wantedRemotes(
       .flatMap((build) =>
         build.checkoutUses.flatMap(({ request, root, state, at: { origin } }) =>
           request && root
-            ? { request, root, state, file: fileOf(namerOfOrigin(plan, origin, build)?.at ?? origin) }
+            ? { request, root, state, file: fileOf(namerOfOrigin(buildSet, origin, build)?.at ?? origin) }
             : [],
         ),
       ),

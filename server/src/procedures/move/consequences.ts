@@ -22,8 +22,8 @@ const ownerOf = ({ kind, title, site }: KubeObject) =>
   [kind === "PersistentVolumeClaim" ? undefined : title, site.build?.label].filter(Boolean).join(" in ");
 
 /** The claims in the plan of a guide's own edits that its script does not move. */
-export function bystandersIn({ fates }: Change, group: Group, target: MoveTarget): Bystander[] {
-  const others = fates.filter(({ name, holder }) => !isMember(group, target, name, holder));
+export function bystandersIn({ claimChanges }: Change, group: Group, target: MoveTarget): Bystander[] {
+  const others = claimChanges.filter(({ name, holder }) => !isMember(group, target, name, holder));
   // A claim that is lost and made again elsewhere is listed once, for its loss.
   const lost = new Set(others.flatMap(({ action, name }) => (action === "create" ? [] : name)));
   return others

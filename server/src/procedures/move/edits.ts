@@ -13,6 +13,7 @@ import { KEY } from "../../index/keys";
 import type { Explorer } from "../../graph/explorer";
 import { isVolume, volumesOf } from "../../storage/volumes";
 import { remove, replace, set } from "../../fixes/editing";
+import { editedFormOf } from "../../graph/edited";
 import type { Group, Member } from "./group";
 import { isPrinted, locate, namespaceSettingOf } from "./places";
 import { releaseOf } from "./releases";
@@ -20,7 +21,7 @@ import type { ClassTarget, ManifestEdit, MoveTarget } from "./request";
 import { claimsIn } from "./subject";
 
 /** `edits` do what the words ask. There are none where that takes a person. */
-type Change = readonly [at: Value, words: string, edits?: readonly Edit[]];
+type ManifestChange = readonly [at: Value, words: string, edits?: readonly Edit[]];
 
 /** One line of a guide's list of edits. */
 export interface Step {
@@ -36,17 +37,17 @@ export function editsFor(
   target: MoveTarget,
   home: string,
 ): Step[] {
+  const movedTo = target.kind === "namespace" ? target.namespace : undefined;
+  const nowOf = (object: KubeObject) => (live === graph ? object : editedFormOf(live, graph, object, movedTo));
   const written = objects.filter(({ site }) => !site.isLive);
-  const successors = written.map((object) => (live === graph ? object : successorOf(graph, object, target)));
+  const successors = written.map(nowOf);
   const present = successors.filter((object) => object !== undefined);
   // A volume that is reserved for a claim no longer leads to it once the claim is edited, so the live side is asked.
-  const volumes = volumesBehind(live, objects)
-    .map((volume) => (live === graph ? volume : successorOf(graph, volume, target)))
-    .filter(isVolume);
+  const volumes = volumesBehind(live, objects).map(nowOf).filter(isVolume);
   const changes = [
     ...changesFor(graph, present, volumes, target),
     ...(target.kind === "namespace" ? written.flatMap((object) => keepReleaseName(graph, object)) : []),
-    ...(live === graph ? [] : users.flatMap((user) => remount(user, successorOf(graph, user, target), members))),
+    ...(live === graph ? [] : users.flatMap((user) => remount(user, nowOf(user), members))),
   ];
   const steps = changes
     .filter(([{ origin }]) => !graph.revision.isSnapshot(fileOf(origin)))
@@ -82,8 +83,9 @@ function releaseNow(graph: Explorer, object: KubeObject) {
 }
 
 /** Flux puts the target namespace in a release's name, and a chart puts that in the names of its claims. */
-function keepReleaseName(graph: Explorer, object: KubeObject): Change[] {
-  const [live, now] = [releaseOf(object), releaseNow(graph, object)];
+function keepReleaseName(graph: Explorer, object: KubeObject): ManifestChange[] {
+  const live = releaseOf(object);
+  const now = releaseNow(graph, object);
   if (!live || !now || (!now.namedAfter && now.name === live.name)) return [];
   const why = "Under another name it is another release, which does not use the claims that moved";
   return [
@@ -96,9 +98,9 @@ function keepReleaseName(graph: Explorer, object: KubeObject): Change[] {
 }
 
 /** A workload that was pointed at a new claim would start on that, and leave the moved one idle. */
-function remount(live: Workload, now: KubeObject | undefined, members: readonly Member[]): Change[] {
+function remount(live: Workload, now: KubeObject | undefined, members: readonly Member[]): ManifestChange[] {
   if (!isWorkload(now) || releaseOf(now)?.name !== releaseOf(live)?.name) return [];
-  return live.volumes.flatMap(({ name, claimName }): Change[] => {
+  return live.volumes.flatMap(({ name, claimName }): ManifestChange[] => {
     const claim = members.find((member) => member.name === claimName?.text)?.name;
     if (claim === undefined || now.volumes.some((volume) => volume.claimName?.text === claim)) return [];
     const other = now.volumes.find((volume) => volume.name === name)?.claimName;
@@ -108,24 +110,12 @@ function remount(live: Workload, now: KubeObject | undefined, members: readonly 
   });
 }
 
-/** A committed object as it is written now, whether or not it has been edited for the move. */
-function successorOf(graph: Explorer, object: KubeObject, target: MoveTarget): KubeObject | undefined {
-  if (object instanceof Claim && object.owner) {
-    const set = successorOf(graph, object.owner, target);
-    return isWorkload(set) ? set.claimTemplates.find(({ name }) => name === object.name) : undefined;
-  }
-  const namespaces = [object.namespace, ...(target.kind === "namespace" ? [target.namespace] : [])];
-  const isSuccessor = (other: KubeObject): other is KubeObject =>
-    namespaces.includes(other.namespace) && other.site.build?.id === object.site.build?.id;
-  return graph.nearest(object.site.scopes.slice(0, 2), [KEY.named(object.kind, object.name)], isSuccessor).matches[0];
-}
-
 function changesFor(
   graph: Explorer,
   objects: readonly KubeObject[],
   volumes: readonly Volume[],
   target: MoveTarget,
-): Change[] {
+): ManifestChange[] {
   switch (target.kind) {
     case "namespace":
       return changesForNamespace(objects, volumes, target.namespace);
@@ -141,27 +131,33 @@ function changesFor(
   }
 }
 
-function changesForNamespace(objects: readonly KubeObject[], volumes: readonly Volume[], namespace: string): Change[] {
+function changesForNamespace(
+  objects: readonly KubeObject[],
+  volumes: readonly Volume[],
+  namespace: string,
+): ManifestChange[] {
   const toMove = objects.filter((object) => object.namespace !== namespace);
-  const settings = [...groupBy(toMove, (object) => namespaceSettingOf(object).id).values()].map((moved): Change => {
-    const { kind, at } = namespaceSettingOf(moved[0]);
-    const titles = listed(moved.map(({ title }) => title));
-    const caution = cautionFor(moved[0], at);
-    if (kind === "absent")
+  const settings = [...groupBy(toMove, (object) => namespaceSettingOf(object).id).values()].map(
+    (moved): ManifestChange => {
+      const { kind, at } = namespaceSettingOf(moved[0]);
+      const titles = listed(moved.map(({ title }) => title));
+      const caution = cautionFor(moved[0], at);
+      if (kind === "absent")
+        return [
+          at,
+          `add the namespace ${namespace} to ${titles}${caution}`,
+          [set(moved[0].value, ["metadata", "namespace"], namespace)],
+        ];
+      if (kind === "release")
+        return [at, `install this chart's release in namespace ${namespace}, which moves ${titles}`];
       return [
         at,
-        `add the namespace ${namespace} to ${titles}${caution}`,
-        [set(moved[0].value, ["metadata", "namespace"], namespace)],
+        `set the namespace to ${namespace}, which moves ${titles}${caution}${namesToKeep(moved)}`,
+        [replace(at, namespace)],
       ];
-    if (kind === "release")
-      return [at, `install this chart's release in namespace ${namespace}, which moves ${titles}`];
-    return [
-      at,
-      `set the namespace to ${namespace}, which moves ${titles}${caution}${namesToKeep(moved)}`,
-      [replace(at, namespace)],
-    ];
-  });
-  const reservations = volumes.flatMap(({ claimRef, title }): Change[] => {
+    },
+  );
+  const reservations = volumes.flatMap(({ claimRef, title }): ManifestChange[] => {
     const written = claimRef?.get("namespace");
     if (!claimRef || written?.string === namespace) return [];
     return [
@@ -188,14 +184,14 @@ function namesToKeep(moved: readonly KubeObject[]): string {
   return `. The name of ${listed(named.map(({ title }) => title))} must not change with it, or the pods get an empty volume`;
 }
 
-function changesForNode(objects: readonly KubeObject[], volumes: readonly Volume[], node: string): Change[] {
-  const affinities = volumes.flatMap(({ nodeLimit, title }): Change[] => {
+function changesForNode(objects: readonly KubeObject[], volumes: readonly Volume[], node: string): ManifestChange[] {
+  const affinities = volumes.flatMap(({ nodeLimit, title }): ManifestChange[] => {
     const hosts = nodeLimit && allowedDomains([nodeLimit], isHostKey);
     return hosts?.[0]
       ? [[hosts[0], `pin ${title} to ${node}, if it is one that moved`, [replace(hosts[0], node)]]]
       : [];
   });
-  const pins = objects.filter(isWorkload).flatMap(({ nodeLimits, title }): Change[] => {
+  const pins = objects.filter(isWorkload).flatMap(({ nodeLimits, title }): ManifestChange[] => {
     const pin = onlyNode(nodeLimits);
     return pin ? [[pin, `pin ${title} to ${node}`, [replace(pin, node)]]] : [];
   });
@@ -207,7 +203,7 @@ function changesForClass(
   claims: readonly Claim[],
   volumes: readonly Volume[],
   target: ClassTarget,
-): Change[] {
+): ManifestChange[] {
   const { className, size, accessModes } = target;
   const others = difference(
     graph.everywhere(KEY.all("PersistentVolumeClaim")).concat(graph.everywhere(KEY.workloads)).flatMap(claimsIn),
@@ -219,7 +215,7 @@ function changesForClass(
     field: (claim: Claim) => Value | undefined,
     change: string,
     edits: readonly Edit[],
-  ): Change => {
+  ): ManifestChange => {
     // A field that the chart does not print has no line in it, and a library chart has none for the claim either.
     const placeIn = (one: Claim) => field(one) ?? releaseOf(one)?.heading ?? one.heading;
     const at = placeIn(claim);
@@ -249,7 +245,7 @@ function changesForClass(
           [],
         )
       : edit(claim, (one) => one.spec(key), `remove ${key} from ${claim.title}`, remove(claim.spec(key)));
-  const changes = claims.flatMap((claim): Change[] => {
+  const changes = claims.flatMap((claim): ManifestChange[] => {
     const { title, className: written } = claim;
     const setClass = written
       ? `set the class of ${title} to ${className}`
@@ -270,7 +266,7 @@ function changesForClass(
         .map((key) => removal(claim, key)),
     ];
   });
-  const policies = volumes.flatMap((volume): Change[] => {
+  const policies = volumes.flatMap((volume): ManifestChange[] => {
     const policy = volume.spec("persistentVolumeReclaimPolicy");
     if (!policy || policy.string === "Retain") return [];
     return [

@@ -36,7 +36,8 @@ export function findClaim(graph: Explorer, query: ClaimQuery, home: string): Fou
     const claims = matchesIn(live, query);
     return { live, claims, users: claims.flatMap((claim) => usersOf(live, claim)).length };
   };
-  const [present, past] = [lookIn(graph), graph.past && lookIn(graph.past)];
+  const present = lookIn(graph);
+  const past = graph.past && lookIn(graph.past);
   // A workload that was edited first no longer leads to the claim, though its pods still mount it.
   const isEdited = present.claims.every((claim) => query.hasArrived?.(claim)) || present.users < (past?.users ?? 0);
   const { live, claims } = past?.claims.length && isEdited ? past : present;

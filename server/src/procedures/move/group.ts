@@ -53,7 +53,8 @@ function namespaceGroup(graph: Explorer, first: Member, home: string): Group {
   const everything = [...graph.everywhere(KEY.all("PersistentVolumeClaim")), ...graph.everywhere(KEY.workloads)];
   const bySetting = groupBy(everything.sort(compareObjects), (object) => namespaceSettingOf(object).id);
   const members = new Members(first);
-  const [users, objects] = [new Set<Workload>(), new Set<KubeObject>()];
+  const users = new Set<Workload>();
+  const objects = new Set<KubeObject>();
 
   const take = (object: KubeObject, reason: string) => {
     if (objects.has(object) || object.site.isLive) return;

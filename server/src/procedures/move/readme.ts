@@ -183,14 +183,14 @@ const placeOf = ({ file, line }: ManifestEdit) => (line === undefined ? file : `
 function review({ target }: MoveRequest): string {
   const names =
     target.kind === "namespace"
-      ? ` Each must be created in ${code(target.namespace)} under the name that it has now. If one gets another name, as from a template that uses the namespace, the pods would start on an empty volume: mend that first.`
+      ? ` Each must be created in ${code(target.namespace)} under the name that it has now. If one gets another name, as from a template that uses the namespace, the pods would start on an empty volume: fix that first.`
       : "";
   return `**Review the edits with \`claimcheck plan --since HEAD\`.** It cannot see that the move was made, so it may fail on the claims that moved, here and in CI. Once the script is done, approve those with \`--allow\`, and no others.${names}`;
 }
 
 function recovery({ target }: MoveRequest): string[] {
   const cases = [
-    "**It was interrupted, or gave up waiting.** Mend the cause and run it again: it goes on from where it stopped. The policy stays Retain until the end. Do not remove a finalizer to hurry it.",
+    "**It was interrupted, or gave up waiting.** Fix the cause and run it again: it goes on from where it stopped. The policy stays Retain until the end. Do not remove a finalizer to hurry it.",
     "**The context has changed.** While `state/unfinished` exists, the script refuses any other cluster or namespace.",
     "**Something re-created the claim.** The script never deletes a claim other than the one that it began with. If the newcomer is in the way, it stops and says so.",
     ...wordingFor(target).recovery,

@@ -1,26 +1,25 @@
 import { shellWord } from "./quoting";
 import { destinationOf, type MoveRequest } from "./request";
-import { CLASS_MOVE } from "./script-class";
-import { COPY_COMMANDS } from "./script-copy";
-import { NAMESPACE_MOVE } from "./script-namespace";
-import { NODE_MOVE } from "./script-node";
-import { SHARED_STEPS } from "./script-steps";
-import { SUPPORT } from "./script-support";
+import CLASS_MOVE from "./shell/class.sh";
+import COPY_COMMANDS from "./shell/copy.sh";
+import NAMESPACE_MOVE from "./shell/namespace.sh";
+import NODE_MOVE from "./shell/node.sh";
+import SHARED_STEPS from "./shell/steps.sh";
+import SUPPORT from "./shell/support.sh";
 
 const MOVES = {
   namespace: { summary: "Moves claims, with their volumes, to another namespace.", steps: NAMESPACE_MOVE },
   node: { summary: "Pins the volumes of claims to another node. It copies no data.", steps: NODE_MOVE },
   class: {
     summary: "Copies a claim's data to a new volume, and binds that under the old name.",
-    steps: CLASS_MOVE + COPY_COMMANDS,
+    steps: `${CLASS_MOVE}\n${COPY_COMMANDS}`,
   },
 };
 
 /** The text of move.sh. What the manifests say enters it in the assignments at its top, and nowhere else. */
 export function moveScript(request: MoveRequest): string {
   const { summary, steps } = MOVES[request.target.kind];
-  // A template literal cannot hold the shell's own braces, so the parts write @{ for them.
-  const body = (steps + SHARED_STEPS + SUPPORT).replaceAll("@{", "${");
+  const body = ["", steps, SHARED_STEPS, SUPPORT].join("\n");
   return `#!/usr/bin/env bash
 # ${summary}
 # Written by Claimcheck. README.md gives the reason for each step.

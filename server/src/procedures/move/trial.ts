@@ -1,6 +1,6 @@
 import { Change } from "../../changes/change";
 import { bystandersIn, bystandersInRelease, uncomparedIn } from "./consequences";
-import type { MoveDraft } from "./plan";
+import type { MoveDraft } from "./procedure";
 import { CannotPlan } from "./refusal";
 import type { MoveRequest } from "./request";
 import { textEditsOf } from "../../trials/proposals";

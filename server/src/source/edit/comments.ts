@@ -17,7 +17,8 @@ const COMMENTED_OUT = /^#+\s*(- |(?!claimcheck)[a-z][\w./-]*:(\s|$))/;
 export function commentsIn(tree: Tree, start: number, end: number): { offset: number; text: string }[] {
   if (!tree.text.slice(start, end).includes("#")) return [];
   const comments = [];
-  let [offset, isScalarNext] = [0, false];
+  let offset = 0;
+  let isScalarNext = false;
   for (const token of new Lexer().lex(tree.text)) {
     if (!isScalarNext && token.startsWith("#") && offset >= start && offset < end)
       comments.push({ offset, text: token.trimEnd() });
@@ -54,7 +55,8 @@ export function below(tree: Tree, slot: Slot, column: number): number {
 /** The comments of the value at `path`, and those of the collections around it up to the one at `outer`. */
 export function commentsOf(tree: Tree, path: readonly Step[], outer: readonly Step[] = path): Comment[] {
   const slots = tree.walk(path);
-  const [own, whole] = [slots[path.length - 1], slots[outer.length - 1]];
+  const own = slots[path.length - 1];
+  const whole = slots[outer.length - 1];
   if (!own || !whole || whole.parent.flow) return [];
   const { start, end } = standsAlone(tree, whole)
     ? linesOf(tree, whole)

@@ -52,7 +52,8 @@ export class DocumentEditor {
         return;
       }
       case "rename": {
-        const [parent, render] = [at.slice(0, -1), (key: ParsedNode) => renderScalar(edit.key, this.style, key)];
+        const parent = at.slice(0, -1);
+        const render = (key: ParsedNode) => renderScalar(edit.key, this.style, key);
         this.alter(parent, (tree) => overwrite(parent, slotAt(tree, at).key, render));
         return;
       }
@@ -71,8 +72,11 @@ export class DocumentEditor {
 
   private set(tree: Tree, path: Path, value: Json, place: Placement = {}): Planned {
     const slots = tree.walk(path);
-    const [slot, reached, [key, ...rest]] = [slots.at(-1), path.slice(0, slots.length), path.slice(slots.length)];
-    const [node, splicer] = [tree.resolve(slot ? slot.node : tree.root), new Splicer(tree, this.style)];
+    const slot = slots.at(-1);
+    const reached = path.slice(0, slots.length);
+    const [key, ...rest] = path.slice(slots.length);
+    const node = tree.resolve(slot ? slot.node : tree.root);
+    const splicer = new Splicer(tree, this.style);
     if (key !== undefined && isCollection(node) && (node.items.length > 0 || slot?.parent.flow === true)) {
       const edits = [splicer.insert(node, String(key), nest(rest, value), place)];
       const dependsOn = (neighbour: Step) => [place.after, place.before].some((keys) => keys?.includes(neighbour));

@@ -55,7 +55,8 @@ export interface TextEdit {
 export class CannotEdit extends Error {}
 
 export function applyTextEdits(text: string, edits: readonly TextEdit[]): string {
-  let [result, from] = ["", 0];
+  let result = "";
+  let from = 0;
   for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
     result += text.slice(from, edit.start) + edit.text;
     from = Math.max(from, edit.end);

@@ -68,7 +68,8 @@ function fileEditOf(source: SourceText, parts: readonly (Rewrite | Insertion)[])
       },
     };
   }
-  const [edits, isNew] = [smallestEdits(), parts.some((part) => "op" in part && part.createsFile)];
+  const edits = smallestEdits();
+  const isNew = parts.some((part) => "op" in part && part.createsFile);
   if (edits.length === 0) return undefined;
   return { source, edits, newText: applyTextEdits(source.text, edits), ...(isNew && { isNew }) };
 }
@@ -147,7 +148,8 @@ function differences(before: string, after: string): TextEdit[] {
 /** Narrows an edit of whole lines to the words that differ. */
 function withoutCommonWords({ start, end, text }: TextEdit, old: string): TextEdit {
   const split = (line: string) => line.split(/(\r?\n|[ ,[\]{}])/);
-  const [olds, news] = [split(old), split(text)];
+  const olds = split(old);
+  const news = split(text);
   while (olds.length > 0 && olds[0] === news[0]) {
     start += olds.shift()?.length ?? 0;
     news.shift();

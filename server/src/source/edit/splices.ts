@@ -26,7 +26,8 @@ export class Splicer {
     if (isMap(parent) !== (key !== undefined)) throw new CannotEdit("the value has another shape than expected");
     const slots = slotsOf(parent);
     const position = positionAmong(slots, place);
-    const [previous, first] = [slots[position - 1], slots[0]];
+    const previous = slots[position - 1];
+    const first = slots[0];
     if (parent.flow || !first) return this.insertInFlow(parent, previous, first, key, value);
 
     const start = this.tree.startOf(first);
@@ -64,7 +65,8 @@ export class Splicer {
     const { tree } = this;
     const slots = slotsOf(slot.parent);
     const index = slots.findIndex((other) => other.node === slot.node);
-    const [previous, next] = [slots[index - 1], slots[index + 1]];
+    const previous = slots[index - 1];
+    const next = slots[index + 1];
     const start = tree.startOf(slot);
     if (standsAlone(tree, slot)) return { ...linesOf(tree, slot), text: "" };
     // The slot shares its line with a dash or a bracket, so its neighbour moves up.
@@ -84,7 +86,8 @@ export class Splicer {
   private rewrite(slot: Slot, lines: readonly string[]): TextEdit {
     const { tree } = this;
     const lead = tree.lead(tree.startOf(slot));
-    const [start, end] = [tree.lineStart(tree.startOf(slot)), tree.lineEnd(tree.endOf(slot))];
+    const start = tree.lineStart(tree.startOf(slot));
+    const end = tree.lineEnd(tree.endOf(slot));
     const kept = [...indented(this.commentsIn(start, end), lead.length), ...lines];
     const text = kept.map((line, index) => (index === 0 ? lead + line.slice(lead.length) : line) + this.style.eol);
     return { start, end, text: text.join("") };

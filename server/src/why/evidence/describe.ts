@@ -30,7 +30,8 @@ export function readDescription(text: string, evidence: Evidence): void {
     const stage = stageOf(status, hasTriedContainer || /^ +State: +Running/m.test(text));
     const [ownerKind, ownerName] = field("Controlled By")?.split("/") ?? [];
     const owner = ownerKind === undefined ? undefined : { kind: ownerKind, name: ownerName };
-    const [node, claims] = [field("Node")?.split("/")[0], all(/^ +ClaimName: +(\S+)/gm)];
+    const node = field("Node")?.split("/")[0];
+    const claims = all(/^ +ClaimName: +(\S+)/gm);
     evidence.pods.add({ name, namespace, node, owner, claims, stage, isTerminating });
   } else if (kind === "PersistentVolumeClaim") {
     evidence.claims.add({ name, namespace, phase: status, volume: field("Volume"), allowsManyNodes, isTerminating });

@@ -18,7 +18,8 @@ export function readObjects(objects: readonly Value[], evidence: Evidence): void
     return subject.get("kind")?.text === "Pod" && pods.length > 0 && uid && !uids.has(uid) && !uids.has(undefined);
   };
   for (const event of objects) {
-    const [subject, text] = [eventSubject(event), (event.get("message") ?? event.get("note"))?.text];
+    const subject = eventSubject(event);
+    const text = (event.get("message") ?? event.get("note"))?.text;
     if (!subject || !text || isGone(subject)) continue;
     evidence.messages.push({ text, about: referenceTo(subject), reason: event.get("reason")?.text });
   }
@@ -43,11 +44,13 @@ function readObject(object: Value, evidence: Evidence): void {
         : (volume.get("persistentVolumeClaim", "claimName")?.text ?? []),
     );
     const owner = object.get("metadata", "ownerReferences", 0);
-    const [node, stage] = [text("spec", "nodeName"), stageOf(text("status", "phase"), hasTriedContainer)];
+    const node = text("spec", "nodeName");
+    const stage = stageOf(text("status", "phase"), hasTriedContainer);
     evidence.pods.add({ name, namespace, node, owner: owner && referenceTo(owner), claims, stage, isTerminating });
   } else if (kind === "PersistentVolumeClaim") {
     const { allowsManyNodes, volumeName } = new Claim(object, LIVE);
-    const [phase, volume] = [text("status", "phase"), volumeName?.text];
+    const phase = text("status", "phase");
+    const volume = volumeName?.text;
     evidence.claims.add({ name, namespace, phase, volume, allowsManyNodes, isTerminating });
   } else if (kind === "PersistentVolume") {
     const volume = new Volume(kind, object, LIVE);
@@ -59,7 +62,8 @@ function readObject(object: Value, evidence: Evidence): void {
     const labels = (key: string) => object.get("metadata", ...(key === NODE_NAME ? ["name"] : ["labels", key]));
     evidence.nodes.add({ name, isReady: ready?.text === undefined || ready.text === "True", labels });
   } else if (kind === "VolumeAttachment" && text("status", "attached") !== "false") {
-    const [volume, node] = [text("spec", "source", "persistentVolumeName"), text("spec", "nodeName")];
+    const volume = text("spec", "source", "persistentVolumeName");
+    const node = text("spec", "nodeName");
     evidence.attachments.add({ name, volume, node });
   }
 

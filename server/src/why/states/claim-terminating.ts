@@ -43,7 +43,7 @@ export function judgeTerminatingClaim({ names, evidence }: Scene): Verdict {
   const users = evidence.usersOf(names.claim ?? "", names.namespace).filter(({ node }) => node !== undefined);
   const keepers = users.length > 0 ? ` (${listed(users.map(({ name }) => name))})` : "";
   const policy = evidence.volumes.find(names.volume)?.reclaimPolicy;
-  const fate =
+  const claimChange =
     policy === "Retain"
       ? "Its volume is set to Retain, so the data will stay."
       : policy
@@ -53,6 +53,6 @@ export function judgeTerminatingClaim({ names, evidence }: Scene): Verdict {
     causes: [claimTerminating.id],
     reason:
       `Someone deleted ${titled("claim", names.claim)}, and that cannot be undone. No new pod can use it, and it goes ` +
-      `when the last pod that has it does${keepers}. ${fate}`,
+      `when the last pod that has it does${keepers}. ${claimChange}`,
   };
 }

@@ -4,7 +4,7 @@ import { Catalog } from "./catalog";
 import { Memo } from "./reader";
 
 /** Which builds a revision has, and so which files are not judged on their own. */
-export interface Plan {
+export interface BuildSet {
   /** One that waits for helm is here as it last was, so that its findings do not blink. */
   readonly builds: readonly RenderedBuild[];
   /** The builds that wait for helm. */
@@ -22,7 +22,7 @@ export interface Plan {
   readonly catalog: Catalog;
 }
 
-export const emptyPlan = (): Plan => ({
+export const emptyBuildSet = (): BuildSet => ({
   builds: [],
   pending: [],
   parents: new Map(),

@@ -23,14 +23,14 @@ export interface HeldClaim {
 export type Cause = Removal["cause"] | "scaled-down" | "template-gone" | "refused" | "grown" | "new";
 
 /** What a change does to one claim. One that is deleted and made again has two. */
-export interface Fate extends HeldClaim {
+export interface ClaimChange extends HeldClaim {
   readonly action: Action;
   readonly cause: Cause;
   /** Whole sentences. */
   readonly reason: string;
   /** A deletion that waits for something else, such as the undoing of a refused edit beside it. */
   readonly isDelayed?: boolean;
-  /** The line that sets it off. It lies in the past where the present has nothing left of it. */
+  /** The line that causes it. It lies in the past where the present has nothing left of it. */
   readonly at: Origin;
   /** That line's value, where the present has it. */
   readonly trigger?: Value;

@@ -1,5 +1,3 @@
-/** The options of move.sh, and the small functions that its steps are made of. */
-export const SUPPORT = String.raw`
 # ---- Options and context
 
 usage() {
@@ -36,7 +34,7 @@ read_options() {
     shift
   done
   [[ $TIMEOUT =~ ^[1-9][0-9]*$ ]] || stop "--timeout takes a number of seconds."
-  for name in "@{CLAIMS[@]}" @{NUMBERED[@]+"@{NUMBERED[@]}"}; do check_name claim "$name"; done
+  for name in "${CLAIMS[@]}" ${NUMBERED[@]+"${NUMBERED[@]}"}; do check_name claim "$name"; done
   check_name "$TARGET_KIND" "$TARGET"
   [ -z "$NAMESPACE" ] || check_name namespace "$NAMESPACE"
 
@@ -114,7 +112,7 @@ delete_exactly() {
 wait_until() {
   local deadline=$((SECONDS + TIMEOUT))
   until "$1"; do
-    [ "$SECONDS" -lt "$deadline" ] || stop "Gave up waiting for $waiting_for" "Run this again once that is mended."
+    [ "$SECONDS" -lt "$deadline" ] || stop "Gave up waiting for $waiting_for" "Run this again once that is fixed."
     sleep 1
   done
 }
@@ -141,4 +139,3 @@ stop() {
   printf '%s\n' "$@" >&2
   exit 1
 }
-`;

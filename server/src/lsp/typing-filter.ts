@@ -13,7 +13,7 @@ import type { Deletion } from "./deletions";
 import { holds, type Draft } from "./typing";
 
 /** Keeps the findings from coming and going while the user types. */
-export class Steadier {
+export class TypingFilter {
   private shown: readonly Finding[] = [];
   /** Those of `shown` that the analysis no longer gives, because their text does not parse. */
   private kept = new Set<Finding>();
@@ -57,17 +57,18 @@ export class Steadier {
 const isIn = (outer: Span, { source, start }: Span) => source.path === outer.source.path && holds(outer, start);
 
 /** A template or a script is not YAML as a whole, however well it is written. */
-function isBroken({ plan }: Revision, document: Span): boolean {
+function isBroken({ buildSet }: Revision, document: Span): boolean {
   const { source } = document;
   if (hostLanguageOf(source) || parseDocument(document).error === undefined) return false;
-  return !plan.builds.some((build) => build.isTemplate(source.path));
+  return !buildSet.builds.some((build) => build.isTemplate(source.path));
 }
 
-/** Whether a finding is of a build that cannot say more of it until the draft is mended. */
+/** Whether a finding is of a build that cannot say more of it until the draft is fixed. */
 function stalledBy(revision: Revision, draft: Draft | undefined): (finding: Finding) => boolean {
-  const readers = draft ? revision.plan.builds.filter(({ reads }) => reads.has(draft.source.path)) : [];
+  const readers = draft ? revision.buildSet.builds.filter(({ reads }) => reads.has(draft.source.path)) : [];
   if (!draft || readers.length === 0) return () => false;
-  const [byId, isDraftBroken] = [new Map(readers.map((build) => [build.id, build])), isBroken(revision, draft)];
+  const byId = new Map(readers.map((build) => [build.id, build]));
+  const isDraftBroken = isBroken(revision, draft);
   return ({ occurrences }) =>
     occurrences.some(({ subject }) => {
       const then = buildOf(subject);

@@ -16,16 +16,16 @@ import type { Comparison } from "../matching/comparison";
 import type { Placed } from "../matching/pairs";
 import { takenVolumeOf } from "../mounts/disks";
 import { fatesByAutoscalers } from "./autoscalers";
-import { fateAfterRemoval } from "./deletions";
-import { ACTIONS, type Fate, type HeldClaim } from "./fate";
+import { changeAfterRemoval } from "./deletions";
+import { ACTIONS, type ClaimChange, type HeldClaim } from "./claim-change";
 import { claimsHeldBy, HOLDER_KEYS, isWrittenOut } from "./held-claims";
 import { InPlace } from "./in-place";
 
-const worstFirst = (a: Fate, b: Fate) =>
+const worstFirst = (a: ClaimChange, b: ClaimChange) =>
   ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) || Number(a.isDelayed ?? false) - Number(b.isDelayed ?? false);
 
-/** Gives each claim that a change reaches its fate: the worst of all that happens to it. */
-export class Fates {
+/** For each claim that a change reaches, the worst of all that happens to it. */
+export class ClaimChanges {
   readonly #edits: ReadonlyMap<KubeObject, Edit>;
 
   constructor(
@@ -36,24 +36,24 @@ export class Fates {
     this.#edits = new Map(edits.map((edit) => [edit.before.object, edit]));
   }
 
-  all(): Fate[] {
+  all(): ClaimChange[] {
     const { before, units, come, live } = this.comparison;
     const isReached = (one: KubeObject) => live.before.has(one) && this.removals.of(one) !== undefined;
     const distant = this.removals.reachesFar
       ? HOLDER_KEYS.flatMap((key) => before.everywhere(key)).filter(isReached)
       : [];
     const olds = new Set([...units.before.flatMap(({ objects }) => objects), ...distant]);
-    const fates = [
+    const claimChanges = [
       ...[...olds].flatMap((holder) => this.ofOld(holder)),
       ...come.flatMap((one) => this.ofNew(one)),
       ...fatesByAutoscalers(this.comparison),
     ];
-    return distinctBy(fates, ({ action, name, holder }) =>
+    return distinctBy(claimChanges, ({ action, name, holder }) =>
       [action, name, holder.namespace, holder.site.build?.id ?? holder.site.folder].join(),
     );
   }
 
-  private ofNew({ object, unit }: Placed): Fate[] {
+  private ofNew({ object, unit }: Placed): ClaimChange[] {
     // Half of a broken document is no claim yet.
     const claims = object.nameValue?.text !== undefined ? claimsHeldBy(this.comparison.after, object) : [];
     if (claims.length === 0 || !creates(object, occasionOf(this.comparison, unit))) return [];
@@ -62,13 +62,11 @@ export class Fates {
     return claims.filter((held) => !this.wasHeld(held)).flatMap((held) => this.created(held));
   }
 
-  private ofOld(holder: KubeObject): Fate[] {
+  private ofOld(holder: KubeObject): ClaimChange[] {
     const { comparison, removals } = this;
     const successor = comparison.successorOf(holder);
-    const [olds, nexts] = [
-      claimsHeldBy(comparison.before, holder),
-      successor ? claimsHeldBy(comparison.after, successor) : [],
-    ];
+    const olds = claimsHeldBy(comparison.before, holder);
+    const nexts = successor ? claimsHeldBy(comparison.after, successor) : [];
     if (olds.length + nexts.length === 0) return [];
     const edit = this.#edits.get(holder);
     const recreation = edit && recreationOf(comparison, edit, this.edits);
@@ -76,25 +74,28 @@ export class Fates {
     const isFinal = events.some((removal) => removal.isFinal);
     const update = recreation ? undefined : edit;
 
-    const fates = olds.flatMap((held, index) => {
+    const claimChanges = olds.flatMap((held, index) => {
       const next = edit?.how === "renamed" ? nexts[index] : nexts.find(({ name }) => name === held.name);
-      const [fate] = [
-        update && new InPlace(comparison, update, held, next).fate,
+      const [claimChange] = [
+        update && new InPlace(comparison, update, held, next).claimChange,
         ...events.map((removal) => this.afterRemoval(held, removal, successor, next !== undefined)),
       ]
         .flatMap((one) => one ?? [])
         .sort(worstFirst);
-      return fate
-        ? [fate, ...(next && !isFinal && this.isMadeAgain(fate, next) ? this.created(next, fate.trigger) : [])]
+      return claimChange
+        ? [
+            claimChange,
+            ...(next && !isFinal && this.isMadeAgain(claimChange, next) ? this.created(next, claimChange.trigger) : []),
+          ]
         : [];
     });
-    if (edit?.how === "renamed" || update?.update.mode === "skip") return fates;
+    if (edit?.how === "renamed" || update?.update.mode === "skip") return claimChanges;
     // More pods come once a refusal is undone, and a new template never does.
     const isRefused = ({ claim }: HeldClaim) => update?.refusals.length && !hasTemplate(holder, claim);
     const added = nexts.filter(
       (next) => !olds.some(({ name }) => name === next.name) && !this.wasHeld(next) && !isRefused(next),
     );
-    return [...fates, ...added.flatMap((next) => this.created(next))];
+    return [...claimChanges, ...added.flatMap((next) => this.created(next))];
   }
 
   private afterRemoval(
@@ -102,15 +103,17 @@ export class Fates {
     removal: Removal,
     successor: KubeObject | undefined,
     isWanted: boolean,
-  ): Fate | undefined {
+  ): ClaimChange | undefined {
     const { holder, claim } = held;
-    const fate = fateAfterRemoval(this.comparison, held, removal, successor, isWanted);
+    const claimChange = changeAfterRemoval(this.comparison, held, removal, successor, isWanted);
     const own =
-      fate?.action === "orphan" && isWorkload(holder) ? this.removals.ofLeftClaim(holder, claim, removal) : undefined;
-    return own ? fateAfterRemoval(this.comparison, held, own, successor, isWanted, true) : fate;
+      claimChange?.action === "orphan" && isWorkload(holder)
+        ? this.removals.ofLeftClaim(holder, claim, removal)
+        : undefined;
+    return own ? changeAfterRemoval(this.comparison, held, own, successor, isWanted, true) : claimChange;
   }
 
-  private isMadeAgain({ action, cause }: Fate, { holder }: HeldClaim): boolean {
+  private isMadeAgain({ action, cause }: ClaimChange, { holder }: HeldClaim): boolean {
     if (action !== "destroy" && action !== "release") return false;
     const unit = this.comparison.pairOf(holder)?.after.unit;
     return !unit || creates(holder, cause === "made-a-hook" ? "after-pruning" : occasionOf(this.comparison, unit));
@@ -125,7 +128,7 @@ export class Fates {
   }
 
   /** Nothing in a namespace that is deleted for good. */
-  private created(held: HeldClaim, trigger = held.claim.heading): Fate[] {
+  private created(held: HeldClaim, trigger = held.claim.heading): ClaimChange[] {
     const { claim, holder } = held;
     const isForGood = (one: KubeObject) => one.name === holder.namespace && !this.comparison.successorOf(one);
     if (this.removals.namespaces.some(isForGood) && this.removals.withNamespace(holder)) return [];

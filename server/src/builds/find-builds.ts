@@ -11,7 +11,7 @@ import { recipesWithPreviews } from "./previews";
 import { declaredBy, declaresBuilds, definesBuilds, definitionOf } from "./sources";
 import { isFollowedFrom, isChartPath, makesClaims, standaloneRecipes } from "./helm/standalone";
 import { outlineOf, type Outline } from "./kustomize/kustomization";
-import type { Plan } from "./plan";
+import type { BuildSet } from "./build-set";
 import { isSameInput, Reader, type World } from "./reader";
 import type { Home, Recipe } from "./recipe";
 import { build, buildIdIn } from "./render";
@@ -37,8 +37,8 @@ export function partOf(
   return resources.some(({ kind }) => isCatalogKind(kind)) ? "catalog" : undefined;
 }
 
-/** The last plan with the changed builds made again. Nothing if the changes may alter which builds there are. */
-export function refreshPlan(world: World, previous: Plan, changed: ReadonlySet<string>): Plan | undefined {
+/** The last set with the changed builds made again. Nothing if the changes may alter which builds there are. */
+export function refreshBuilds(world: World, previous: BuildSet, changed: ReadonlySet<string>): BuildSet | undefined {
   const { stale, rest: memo } = previous.memo.split(changed);
   if (stale.size === 0) return previous;
   if ([...stale].some((key) => key.startsWith("definitions"))) return undefined;
@@ -57,7 +57,7 @@ export function refreshPlan(world: World, previous: Plan, changed: ReadonlySet<s
     if (after !== before && !fitsInPlaceOf(shown, after, previous.catalog)) return undefined;
     builds.push(after);
   }
-  return { ...previous, ...withoutBlinking(builds, previous), memo };
+  return { ...previous, ...keepLastWhilePending(builds, previous), memo };
 }
 
 function fitsInPlaceOf(before: RenderedBuild, after: RenderedBuild, catalog: Catalog): boolean {
@@ -75,7 +75,12 @@ function fitsInPlaceOf(before: RenderedBuild, after: RenderedBuild, catalog: Cat
 }
 
 /** Finds every build, and follows the objects of each to the builds that they define. `paths` are the files with a role. */
-export function makePlan(world: World, previous: Plan, changed: ReadonlySet<string>, paths: readonly string[]): Plan {
+export function findBuilds(
+  world: World,
+  previous: BuildSet,
+  changed: ReadonlySet<string>,
+  paths: readonly string[],
+): BuildSet {
   const reader = new Reader(world, previous.memo.split(changed).rest.copy());
   const outlines = paths.filter(isKustomizationPath).flatMap((path) => outline(path, reader) ?? []);
   const included = new Set(outlines.flatMap(({ includes }) => includes));
@@ -86,13 +91,14 @@ export function makePlan(world: World, previous: Plan, changed: ReadonlySet<stri
   const declared = declare(world, reader, paths);
 
   // A definition changes what the folder that it points at builds, which may change the definitions in there.
-  let [defined, releases]: [readonly Recipe[], readonly Recipe[]] = [[], []];
+  let defined: readonly Recipe[] = [];
+  let releases: readonly Recipe[] = [];
   for (let round = 1; ; round++) {
     const applied = [...piped, ...defined].map((recipe) => build(recipe, reader));
     const covered = filesConsumedBy(applied);
     const own = roots.filter(({ path }) => !covered.has(path)).map(({ path }) => rootRecipe(world, path));
     const all = [...applied, ...[...own, ...releases].map((recipe) => build(recipe, reader))];
-    const { builds, pending } = withoutBlinking(all, previous);
+    const { builds, pending } = keepLastWhilePending(all, previous);
     const reached = filesConsumedBy(builds);
     const consumed = new Set([...named, ...reached]);
     const plain = paths.filter((path) => !consumed.has(path));
@@ -199,7 +205,10 @@ function distinctRecipes(found: readonly { recipe: Recipe; parent: string | unde
   return { recipes: distinctBy(recipes, ({ id }) => id), parents };
 }
 
-function withoutBlinking(builds: readonly RenderedBuild[], previous: Plan): Pick<Plan, "builds" | "pending"> {
+function keepLastWhilePending(
+  builds: readonly RenderedBuild[],
+  previous: BuildSet,
+): Pick<BuildSet, "builds" | "pending"> {
   const pending = builds.filter(({ output }) => output.pending?.length);
   const last = new Map(pending.length > 0 ? previous.builds.map((one) => [one.id, one]) : []);
   return { builds: builds.map((one) => (one.output.pending?.length ? (last.get(one.id) ?? one) : one)), pending };
@@ -217,20 +226,23 @@ const filesConsumedBy = (builds: readonly RenderedBuild[]) =>
 
 function rootRecipe({ layout }: World, path: string): Recipe {
   const folder = dirname(path);
-  const [label, cluster] = [layout.label(folder), layout.clusterOf(folder)];
+  const label = layout.label(folder);
+  const cluster = layout.clusterOf(folder);
   const renderer = { type: "kustomize", path } as const;
   return { id: `kustomize:${folder}`, label, folder, cluster, renderer, delivery: { tool: "kubectl" } };
 }
 
 function scriptRecipe({ layout }: World, path: string): Recipe {
   const folder = layout.folderOf(path);
-  const [label, cluster] = [layout.label(path), layout.clusterOf(folder)];
+  const label = layout.label(path);
+  const cluster = layout.clusterOf(folder);
   const renderer = { type: "script", path } as const;
   return { id: scriptId(path), label, folder, cluster, renderer, delivery: { tool: "kubectl" } };
 }
 
 function stdinRecipe({ layout }: World): Recipe {
-  const [folder, renderer] = [layout.options.home, { type: "plain", path: STDIN } as const];
+  const folder = layout.options.home;
+  const renderer = { type: "plain", path: STDIN } as const;
   return { id: STDIN, label: "standard input", folder, cluster: undefined, renderer, delivery: { tool: "kubectl" } };
 }
 

@@ -1,5 +1,3 @@
-/** The part of move.sh that only a move to another namespace has. */
-export const NAMESPACE_MOVE = String.raw`
 OWN_OPTIONS='  --also CLAIM      Take this claim along too.
   --leave-others    Leave the other claims of the namespace where they are.'
 
@@ -61,4 +59,3 @@ new_claim_changes() {
   changes='{}'
   [ "$fetched" != "$NAMESPACE" ] || changes='{"metadata": {"annotations": {"meta.helm.sh/release-namespace": "'"$TARGET"'"}}}'
 }
-`;

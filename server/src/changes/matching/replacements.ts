@@ -33,7 +33,7 @@ const hasSameTemplates = (a: Workload, b: Workload) =>
   templateNamesOf(a) !== "" && templateNamesOf(a) === templateNamesOf(b);
 
 /** The workloads in which one of the past lives on: itself, or a new one of another kind, namespace or name in its place. */
-export function heirsOf(comparison: Comparison, workload: Workload): Workload[] {
+export function replacementsOf(comparison: Comparison, workload: Workload): Workload[] {
   const successor = comparison.successorOf(workload);
   if (successor) return [successor].filter(isWorkload);
   const programs = programsOf(comparison.before, workload);
@@ -77,8 +77,8 @@ function newcomersBeside({ come }: Comparison, { namespace, site }: KubeObject):
   return namespace === undefined ? [] : come.filter(isBeside).map(({ object }) => object);
 }
 
-/** The same for a custom resource. Two databases in one folder are much alike, so a new name takes more to bear it out. */
-export function operatedHeirsOf(comparison: Comparison, resource: Operated): Operated[] {
+/** The same for a custom resource. Two databases in one folder are much alike, so a new name takes more to confirm it. */
+export function operatedReplacementsOf(comparison: Comparison, resource: Operated): Operated[] {
   const successor = comparison.successorOf(resource);
   if (successor) return [successor].filter(isOperated);
   const candidates = newcomersInPlaceOf(comparison, resource)
@@ -105,7 +105,8 @@ function newcomersInPlaceOf(comparison: Comparison, former: KubeObject): KubeObj
   const isInPlace = ({ unit, object }: Placed) => {
     if (!couldBeEqual(unit.site.cluster, old.unit.site.cluster)) return false;
     if (unit.site.folder === old.unit.site.folder || unit.id === old.unit.id) return true;
-    const [was, is] = [old.unit.build, unit.build];
+    const was = old.unit.build;
+    const is = unit.build;
     if (!was || !is)
       return !was && !is && object.name === former.name && couldBeEqual(object.namespace, former.namespace);
     // A folder that is edited as it moves has no partner, but its other objects show where it went.

@@ -1,5 +1,3 @@
-/** The part of move.sh that only a move to another class has. */
-export const CLASS_MOVE = String.raw`
 IMAGE=debian:12-slim CANCEL=false
 OWN_OPTIONS="  --image IMAGE     What copies the files. It needs bash and the GNU tools. By default, $IMAGE.
   --cancel          Give up an unfinished move, while the old claim is still there."
@@ -35,16 +33,16 @@ check_claim() {
       persistentvolumeclaim "$CLAIM" --namespace "$NAMESPACE"
     IFS='|' read -r size modes mode <<<"$fetched"
     [ "$mode" != Block ] || stop "Claim $NAMESPACE/$CLAIM is a raw block device, and this script copies files."
-    if [ "$claim_class" = "$TARGET" ] && [ "@{ACCESS_MODES:-$modes}" = "$modes" ]; then
+    if [ "$claim_class" = "$TARGET" ] && [ "${ACCESS_MODES:-$modes}" = "$modes" ]; then
       # The cluster writes 1024Mi as 1Gi. This has kubectl do the same, and creates nothing.
-      [ "@{SIZE:-$size}" = "$size" ] ||
+      [ "${SIZE:-$size}" = "$size" ] ||
         wanted=$(kube create quota size --hard "storage=$SIZE" --dry-run=client --output 'jsonpath={.spec.hard.storage}' 2>/dev/null)
-      if [ "@{wanted:-$size}" = "$size" ]; then
+      if [ "${wanted:-$size}" = "$size" ]; then
         SKIP="Claim $NAMESPACE/$CLAIM has class $TARGET and size $size already."
         return 0
       fi
     fi
-    DETAILS=", class @{claim_class:-none} -> $TARGET, size $size -> @{SIZE:-$size}"
+    DETAILS=", class ${claim_class:-none} -> $TARGET, size $size -> ${SIZE:-$size}"
   fi
   check_no_pod_uses_old_claim
 }
@@ -84,7 +82,7 @@ forget_copy() {
 }
 
 read_temporary_claim() {
-  TEMPORARY_CLAIM=$CLAIM-move-@{OLD_CLAIM_UID:0:8}
+  TEMPORARY_CLAIM=$CLAIM-move-${OLD_CLAIM_UID:0:8}
   CLAIM=$TEMPORARY_CLAIM read_claim "$NAMESPACE"
   TEMPORARY_UID=$claim_uid
 }
@@ -142,7 +140,7 @@ run_pod() {
 read_pod() {
   fetch '{.status.phase}|{.status.message}{.status.containerStatuses[*].state.terminated.message}' \
     pod "$pod" --namespace "$NAMESPACE"
-  phase=@{fetched%%|*} message=@{fetched#*|}
+  phase=${fetched%%|*} message=${fetched#*|}
 }
 
 pod_has_started() {
@@ -174,26 +172,26 @@ spec:
       volumeMounts:
         - { name: old, mountPath: /old, readOnly: true }
         - { name: new, mountPath: /new, readOnly: $read_only }
-      args: [@{step}_files, /old, /new]
+      args: [${step}_files, /old, /new]
       command:
         - bash
         - -c
         - |
           set -euo pipefail
-$(declare -f "@{step}_files" list_files | sed 's/^/          /')
+$(declare -f "${step}_files" list_files | sed 's/^/          /')
           "\$0" "\$@"
 YAML
 }
 
 delete_pod() {
   fetch '{.metadata.name}' pod "claimcheck-$1-$TEMPORARY_UID" --namespace "$NAMESPACE"
-  [ -z "$fetched" ] || kube delete pod "$fetched" --namespace "$NAMESPACE" --timeout "@{TIMEOUT}s" >/dev/null
+  [ -z "$fetched" ] || kube delete pod "$fetched" --namespace "$NAMESPACE" --timeout "${TIMEOUT}s" >/dev/null
 }
 
 delete_own_pods() {
   local own=(pods --namespace "$NAMESPACE" --selector "claimcheck/move=$OLD_CLAIM_UID")
-  fetch '{.items[*].metadata.name}' "@{own[@]}"
-  [ -z "$fetched" ] || kube delete "@{own[@]}" --timeout "@{TIMEOUT}s" >/dev/null
+  fetch '{.items[*].metadata.name}' "${own[@]}"
+  [ -z "$fetched" ] || kube delete "${own[@]}" --timeout "${TIMEOUT}s" >/dev/null
 }
 
 # A pod that started in the instant before the deletion may write what the copy lacks.
@@ -242,7 +240,7 @@ keep_old_volume() {
 }
 
 cancel_moves() {
-  for CLAIM in "@{CLAIMS[@]}"; do
+  for CLAIM in "${CLAIMS[@]}"; do
     find_unfinished_move
     [ -n "$VOLUME" ] || continue
     read_claim "$NAMESPACE"
@@ -264,4 +262,3 @@ cancel_moves() {
   say "No move is under way."
   exit 0
 }
-`;

@@ -17,8 +17,9 @@ import { CannotRename } from "./refusal";
  * Throws unless the edited workspace differs in the renamed values alone, and those that were equal still are. An anchor,
  * a patch or a replacement can carry a change further, or hold it back.
  */
-export function checkOutcome(graph: Explorer, renaming: Renaming, after: Revision, changes: Delta): void {
-  const [was, now] = [coverageOf(graph.revision).skipped, coverageOf(after).skipped];
+export function verifyRename(graph: Explorer, renaming: Renaming, after: Revision, changes: Delta): void {
+  const was = coverageOf(graph.revision).skipped;
+  const now = coverageOf(after).skipped;
   const countIn = (skipped: typeof was, path: string) => skipped.filter(({ file }) => file === path).length;
   const broken = now.length > was.length && now.find(({ file }) => countIn(now, file) > countIn(was, file));
   if (broken) throw new CannotRename(`The new name would break ${after.layout.label(broken.file)}: ${broken.reason}.`);
@@ -59,7 +60,8 @@ function firstChangedFurther(
   const newNames = new Map<string | undefined, string | undefined>();
   const changed = removed.find((object, index) => {
     const successor = after[index];
-    const [was, now] = [[...descendantsOf(object.value)], successor ? [...descendantsOf(successor.value)] : []];
+    const was = [...descendantsOf(object.value)];
+    const now = successor ? [...descendantsOf(successor.value)] : [];
     const isStray = ({ origin, text }: Value, at: number) => {
       if (!places.has(placeOf(origin))) return text !== now[at]?.text;
       if (!newNames.has(text)) newNames.set(text, now[at]?.text);

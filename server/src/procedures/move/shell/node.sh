@@ -1,5 +1,3 @@
-/** The part of move.sh that only a move to another node has. */
-export const NODE_MOVE = String.raw`
 OWN_OPTIONS='  --also CLAIM      Take this claim along too.'
 
 main() {
@@ -95,7 +93,7 @@ choose_node_affinity() {
     "A network disk follows its pod within its zone. To reach another zone, restore a snapshot there."
   $changed || $RESUMING || SKIP="Volume $VOLUME is already pinned to $TARGET."
   DETAILS=$summary
-  NEW_NODE_TERM="{\"matchExpressions\":[@{labels#,}],\"matchFields\":[@{fields#,}]}"
+  NEW_NODE_TERM="{\"matchExpressions\":[${labels#,}],\"matchFields\":[${fields#,}]}"
 }
 
 wait_for_driver() { wait_until driver_knows_of_retain; }
@@ -169,4 +167,3 @@ old_volume_is_gone() {
   waiting_for="the object of volume $VOLUME to go. It is held by $volume_finalizers. Is it still attached to a node?"
   [ "$volume_uid" != "$OLD_VOLUME_UID" ]
 }
-`;

@@ -1,5 +1,3 @@
-/** What the pods of a move to another class run. Each function takes the old volume's folder, and the new one's. */
-export const COPY_COMMANDS = String.raw`
 # ---- These run in a pod, as root, with bash and the GNU tools. A new filesystem may have an empty lost+found.
 
 check_files() {
@@ -46,4 +44,3 @@ list_files() (
     find . -type f -exec sha256sum --zero {} +
   } | LC_ALL=C sort --zero-terminated
 )
-`;

@@ -1,5 +1,3 @@
-/** The steps of move.sh that every kind of move takes. */
-export const SHARED_STEPS = String.raw`
 # ---- Checks. These change nothing in the cluster.
 
 # The record of a move is a set of annotations on its volume, so it outlives this folder.
@@ -15,24 +13,24 @@ find_claims() {
   RECORDS=$(kube get persistentvolumes --output "jsonpath={range .items[*]}{.metadata.name}|$RECORD{'\n'}{end}")
   while IFS='|' read -r name move rest; do
     [[ $move == "$NAMESPACE/"*" to $DESTINATION" ]] || continue
-    name=@{move#*/}
-    name=@{name%% *}
+    name=${move#*/}
+    name=${name%% *}
     # A copy may run for hours, and that of another plan is not this one's to join.
     if [ "$TARGET_KIND" != class ] || is_numbered "$name"; then add_claim "$name"; fi
   done <<<"$RECORDS"
 
-  [ "$TARGET_KIND" = namespace ] || [ "@{#NUMBERED[@]}" != 0 ] || return 0
+  [ "$TARGET_KIND" = namespace ] || [ "${#NUMBERED[@]}" != 0 ] || return 0
   names=$(kube get persistentvolumeclaims --namespace "$NAMESPACE" --output 'jsonpath={.items[*].metadata.name}')
   OTHER_CLAIMS=''
   for name in $names; do
     if is_numbered "$name"; then add_claim "$name"; fi
-    [[ " @{CLAIMS[*]} " == *" $name "* ]] || OTHER_CLAIMS="$OTHER_CLAIMS $name"
+    [[ " ${CLAIMS[*]} " == *" $name "* ]] || OTHER_CLAIMS="$OTHER_CLAIMS $name"
   done
 }
 
 is_numbered() {
   local prefix
-  for prefix in @{NUMBERED[@]+"@{NUMBERED[@]}"}; do
+  for prefix in ${NUMBERED[@]+"${NUMBERED[@]}"}; do
     [[ ! $1 =~ ^"$prefix"-[0-9]+$ ]] || return 0
   done
   return 1
@@ -40,15 +38,15 @@ is_numbered() {
 
 add_claim() {
   check_name claim "$1"
-  [[ " @{CLAIMS[*]} " == *" $1 "* ]] || CLAIMS+=("$1")
+  [[ " ${CLAIMS[*]} " == *" $1 "* ]] || CLAIMS+=("$1")
 }
 
-is_companion() { [ "$CLAIM" != "@{CLAIMS[0]}" ]; }
+is_companion() { [ "$CLAIM" != "${CLAIMS[0]}" ]; }
 
 # No claim is touched until all have passed. check_claim sets $SKIP for one that needs nothing.
 check_each_claim() {
   TO_MOVE=()
-  for CLAIM in "@{CLAIMS[@]}"; do
+  for CLAIM in "${CLAIMS[@]}"; do
     SKIP='' DETAILS='' NEW_NODE_TERM=''
     check_claim
     if [ -n "$SKIP" ]; then
@@ -122,7 +120,7 @@ find_pods_using_old_claim() {
 }
 
 confirm() {
-  if [ "@{#TO_MOVE[@]}" = 0 ]; then
+  if [ "${#TO_MOVE[@]}" = 0 ]; then
     rm -f "$UNFINISHED_FILE" "$NEW_VOLUME_FILE"
     say "Nothing to do."
     exit 0
@@ -144,7 +142,7 @@ ask() {
 
 for_each_claim() {
   local checked step
-  for checked in "@{TO_MOVE[@]}"; do
+  for checked in "${TO_MOVE[@]}"; do
     IFS='|' read -r CLAIM MOVE VOLUME POLICY OLD_CLAIM_UID OLD_VOLUME_UID RESUMING NEW_NODE_TERM <<<"$checked"
     for step in "$@"; do "$step"; done
   done
@@ -239,7 +237,7 @@ bind_new_claim() {
   # A volume that is reserved for the claim by name is bound by Kubernetes itself.
   if [ "$volume_holder_uid" != "$claim_uid" ] && [ "$volume_holder $volume_holder_uid" != "$NEW_NAMESPACE/$CLAIM " ]; then
     [ "$volume_holder_uid" = "$OLD_CLAIM_UID" ] || [ "$volume_holder" = "$NEW_NAMESPACE/$CLAIM" ] ||
-      [ "$volume_holder" = / ] || [ "$volume_holder" = "@{1:-/}" ] || stop "Volume $VOLUME has been given to claim $volume_holder."
+      [ "$volume_holder" = / ] || [ "$volume_holder" = "${1:-/}" ] || stop "Volume $VOLUME has been given to claim $volume_holder."
     say "Binding the volume to claim $NEW_NAMESPACE/$CLAIM."
     patch_volume '{"spec": {"claimRef": {"apiVersion": "v1", "kind": "PersistentVolumeClaim",
       "namespace": "'"$NEW_NAMESPACE"'", "name": "'"$CLAIM"'", "uid": "'"$claim_uid"'", "resourceVersion": null}}}'
@@ -260,13 +258,13 @@ both_are_bound() {
 restore_claim_managers() {
   local managers own='{"manager":"claimcheck","operation":"Update","apiVersion":"v1","fieldsType":"FieldsV1",'
   own+='"fieldsV1":{"f:spec":{"f:volumeName":{}}}}'
-  fetch '{.metadata.annotations.claimcheck/move-claim-managers}' persistentvolume "@{1:-$VOLUME}"
+  fetch '{.metadata.annotations.claimcheck/move-claim-managers}' persistentvolume "${1:-$VOLUME}"
   managers=$fetched
   [ -n "$managers" ] || return 0
   fetch '{.metadata.managedFields[*].manager}' persistentvolumeclaim "$CLAIM" --namespace "$NEW_NAMESPACE"
   [[ " $fetched " == *" $CREATOR "* ]] || return 0
   kube patch persistentvolumeclaim "$CLAIM" --namespace "$NEW_NAMESPACE" --type merge \
-    --patch '{"metadata": {"managedFields": '"@{managers%]},$own]"'}}' >/dev/null
+    --patch '{"metadata": {"managedFields": '"${managers%]},$own]"'}}' >/dev/null
 }
 
 # The patch fails if the volume has changed since it was seen Bound.
@@ -279,7 +277,6 @@ restore_policy() {
 # A patch owns the fields that it changes, so the volume's managers come back in the last one, which only removes some.
 end_record() {
   fetch '{.metadata.annotations.claimcheck/move-volume-managers}' persistentvolume "$VOLUME"
-  patch_volume '{"metadata": {"annotations": {'"$NO_RECORD"'}, "managedFields": '"@{fetched:-null}"'}}'
+  patch_volume '{"metadata": {"annotations": {'"$NO_RECORD"'}, "managedFields": '"${fetched:-null}"'}}'
   rm -f "$NEW_VOLUME_FILE"
 }
-`;
