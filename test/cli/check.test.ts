@@ -19,7 +19,7 @@ test("JSON has the documented form", () => {
     {
       rule: "rwo-multi-replica",
       severity: "warning",
-      message: expect.stringMatching(/^Deployment "web" runs 2 pods, but claim "data" is ReadWriteOnce/),
+      message: expect.stringMatching(/^Pods of Deployment "web" will stay in .* It runs 2 pods, but claim "data" is ReadWriteOnce/),
       file: "web/deployment.yaml",
       range: range(6, 3, 14),
       related: expect.arrayContaining([

@@ -62,7 +62,7 @@ test("GitHub annotations keep text from a manifest as text", () => {
   const lines = claimcheck(root, ["check", "--format", "github"]).stdout.trimEnd().split("\n");
   expect(lines).toEqual([
     expect.stringMatching(
-      /^::warning file=a%2Cb%3Ac\.yaml,line=6,col=3,endLine=6,endColumn=14,title=claimcheck \(rwo-multi-replica\)::Deployment "100%25/,
+      /^::warning file=a%2Cb%3Ac\.yaml,line=6,col=3,endLine=6,endColumn=14,title=claimcheck \(rwo-multi-replica\)::Pods of Deployment "100%25/,
     ),
     expect.stringMatching(/^Checked 2 objects/),
   ]);

@@ -205,7 +205,7 @@ function change(before, after, force = false) {
     "apps/x.yaml": objects.length > 0 ? objects : "",
   });
   const analysis = analyse(files(after), { committed: files(before) });
-  return { ...analysis, fates: analysis.service.change.fates.map(({ action, name }) => `${action} ${name}`) };
+  return { ...analysis, fates: analysis.service.change.claimChanges.map(({ action, name }) => `${action} ${name}`) };
 }
 
 test("each operator has a row here", () => {

@@ -15,6 +15,7 @@ import { deployedFrom } from "../trials/reach";
 import { isAwaited } from "../service/renders";
 import type { Service } from "../service/service";
 import type { Checkouts } from "../host/checkouts";
+import { RenderedBuild } from "../builds/build";
 import { deletionsIn } from "./deletions";
 import { Publisher } from "./diagnostics";
 import { Documents } from "./documents";
@@ -23,7 +24,7 @@ import type { ClientCommand, Notifications } from "./protocol";
 import { TypingFilter } from "./typing-filter";
 import { supportOf, type Support } from "./support";
 import { Typing } from "./typing";
-import { unreadIn } from "./unread";
+import { unreadIn, type Unread } from "./unread";
 
 /** How long the analysis runs before requests get their turn. */
 const SLICE_MS = 12;
@@ -38,6 +39,7 @@ export class Session {
   readonly typing: Typing;
   /** Nothing where the workspace is not trusted. */
   headWatcher: HeadWatcher | undefined;
+  private readonly unreadByBuild = new WeakMap<RenderedBuild, readonly Unread[]>();
   private readonly publisher: Publisher;
   private readonly typingFilter = new TypingFilter();
   private readonly logged = new WeakSet<Failure>();
@@ -193,7 +195,7 @@ export class Session {
   }
 
   private publish(): void {
-    const unread = unreadIn(this.service.revision).filter(({ at }) => this.isOurs(at.source.path));
+    const unread = unreadIn(this.service.revision, this.unreadByBuild).filter(({ at }) => this.isOurs(at.source.path));
     const present = this.findings();
     const findings = this.typingFilter.steady(this.service, this.typing.draft, present);
     const deletions = this.typingFilter.steadyDeletions(

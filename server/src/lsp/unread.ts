@@ -11,13 +11,17 @@ export interface Unread {
   readonly at: Span;
 }
 
-/** The releases that were not rendered, and the files that a build lists in vain. */
-export function unreadIn(revision: Revision): Unread[] {
-  return revision.buildSet.builds.flatMap((build) =>
-    build.output.skipped.length === 0 || build.role === "chart-trial"
-      ? []
-      : shownOf(build).flatMap((skipped) => placed(skipped, revision)),
-  );
+/**
+ * The releases that were not rendered, and the files that a build lists in vain. A build stays the same object until it changes, so
+ * with `known` an edit sends nothing again for the others.
+ */
+export function unreadIn(revision: Revision, known: WeakMap<RenderedBuild, readonly Unread[]>): Unread[] {
+  return revision.buildSet.builds.flatMap((build) => {
+    if (build.output.skipped.length === 0 || build.role === "chart-trial") return [];
+    const unread = known.get(build) ?? shownOf(build).flatMap((skipped) => placed(skipped, revision));
+    known.set(build, unread);
+    return unread;
+  });
 }
 
 function shownOf({ recipe, role, coverage, output }: RenderedBuild): readonly Skipped[] {

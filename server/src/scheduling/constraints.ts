@@ -174,12 +174,19 @@ function affinityOf(graph: Graph, workload: Workload): Affinity[] {
   const isOpen =
     matchesItself === undefined ||
     known.length < leaders.length ||
+    (mayStartAlone && workload.kind === "DaemonSet" && !selectsOnlyOwnPods(workload, first)) ||
     terms.some(({ topologyKey }) => topologyKey === undefined) ||
     (!mayStartAlone && (known.length === 0 || workload.site.build?.partial === true));
   const common = { kind: "affinity", workload, at: first.heading, terms, mayStartAlone } as const;
   return [
     contradiction ? { ...common, leaders: [], isOpen: false, contradiction } : { ...common, leaders: known, isOpen },
   ];
+}
+
+/** A wider selector may match pods from elsewhere on every node. */
+function selectsOnlyOwnPods({ selector: own }: Workload, { selector }: PodTerm): boolean {
+  const given = selector?.requirements.filter(({ operator, values }) => operator === "In" && values.length === 1) ?? [];
+  return own?.requirements.every(({ key }) => given.some((one) => one.key === key)) === true;
 }
 
 function contradictionIn(workload: Workload, terms: readonly PodTerm[]): Value | undefined {

@@ -14,7 +14,7 @@ const argo = (name) =>
   "spec:\n  source: {path: apps}\n  syncPolicy: {automated: {prune: true}}\n";
 
 const fatesOf = (files, committed) =>
-  analyse(files, { committed }).service.change.fates.map(({ action, name }) => `${action} ${name}`);
+  analyse(files, { committed }).service.change.claimChanges.map(({ action, name }) => `${action} ${name}`);
 
 async function fixed(committed, files, id) {
   const analysis = analyse(files, { committed });
