@@ -51,8 +51,14 @@ export class Change extends Comparison {
   /** The workloads that live on while their claim leaves the manifests. */
   readonly drops: readonly Drop[] = dropsAmong(this, this.claimChanges);
 
-  readonly #losses = lostMountsOf(this, this.claimChanges).filter(
-    ({ workloads, old }) =>
+  readonly #changedMounts = lostMountsOf(this, this.claimChanges);
+
+  /** The mounts that go, and that no app needs to find its data. */
+  readonly spareMounts: readonly LostMount[] = this.#changedMounts.filter(({ isSpare }) => isSpare);
+
+  readonly #losses = this.#changedMounts.filter(
+    ({ workloads, old, isSpare }) =>
+      !isSpare &&
       !this.drops.some(
         ({ claimChange, workload }) =>
           workload === workloads.after && (claimChange.claim === old.claim || claimChange.name === old.claimName),

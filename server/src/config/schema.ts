@@ -9,7 +9,6 @@ const described = <T extends v.GenericSchema>(schema: T, description: string) =>
   v.optional(v.pipe(schema, v.description(description)));
 
 const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
-const texts = v.array(text, "expected a list");
 const globs = v.array(v.pipe(text, v.regex(/^[^!]/, "a pattern cannot be negated with !")), "expected a list");
 const oneOf = (choices: readonly string[]) => `expected one of ${choices.join(", ")}`;
 

@@ -73,7 +73,10 @@ async function readSubmodule(
   const { folder, commit } = old;
   const unavailable = (reason: string) => void entries.set(folder, { type: "unavailable", reason });
   const lacking = "the submodule's commit is not in this clone";
-  if (!disk.exists(join(folder, ".git"))) return recorded === commit ? undefined : unavailable(lacking);
+  if (!disk.exists(join(folder, ".git"))) {
+    if (recorded !== commit) unavailable(lacking);
+    return;
+  }
   if (recorded !== undefined && (await isStale(folder, recorded, commit))) {
     if (recorded === commit) ignored.add(folder);
     else unavailable("the submodule has changed, and its new commit is not checked out");

@@ -24,6 +24,8 @@ export interface DataPlan {
   readonly claims: readonly PlannedClaim[];
   readonly findings: readonly PlannedFinding[];
   readonly notCompared: readonly NotCompared[];
+  /** The mounts that go although their app keeps the disk, each in words. */
+  readonly spareMounts: readonly string[];
   /** The changed files and builds that hold claims, and that nothing deploys. */
   readonly notDeployed: readonly string[];
   /** The same for those that only a pinned app reads, which gets them when it is promoted. */
@@ -112,6 +114,9 @@ export function planOf(
     claims,
     findings,
     notCompared,
+    spareMounts: change.spareMounts
+      .filter(({ workloads }) => isWanted(workloads.after))
+      .map(({ workloads, path }) => `${path} in ${workloads.after.title}`),
     notDeployed: foldersOf(idle.filter(({ id }) => !live.before.isPreview(id))),
     notPromoted: foldersOf(idle.filter((unit) => live.before.isPreview(unit.id) && isEdited(unit))),
     unchanged: Math.max(0, all.length - wanted.filter(({ action }) => action !== "create").length),

@@ -58,7 +58,8 @@ const TOTALS: Record<Action, string> = {
   create: "to create",
 };
 
-export function totalsOf({ claims, findings, notCompared, unchanged, unread, notReached }: DataPlan): string {
+export function totalsOf(plan: DataPlan): string {
+  const { claims, findings, notCompared, spareMounts, unchanged, unread, notReached } = plan;
   const counts = ACTIONS.flatMap((action) => {
     const { length } = claims.filter((claim) => claim.action === action);
     return length > 0 ? `${length} ${TOTALS[action]}` : [];
@@ -66,11 +67,12 @@ export function totalsOf({ claims, findings, notCompared, unchanged, unread, not
   const none =
     notCompared.length > 0
       ? "No other claim changes"
-      : findings.length > 0
+      : findings.length + spareMounts.length > 0
         ? "No claim is created, resized or deleted"
         : "No claim changes";
   return [
     `${counts.length > 0 ? `Plan: ${counts.join(", ")}` : none}; ${unchanged} unchanged.`,
+    ...(spareMounts.length > 0 ? [`No longer mounted, though the app keeps the disk: ${listed(spareMounts)}.`] : []),
     ...(unread > 0 ? [`${countOf(unread, "unread build")} did not change.`] : []),
     ...(notReached > 0 ? [`The change does not reach ${countOf(notReached, "other release")}.`] : []),
   ].join(" ");

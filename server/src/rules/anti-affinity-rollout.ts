@@ -1,6 +1,5 @@
 import { stopBeforeStart } from "../fixes/stop-before-start";
 import { apartFrom, app, deployment } from "./examples";
-import { cause } from "./notes";
 import { placementReports } from "./placement/reports";
 import type { Rule } from "./rule";
 
@@ -16,7 +15,7 @@ export const antiAffinityRollout: Rule = {
     "Each node already holds a pod, old pods repel new ones, and the strategy stops none until a new one is ready. With up " +
     "to three replicas the default `maxUnavailable` of 25% is 0.",
   limits:
-    "Quiet while the number of nodes is unknown: the hover on `replicas` or `strategy` then says how many a rollout needs. " +
+    "Unless a volume or another workload limits the nodes, it is quiet while their number is unknown: the hover on `replicas` or `strategy` then says how many a rollout needs. " +
     "`cluster.nodes` or a snapshot supplies the number. Quiet too where `not-enough-nodes` " +
     "already fires, and where `matchLabelKeys` tells the revisions apart.",
   example: {

@@ -2,7 +2,6 @@ import { capitalised } from "../source/wording";
 import { holdsVersion } from "../kubernetes/selector";
 import { removeField } from "../fixes/remove-field";
 import { claimSpec, statefulSet } from "./examples";
-import { note } from "./notes";
 import type { Rule } from "./rule";
 
 const labelled = (labels: Record<string, string>) => {

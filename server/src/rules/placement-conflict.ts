@@ -16,7 +16,7 @@ export const placementConflict: Rule = {
   severity: "error",
   faults: UNSCHEDULABLE,
   summary: "A workload's placement rules and volumes leave some of its pods no node.",
-  symptom: "Pods stay Pending with `FailedScheduling`, however many nodes are added.",
+  symptom: "Pods stay Pending with `FailedScheduling`.",
   cause:
     "Constraints exclude each other, within one workload or across several: selectors, pinned or zonal volumes, affinity, " +
     "anti-affinity and hard spreads. Claimcheck [tries every way to place the pods](../scheduling.md), and names the fewest " +

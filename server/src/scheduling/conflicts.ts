@@ -3,7 +3,7 @@ import type { Maybe } from "../kubernetes/maybe";
 import { compareObjects } from "../index/object-index";
 import { limitsOwnPods, type Constraint } from "./constraints";
 import type { Nodes } from "./nodes";
-import { without, certainPartOf, among, type Member, type Problem } from "./problem";
+import { without, withoutNewDisks, certainPartOf, among, type Member, type Problem } from "./problem";
 import { Scheduler } from "./scheduler";
 import { isComplete, search } from "./search";
 
@@ -18,7 +18,7 @@ export interface Demand {
 }
 
 export function canFit(problem: Problem, { nodes, surge }: Demand): Maybe {
-  const scheduler = new Scheduler(problem, nodes);
+  const scheduler = new Scheduler(withoutNewDisks(problem), nodes);
   const found = search(scheduler, { anyOrder: true }, (state) => {
     const hasRoom =
       isComplete(scheduler, state) &&
@@ -49,7 +49,10 @@ export function conflictIn(problem: Problem, demand: Demand): Problem | undefine
   const shrunk = <T>(part: Problem, items: readonly T[], remove: (part: Problem, item: T) => Problem) =>
     items.reduce((smallest, item) => (fails(remove(smallest, item)) ? remove(smallest, item) : smallest), part);
 
-  const fewest = certainPartOf(shrunk({ members, constraints: inOrder }, members, withoutMember));
+  // Spreads tell nodes apart, which makes a search long. So they go together where they can, before the rest is tried.
+  const unspread = { members, constraints: inOrder.filter(({ kind }) => kind !== "spread") };
+  const plain = members.length > 1 && fails(unspread) ? unspread : { members, constraints: inOrder };
+  const fewest = certainPartOf(shrunk(plain, members, withoutMember));
   return shrunk(fewest, fewest.constraints, withoutConstraint);
 }
 

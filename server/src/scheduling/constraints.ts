@@ -109,7 +109,7 @@ function taintsOf(graph: Graph, workload: Workload): Taints[] {
 }
 
 /** Where a workload names a claim, or has its template. */
-export const placeOfClaim = (graph: Graph, workload: Workload, claim: Claim): Value =>
+const placeOfClaim = (graph: Graph, workload: Workload, claim: Claim): Value =>
   claimsMountedBy(graph, workload).find((mount) => mount.claim === claim)?.claimName ?? claim.heading;
 
 function constraintOfClaim(graph: Graph, workload: Workload, claim: Claim): Limit | Disk | undefined {

@@ -12,8 +12,8 @@ import {
   type Limit,
   type Spread,
 } from "./constraints";
-import { shareDomain, type Node, type Nodes } from "./nodes";
-import type { Problem } from "./problem";
+import { lacksLabel, shareDomain, type Node, type Nodes } from "./nodes";
+import { copiesOf, type Problem } from "./problem";
 
 // As in kube-scheduler, each kind of constraint answers one question about one pod and one node.
 
@@ -95,13 +95,12 @@ export function diskFor(
   { claim, key, pool }: Disk,
   node: Node,
   { pods, disks }: State,
-  { members }: Problem,
+  problem: Problem,
 ): PlacedDisk | undefined {
   const copies = disks.filter((disk) => disk.claim === claim && disk.key === key);
   const isFree = (disk: PlacedDisk) => !claim.owner || !pods.some((pod) => pod.disks.includes(disk));
   const existing = copies.find((disk) => isFree(disk) && shareDomain(key, disk.node, node) !== false);
-  const wanted = members.find(({ workload }) => workload === claim.owner)?.most ?? 1;
-  if (existing || copies.length >= wanted) return existing;
+  if (existing || copies.length >= copiesOf(claim, problem)) return existing;
   const volume = pool?.find(
     (one) => one.nodeLimit && node.traits.admits(one.nodeLimit) && !disks.some((disk) => disk.volume === one),
   );
@@ -112,6 +111,7 @@ function affinityFilter({ workload, terms, leaders, mayStartAlone }: Affinity): 
   const isPerRevision = terms.some((term) => workload.isPerRevision(term));
   const keys = terms.flatMap(({ topologyKey }) => topologyKey ?? []);
   return (pod, node, { pods }) => {
+    if (keys.some((key) => lacksLabel(node, key))) return true;
     const countsOwn = mayStartAlone && !(isPerRevision && pod.isSurge);
     const matching = pods.filter((other) =>
       other.workload === workload ? countsOwn : leaders.includes(other.workload),
@@ -135,11 +135,15 @@ function antiAffinityFilter(constraint: AntiAffinity, problem: Problem): Filter 
   const skipScheduler = problem.members.map(({ workload }) => workload).filter(({ nodeName }) => nodeName);
   return (pod, node, { pods }) =>
     !skipScheduler.includes(pod.workload) &&
+    !lacksLabel(node, constraint.key) &&
     pods.some((other) => (repels(pod, other) || repels(other, pod)) && shareDomain(constraint.key, node, other.node));
 }
 
-/** By default, the domains are those that the pods select, whether or not they tolerate their taints. */
-function spreadFilter(constraint: Spread, problem: Problem, { all }: Nodes): Filter {
+/**
+ * By default, the domains are those that the pods select, whether or not they tolerate their taints. An empty one makes a spread
+ * harder to meet. So where their number is not known, there are as few as suit the pods, and at least two.
+ */
+function spreadFilter(constraint: Spread, problem: Problem, { all, source }: Nodes): Filter {
   const { workload, term, key, maxSkew } = constraint;
   const isCounted = countedBy(constraint, problem);
   const limits = term.written.get("nodeAffinityPolicy")?.text === "Ignore" ? [] : workload.nodeLimits;
@@ -150,14 +154,20 @@ function spreadFilter(constraint: Spread, problem: Problem, { all }: Nodes): Fil
   const domainOf = (node: Node) => (isHostKey(key) ? node : node.domainOf(key));
   const eligible = new Set(all.filter(isEligible));
   const domains = new Set(Array.from(eligible, domainOf).filter((domain) => domain !== undefined));
-  const hasTooFew = domains.size < (term.written.get("minDomains")?.integer ?? 0);
+  const wanted = term.written.get("minDomains")?.integer ?? 0;
+  const selectsByLabel = limits.some(({ terms }) =>
+    terms.some((one) => one.requirements.some(({ key }) => !isHostKey(key))),
+  );
+  const isNumberKnown = source === "snapshot" || (source === "count" && !selectsByLabel);
+  const fewestDomains = Math.max(wanted, isNumberKnown ? domains.size : Math.min(2, domains.size));
   return (pod, node, { pods }) => {
+    if (lacksLabel(node, key)) return true;
     if (domains.size === 0) return false;
     const counted = pods.filter((other) => isCounted(pod, other) && eligible.has(other.node));
     const sizes = [...groupBy(counted, (other) => domainOf(other.node))].flatMap(([domain, { length }]) =>
       domain ? length : [],
     );
-    const fewest = hasTooFew || sizes.length < domains.size ? 0 : Math.min(...sizes);
+    const fewest = sizes.length < fewestDomains ? 0 : Math.min(...sizes);
     return counted.filter((other) => shareDomain(key, node, other.node)).length + 1 - fewest > maxSkew;
   };
 }

@@ -1,5 +1,5 @@
 import { KubeObject } from "../kubernetes/object";
-import { shortNameOf, isZoneKey, admitsAll, isHostKey, type NodeLimit } from "../kubernetes/nodes";
+import { HOSTNAME, shortNameOf, isZoneKey, admitsAll, isHostKey, type NodeLimit } from "../kubernetes/nodes";
 import type { Maybe } from "../kubernetes/maybe";
 import { Graph } from "../graph/graph";
 import { Workload } from "../kubernetes/workload";
@@ -10,7 +10,7 @@ import type { Problem } from "./problem";
 
 /** The nodes that a problem is put on. */
 export interface Nodes {
-  /** `any`: as many nodes and zones as the pods can use, so that what does not fit there fits nowhere. */
+  /** `any`: as many nodes and zones as the pods can use, so that what does not fit there fits on no cluster of several nodes. */
   readonly source: "snapshot" | "count" | "any";
   readonly all: readonly Node[];
 }
@@ -38,6 +38,10 @@ export function shareDomain(key: string, a: Node, b: Node): Maybe {
   const theirs = b.domainOf(key);
   return ours === undefined || theirs === undefined ? undefined : ours === theirs;
 }
+
+/** A kubelet gives every node its hostname label, so a snapshot without that one has left the labels out. */
+export const lacksLabel = (node: Node, key: string): boolean =>
+  !isHostKey(key) && node.traits.object?.labels?.get(HOSTNAME) !== undefined && node.domainOf(key) === undefined;
 
 /** As the snapshot or the configuration gives them. */
 export function knownNodesFor(graph: Graph, workload: Workload, problem: Problem): Nodes | undefined {

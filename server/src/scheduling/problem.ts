@@ -10,7 +10,7 @@ import { claimsMountedBy } from "../storage/mounts";
 import { attachesToOneNode } from "../storage/backend";
 import { HOSTNAME } from "../kubernetes/nodes";
 import { distinctBy } from "../source/collections";
-import { counts, constraintsOf, type Constraint, type Disk } from "./constraints";
+import { counts, constraintsOf, type AntiAffinity, type Constraint, type Disk, type Spread } from "./constraints";
 import { volumesInReach } from "./limits";
 
 /** A workload, and how many pods it asks for. */
@@ -30,7 +30,7 @@ export interface Problem {
   readonly constraints: readonly Constraint[];
 }
 
-/** Leaving out the farthest only loses constraints, so it never makes up a conflict. */
+/** The farthest are left out, with every constraint that their pods could help to meet. */
 const MOST_MEMBERS = 6;
 
 /** With `withAttachedDisks`, a pod counts only if it also gets to run: on the node that its disks are attached to. */
@@ -53,7 +53,10 @@ export function problemAround(graph: Graph, asked: readonly Workload[], withAtta
     }
   }
   const members = workloads.map((workload) => memberOf(graph, workload));
-  return among({ members, constraints: withoutUnevenPools(graph, constraints, members) }, members);
+  const isLeftOut = (other: Workload) =>
+    workloads.every(({ title }) => title !== other.title) && Boolean(podCountOf(graph, other)?.max);
+  const whole = constraints.filter((one) => one.kind !== "spread" || !countedBy(graph, one).some(isLeftOut));
+  return among({ members, constraints: withoutUnevenPools(graph, whole, members) }, members);
 }
 
 function memberOf(graph: Graph, workload: Workload): Member {
@@ -61,13 +64,16 @@ function memberOf(graph: Graph, workload: Workload): Member {
   return { workload, least: workload.kind === "CronJob" ? 0 : min, most: Math.max(1, max) };
 }
 
-/** The same problem for only some of its members. Affinity for one that is left out is then open. */
-export function among({ constraints }: Problem, members: readonly Member[]): Problem {
+/** The same problem for only some of its members. Affinity for one that is left out is then open, and a spread that counts it goes. */
+export function among({ members: all, constraints }: Problem, members: readonly Member[]): Problem {
   const isMember = (workload: Workload) => members.some((one) => one.workload === workload);
+  const leftOut = all.map(({ workload }) => workload).filter((one) => !isMember(one));
   return {
     members,
     constraints: constraints
-      .filter(({ workload }) => isMember(workload))
+      .filter(
+        (one) => isMember(one.workload) && !(one.kind === "spread" && leftOut.some((other) => counts(one, other))),
+      )
       .map((one) =>
         one.kind === "affinity" && !one.leaders.every(isMember)
           ? { ...one, leaders: one.leaders.filter(isMember), isOpen: true }
@@ -98,9 +104,18 @@ function neighboursOf(graph: Graph, workload: Workload, constraints: readonly Co
   const rivals = areKnown || !isFree(constraints) ? rivalsOf(graph, workload, constraints) : [];
   return [
     ...leaders,
+    ...constraints.flatMap((one) => (one.kind === "spread" ? countedBy(graph, one) : [])),
     ...rivals.filter((rival) => areKnown || !isFree(constraintsOf(graph, rival))),
     ...sharers.map((mount) => mount.workload).filter((other) => canSee(workload, other)),
   ];
+}
+
+/** The other workloads whose pods a term counts. */
+function countedBy(graph: Graph, constraint: AntiAffinity | Spread): readonly Workload[] {
+  const { workload, term } = constraint;
+  const isCounted = (other: Workload) =>
+    other !== workload && shareNamespace(workload, other) && counts(constraint, other);
+  return podsSelected(graph, workload, term.selector, isCounted);
 }
 
 /** The scheduler heeds required anti-affinity whichever of the two pods has the term. */
@@ -111,11 +126,7 @@ function rivalsOf(graph: Graph, workload: Workload, constraints: readonly Constr
     isNear(other) && constraintsOf(graph, other).some((one) => one.kind === "anti-affinity" && counts(one, workload));
   const keys = Array.from(workload.podLabels?.entries ?? [], ([key, value]) => KEY.repels(key, value.string));
   return [
-    ...constraints.flatMap((one) =>
-      one.kind === "anti-affinity" || one.kind === "spread"
-        ? podsSelected(graph, workload, one.term.selector, (other) => isNear(other) && counts(one, other))
-        : [],
-    ),
+    ...constraints.flatMap((one) => (one.kind === "anti-affinity" ? countedBy(graph, one) : [])),
     ...graph.nearest(outwardFrom(workload.site), [...keys, KEY.broadRepulsions], repels).matches,
   ];
 }
@@ -143,7 +154,6 @@ function withoutUnevenPools(
   members: readonly Member[],
 ): Constraint[] {
   const disks = constraints.filter((one) => one.kind === "disk");
-  const copiesOf = ({ owner }: Claim) => members.find(({ workload }) => workload === owner)?.most ?? 1;
   return constraints.map((one) => {
     if (one.kind !== "disk" || !one.pool) return one;
     const { workload, at, claim, pool } = one;
@@ -153,7 +163,7 @@ function withoutUnevenPools(
     const isEven = rivals.every((other) => other.pool?.length === pool.length);
     if (
       isEven &&
-      rivals.reduce((sum, other) => sum + copiesOf(other.claim), 0) <=
+      rivals.reduce((sum, other) => sum + copiesOf(other.claim, { members }), 0) <=
         (claim.owner ? volumesInReach(graph, workload, pool) : pool).length
     )
       return one;
@@ -167,6 +177,18 @@ function withoutUnevenPools(
     };
   });
 }
+
+/** A template makes one claim for each pod. */
+export const copiesOf = ({ owner }: Claim, { members }: Pick<Problem, "members">): number =>
+  members.find(({ workload }) => workload === owner)?.most ?? 1;
+
+/** Until pods restart, a disk that is made for one pod, and where that pod goes, is in no pod's way. */
+export const withoutNewDisks = ({ members, constraints }: Problem): Problem => ({
+  members,
+  constraints: constraints.filter(
+    (one) => one.kind !== "disk" || !one.claim.owner || one.pool !== undefined || one.bindsEarly,
+  ),
+});
 
 export const withPods = (problem: Problem, workload: Workload, most: number): Problem => ({
   ...problem,

@@ -1,7 +1,7 @@
 import { Workload } from "../kubernetes/workload";
 import { counts } from "./constraints";
 import { diskFor, type State } from "./filters";
-import type { Member } from "./problem";
+import { copiesOf, type Member } from "./problem";
 import type { Scheduler } from "./scheduler";
 
 /** In nodes judged. A search that needs more answers "unknown". */
@@ -17,6 +17,7 @@ export interface Events {
   readonly leadersFirst?: boolean;
   /** Only states with all their pods are looked for, so one order of placing will do wherever the order changes nothing. */
   readonly anyOrder?: boolean;
+  readonly budget?: number;
 }
 
 export const podsOf = ({ pods }: State, { workload }: Pick<Member, "workload">): State["pods"] =>
@@ -37,7 +38,7 @@ export function search<T>(
   events: Events,
   look: (state: State) => T | undefined,
 ): T | undefined | "unknown" {
-  const limit = scheduler.work + BUDGET;
+  const limit = scheduler.work + (events.budget ?? BUDGET);
   const seen = new Set<string>();
   const stack: State[] = [{ pods: [], disks: [] }];
   for (let state = stack.pop(); state; state = stack.pop()) {
@@ -89,8 +90,7 @@ function earlyBindingsIn(scheduler: Scheduler, state: State): State[] | undefine
   for (const constraint of problem.constraints) {
     if (constraint.kind !== "disk" || !constraint.bindsEarly) continue;
     const { claim } = constraint;
-    const copies = problem.members.find(({ workload }) => workload === claim.owner)?.most ?? 1;
-    if (state.disks.filter((disk) => disk.claim === claim).length >= copies) continue;
+    if (state.disks.filter((disk) => disk.claim === claim).length >= copiesOf(claim, problem)) continue;
     // As if each disk so far were in use, so that a new one is made.
     const taken = {
       ...state,

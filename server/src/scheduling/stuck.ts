@@ -3,7 +3,7 @@ import { Workload } from "../kubernetes/workload";
 import type { Constraint } from "./constraints";
 import type { Pod, State } from "./filters";
 import type { Nodes } from "./nodes";
-import type { Member, Problem } from "./problem";
+import { withoutNewDisks, type Member, type Problem } from "./problem";
 import { Scheduler } from "./scheduler";
 import { isSettled, podsOf, search } from "./search";
 
@@ -18,25 +18,32 @@ export interface StuckPod extends Pod {
   readonly takesRestart: boolean;
 }
 
+/** `victims` are the workloads whose pods to look at, the most wanted first. */
 export function stuckPodIn(
   problem: Problem,
   nodes: Nodes | undefined,
+  victims: readonly (readonly Workload[])[],
   isWanted: (pod: StuckPod) => boolean,
 ): StuckPod | undefined {
-  const scheduler = new Scheduler(problem, nodes);
   const hasMemory = problem.constraints.some(({ kind }) => kind === "disk" || kind === "affinity");
+  const found: (StuckPod | undefined)[] = [];
   for (const restarts of hasMemory ? [false, true] : [false]) {
-    const found = search(scheduler, { restarts, earlyBinding: true }, (state) =>
-      isSettled(scheduler, state)
-        ? scheduler.problem.members
-            .flatMap((member) => stuckPodOf(scheduler, state, member, restarts) ?? [])
-            .find(isWanted)
-        : undefined,
-    );
-    if (found && found !== "unknown") return found;
+    const scheduler = new Scheduler(restarts ? problem : withoutNewDisks(problem), nodes);
+    search(scheduler, { restarts, earlyBinding: true, budget: BUDGET }, (state) => {
+      if (!isSettled(scheduler, state)) return undefined;
+      for (const [rank, workloads] of victims.entries()) {
+        const members = found[rank] ? [] : scheduler.problem.members.filter((one) => workloads.includes(one.workload));
+        found[rank] ??= members.flatMap((one) => stuckPodOf(scheduler, state, one, restarts) ?? []).find(isWanted);
+      }
+      return found[0];
+    });
+    if (found[0]) break;
   }
-  return undefined;
+  return found.find(Boolean);
 }
+
+/** Where pods have room to spare, the states are many and all are fine. Where one can get stuck, that shows early. */
+const BUDGET = 4_000;
 
 function stuckPodOf(scheduler: Scheduler, state: State, member: Member, takesRestart: boolean): StuckPod | undefined {
   const { workload, most } = member;

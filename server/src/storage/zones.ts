@@ -1,8 +1,6 @@
-import { isZoneKey, ZONE } from "../kubernetes/nodes";
+import { isZoneKey } from "../kubernetes/nodes";
 import { driverNamed } from "../kubernetes/provisioners";
-import type { Labels } from "../kubernetes/selector";
 import type { Claim, StorageClass } from "../kubernetes/storage";
-import { groupBy } from "../source/collections";
 import { classOf } from "./classes";
 import type { Graph } from "../graph/graph";
 import { volumesOf } from "./volumes";

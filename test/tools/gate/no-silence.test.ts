@@ -45,8 +45,8 @@ async function isSilent(before, after) {
   const service = new Service(hostOf(after), { roots: [ROOT], home: ROOT, helm });
   service.setRevision(hostOf(before));
   await service.finishWithCharts();
-  const { claims, findings, notCompared } = planOf(service.comparing);
-  return claims.length + findings.length + notCompared.length === 0;
+  const { claims, findings, notCompared, spareMounts } = planOf(service.comparing);
+  return claims.length + findings.length + notCompared.length + spareMounts.length === 0;
 }
 
 test.for([

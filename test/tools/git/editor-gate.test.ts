@@ -81,7 +81,10 @@ describe("the headline and the rows that fail agree with the command", () => {
 
   test.each([
     ["helmfile.yaml", "releases: [{ name: db, chart: stable/db, version: 1.0.0 }]\n"],
-    ["main.tf", 'resource "helm_release" "db" {\n  chart = "db"\n  version = "1.0.0"\n}\n'],
+    [
+      "main.tf",
+      'resource "helm_release" "db" {\n  repository = "https://charts.example.com"\n  chart = "db"\n  version = "1.0.0"\n}\n',
+    ],
   ])("as %s changes on disk, and changes back", async (name, text) => {
     const editor = await open(repositoryWith({ ...CLAIMS, [name]: text }));
     for (const [next, status, verdict] of [

@@ -74,7 +74,8 @@ test("charts and entries come and go", async () => {
   rmSync(join(editor.root, "app"), { recursive: true });
   await editor.changedOnDisk({ app: "deleted" });
   await editor.expectRules(VALUES);
-  await editor.expectRules("prod.yaml", "missing-file");
+  await editor.expectRules("prod.yaml");
+  await editor.expectRules(".claimcheck.yaml", "missing-file");
 });
 
 test("plain manifests do not wait for helm, a newer edit ends an older render, and a repeat needs none", async () => {

@@ -15,7 +15,10 @@ test("a chart that cannot be rendered is skipped with helm's reason, and the oth
   const { findings, skipped } = checkJson(root);
   expect(findings.map(({ file }) => file)).toEqual(["app/values.yaml"]);
   expect(skipped).toMatchObject([
-    { file: "broken.yaml", reason: expect.stringMatching(/app with broken.yaml is not rendered: failed to parse/) },
+    {
+      file: ".claimcheck.yaml",
+      reason: expect.stringMatching(/"app with broken.yaml" is not rendered: failed to parse/),
+    },
     { file: "lacking/Chart.yaml", reason: expect.stringMatching(/there is no Chart.yaml in redis$/) },
     { file: "strict/Chart.yaml", reason: expect.stringMatching(/templates\/guard.yaml:1:3\): set a password$/) },
   ]);
@@ -24,8 +27,8 @@ test("a chart that cannot be rendered is skipped with helm's reason, and the oth
 test("an entry that names a missing chart or values file is skipped", () => {
   const config = "helm: [{ chart: gone }, { chart: app, values: [gone.yaml] }]";
   expect(checkJson(temporaryFolder({ ...chart("app"), ".claimcheck.yaml": config })).skipped).toMatchObject([
-    { file: "gone.yaml", reason: "Helm chart app with gone.yaml is not rendered: gone.yaml: no such file" },
-    { file: "gone/Chart.yaml", reason: "Helm chart gone is not rendered: there is no Chart.yaml in gone" },
+    { file: ".claimcheck.yaml", reason: expect.stringMatching(/is not rendered: there is no Chart.yaml in gone$/) },
+    { file: ".claimcheck.yaml", reason: expect.stringMatching(/is not rendered: gone.yaml: no such file$/) },
   ]);
 });
 

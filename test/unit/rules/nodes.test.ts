@@ -1,4 +1,5 @@
-import { describe } from "vitest";
+import { describe, expect, test } from "vitest";
+import { analyse } from "../../support/analysis";
 import { gives, nodes, offers, quiet, SNAPSHOT } from "../../support/cases";
 import * as k from "../../support/objects";
 
@@ -383,3 +384,47 @@ describe("more than two workloads", () => {
     nodes(399),
   );
 });
+
+describe("a spread", () => {
+  const overZones = (selector) => k.spread(selector, { topologyKey: k.ZONE });
+  const inZoneOfDb = k.affinity({ podAffinity: k.term(DB, k.ZONE) });
+  quiet("over the zones of a leader, which may be all that there are", [
+    db(3, k.affinity({ podAntiAffinity: k.term(DB, k.ZONE) })),
+    web(6, { ...inZoneOfDb, ...overZones(WEB) }),
+  ]);
+  const bare = (name) => k.withMetadata(k.object("v1", "Node", name, {}), { labels: { [k.HOSTNAME]: name } });
+  on(bare("a"), bare("b"))("warning not-enough-nodes: spread", "over zones that no node has", [web(2, overZones(WEB))]);
+  on(bare("a"), bare("b"))("warning placement-conflict: affinity", "or affinity", [db(1), web(1, inZoneOfDb)]);
+
+  test("that counts more workloads than a problem holds raises no warning", () => {
+    const names = [..."abcdefg"];
+    const shared = overZones(k.appIs("In", ...names));
+    const tolerations = (name) => (name === "g" ? [{ operator: "Exists" }] : []);
+    const apps = names.map((name) =>
+      k.deployment(name, {
+        replicas: name === "g" ? 4 : 1,
+        ...k.RECREATE,
+        pod: { ...shared, tolerations: tolerations(name) },
+      }),
+    );
+    const live = [node("a", "east"), node("b", "west"), node("c", "north", [TAINT])];
+    const { findings } = analyse({ "cluster.yaml": live, "app.yaml": apps }, SNAPSHOT);
+    expect(findings.filter(({ severity }) => severity !== "info")).toEqual([]);
+  });
+});
+
+gives(
+  "warning not-enough-nodes: anti-affinity",
+  "five sets that repel each other are short of nodes once, whatever else they spread over",
+  {
+    "cluster.yaml": Array.from({ length: 12 }, (_, index) => node(`n${index}`, `zone-${index % 3}`)),
+    "app.yaml": [..."abcde"].map((name, _, all) =>
+      k.deployment(name, {
+        replicas: 3,
+        ...k.RECREATE,
+        pod: { ...k.apartFrom(k.appIs("In", ...all)), ...k.spread(k.app(name), { topologyKey: k.ZONE }) },
+      }),
+    ),
+  },
+  SNAPSHOT,
+);

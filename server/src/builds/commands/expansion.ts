@@ -17,7 +17,9 @@ export interface Surroundings {
 export function fieldsOf(word: CommandArgument, around: Surroundings, splits = true): string[] {
   if (word.type === "Assignment") {
     const value =
-      word.value.type === "Word" ? fieldsOf(word.value, around, false).join(" ") : word.value.elements.join();
+      word.value.type === "Word"
+        ? fieldsOf(word.value, around, false).join(" ")
+        : word.value.elements.flatMap((one) => fieldsOf(one, around)).join(" ");
     return [`${word.name}=${value}`];
   }
   const fields: string[] = [];

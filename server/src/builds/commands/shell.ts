@@ -167,7 +167,10 @@ export class Shell {
     const redirected = node.redirects.map((one) =>
       "body" in one ? one.body.text : /^</.test(one.operator) ? one.target?.text : "",
     );
-    if (this.functions.has(program) && program !== "helm") return this.call(program, args);
+    if (this.functions.has(program) && program !== "helm") {
+      this.call(program, args);
+      return;
+    }
     if (program === "pushd") this.folders.push(this.folder);
     if (program === "popd") this.variables.set("PWD", [this.folders.pop() ?? this.folder]);
     if (program === "cd" || program === "pushd")

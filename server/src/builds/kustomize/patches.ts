@@ -16,7 +16,10 @@ import { emptyMapping, field, isNull, textAt, Unevaluable } from "./values";
 export function applyPatch(level: Level, entry: Value, isLegacy = false): void {
   const { stage } = level;
   // Before version 5, Kustomize took a bare path here as it does under `patchesStrategicMerge`.
-  if (entry.text !== undefined && !isLegacy) return applyLegacyMerge(level, entry);
+  if (entry.text !== undefined && !isLegacy) {
+    applyLegacyMerge(level, entry);
+    return;
+  }
   stage.attempt(() => {
     const target = field(entry, "target");
     const selection = target && patchTargetOf(target);

@@ -75,7 +75,10 @@ class Cluster {
   remove(step: Removal): void {
     const isPatch = step.verb !== "delete";
     const gone = this.select(step).filter((one) => !isPatch || isWorkload(one));
-    if (gone.length === 0) return step.verb === "autoscale" ? this.listUnseen(step) : undefined;
+    if (gone.length === 0) {
+      if (step.verb === "autoscale") this.listUnseen(step);
+      return;
+    }
     if (gone.some((one) => this.fresh.has(one))) this.record();
     for (const one of gone) this.objects.delete(one);
     const [target] = step.targets;

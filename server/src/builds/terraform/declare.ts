@@ -158,9 +158,10 @@ class Applied {
       for (const instance of module.instancesOf(block)) {
         const child = module.child(block, instance);
         module.root.run.step(originOf(block.node), () => {
-          if (child) return this.noteOpenParts(child, `${address}.`);
-          for (const doubt of leftToCallers(argumentsOf(block, instance.scope), this.reader))
-            addTo(this.openParts, address, { ...doubt, subject: `what a caller makes of ${doubt.subject}` });
+          if (child) this.noteOpenParts(child, `${address}.`);
+          else
+            for (const doubt of leftToCallers(argumentsOf(block, instance.scope), this.reader))
+              addTo(this.openParts, address, { ...doubt, subject: `what a caller makes of ${doubt.subject}` });
         });
       }
     }

@@ -27,6 +27,7 @@ export function claimsAtStake(graph: Graph, object: KubeObject): ClaimId[] {
 
 /** Whether changing or deleting an object can reach a claim. */
 export function bearsOnData(graph: Graph, object: KubeObject): boolean {
-  const isOwner = definitionOf({ ...object, apiVersion: object.value.get("apiVersion")?.text ?? "" }) !== undefined;
+  const isOwner =
+    definitionOf({ kind: object.kind, apiVersion: object.value.get("apiVersion")?.text ?? "" }) !== undefined;
   return isOwner || object.kind === "Namespace" || claimsAtStake(graph, object).length > 0;
 }

@@ -26,6 +26,8 @@ export interface LostMount {
   readonly finds: "other-disk" | "empty-volume" | "no-mount" | "other-path" | "other-node";
   /** What would make it harmless, and cannot be told. It follows "unless". */
   readonly unless?: string | undefined;
+  /** The app keeps the disk, and gives up only a sidecar's view of it, or scratch space on it. */
+  readonly isSpare?: boolean;
   /** The value of the present that brings it about. */
   readonly cause: Value;
 }
@@ -43,10 +45,10 @@ export function lostMountsOf(comparison: Comparison, claimChanges: readonly Clai
     const replacements = mounts.length > 0 ? replacementsOf(comparison, workload) : [];
     const losses = mounts.flatMap((mount) => {
       const isDestroyed = mount.disk.claim !== undefined && destroyed.has(mount.disk.claim);
-      const [first, ...others] = replacements.map((replacement) => lossIn(comparison, mount, replacement, isDestroyed));
-      return first && !others.includes(undefined) ? first : [];
+      const all = replacements.map((replacement) => lossIn(comparison, mount, replacement, isDestroyed));
+      return all.includes(undefined) ? [] : (all.find((one) => one?.isSpare) ?? all[0] ?? []);
     });
-    return distinctBy(losses, ({ old }) => old.claimName ?? old.address);
+    return distinctBy(losses, ({ old, isSpare }) => [old.claimName ?? old.address, isSpare].join());
   });
 }
 
@@ -128,7 +130,8 @@ function lossIn(
 
   const moved = keeping.find((one) => one.path !== undefined);
   if (moved?.path !== undefined && followsTheMount(comparison, old, counterpart, moved.mount)) return undefined;
-  if (!there?.disk && isSpare(comparison, old, replacement, moved !== undefined)) return undefined;
+  if (!there?.disk && isSpare(comparison, old, replacement, moved !== undefined))
+    return { ...loss("no-mount", replacement.heading), isSpare: true };
   if (!there && moved) {
     const isNested = isInside(moved.path ?? "", path) || isInside(path, moved.path ?? "");
     const mayFollow = isNested || counterpart.image?.text !== container.image?.text;
@@ -166,7 +169,6 @@ function otherNodeFor({ container, disk }: DataMount, replacement: Workload): Va
   return isOfNode && was && is && !maybeSameNode(was, is) ? is : undefined;
 }
 
-/** Whether the app keeps the disk, and gives up only a sidecar's view of it, or scratch space on it. */
 function isSpare({ before, after }: Comparison, old: DataMount, replacement: Workload, keepsItself: boolean): boolean {
   const { container, path, disk } = old;
   if (keepsItself) return isScratchPath(path);

@@ -7,10 +7,10 @@ import { withoutCheckout } from "../../files/other-checkouts";
 import type { SkipCause, Skipped } from "../../files/skipped";
 import type { RenderedBuild } from "../../builds/build";
 import { awaitsFetch, CURED_BY_REMOTES } from "../../builds/checkout-uses";
-import { emptyMapping } from "../../builds/kustomize/values";
 import type { Delivery } from "../../builds/recipe";
 import { usersOf } from "../../storage/mounts";
 import { isWorkload } from "../../kubernetes/workload";
+import { Mapping } from "../../source/value";
 import { changedLineNear } from "../causes/changed-lines";
 import type { ClaimChange } from "../claims/claim-change";
 import { bearsOnData } from "../claims/stakes";
@@ -168,7 +168,7 @@ export function deletedBuilds({ past, live, units }: Comparison, removals: Remov
 /** Stands for the claims that an unread part may have. */
 function unmarkedClaimIn({ site }: Unit): Claim {
   const document = { source: new SourceText(site.folder, ""), start: 0, end: 0 };
-  return new Claim(emptyMapping({ document, start: 0, end: 0, keyStart: 0 }), site);
+  return new Claim(new Mapping({ document, start: 0, end: 0, keyStart: 0 }, new Map()), site);
 }
 
 function removed(comparison: Comparison, part: UnreadPart, why: string): Gap {

@@ -9,7 +9,7 @@ import { claimsMountedBy, mountsOf, type Mount } from "../../storage/mounts";
 import { podCountOf } from "../../graph/pods";
 import { selfAntiAffinitiesOf } from "../../scheduling/constraints";
 import { isHostKey, domainNoun } from "../../kubernetes/nodes";
-import { placementFaultsOf } from "../../scheduling/faults";
+import { pendingPodsOf } from "../../scheduling/pending";
 import { colocationInRollout, colocationOfReplicas } from "../../scheduling/colocation";
 import type { Card } from "./card";
 import { manyNodesOf } from "./sharing";
@@ -40,10 +40,10 @@ export function roomFact(graph: Graph, workload: Workload, term?: PodTerm): Card
     (one) => !workload.isPerRevision(one.term) && (!term || one.term === term),
   );
   if (!apart || !needsExtraPod(workload, pods)) return {};
-  const { conflicts, rollout, nodes } = placementFaultsOf(graph, workload);
+  const { conflicts, rollout, nodes } = pendingPodsOf(graph, workload);
   const isKnown = nodes?.source === "snapshot" || (nodes !== undefined && isHostKey(apart.key));
   if (conflicts.length > 0 || (isKnown && !rollout)) return {};
-  const outcome = rollout ? `It has only ${pods}, so` : "With fewer,";
+  const outcome = rollout ? `Only ${pods} can take its pods, so` : "With fewer,";
   return {
     "Room for a rollout": `It needs ${pods + 1} ${domainNoun(apart.key)}s, since an extra pod starts before any stops. ${outcome} that pod stays Pending.`,
   };

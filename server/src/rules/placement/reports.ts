@@ -1,7 +1,7 @@
 import { Workload } from "../../kubernetes/workload";
-import { withPods, problemAround, type Problem } from "../../scheduling/problem";
+import { withPods, problemAround, type Member, type Problem } from "../../scheduling/problem";
 import type { StuckPod } from "../../scheduling/stuck";
-import { wideKeysIn, type Nodes } from "../../scheduling/nodes";
+import { lacksLabel, wideKeysIn, type Nodes } from "../../scheduling/nodes";
 import { mayPart, Graph } from "../../graph/graph";
 import { podCountOf } from "../../graph/pods";
 import { capitalised, countOf, listed } from "../../source/wording";
@@ -15,10 +15,10 @@ import { blamedAmong, canFit } from "../../scheduling/conflicts";
 import { IN_TURN, cause, note, ONE_NAMESPACE, removedStrategy, runs, scaling } from "../notes";
 import type { Report, Check, Note } from "../rule";
 import { counts, limitsOwnPods, type Constraint } from "../../scheduling/constraints";
-import { placementFaultsOf, type Conflict } from "../../scheduling/faults";
+import { pendingPodsOf, type Conflict } from "../../scheduling/pending";
 import { zonalImmediateBinding } from "../zonal-immediate-binding";
 import { assumedClass } from "../assumptions";
-import { faultsOf, phraseOf, remedyOf, taintOf } from "./wording";
+import { faultsOf, phraseOf, remediesFor, remedyOf, taintOf } from "./wording";
 
 // The three rules of placement put one set of questions to the model, and each takes the answers that are its own.
 
@@ -26,7 +26,7 @@ type PlacementRule = "placement-conflict" | "not-enough-nodes" | "anti-affinity-
 
 export function placementReports(rule: PlacementRule): Check<Workload> {
   return (graph, workload) => {
-    const { conflicts, rollout, stuck, nodes } = placementFaultsOf(graph, workload);
+    const { conflicts, rollout, stuck, nodes } = pendingPodsOf(graph, workload);
     const reports = [...conflicts, ...(rollout ? [rollout] : [])]
       .filter((conflict) => ruleOf(conflict) === rule)
       .map((conflict, turn) => ({
@@ -73,14 +73,12 @@ function reportOf(graph: Graph, subject: Workload, conflict: Conflict): Report {
   const count = podCountOf(graph, workload);
   const doubt = doubtAbout(graph, conflict, counted);
   const isShortage = ruleOf(conflict) === "not-enough-nodes";
+  const when = canFit(atStart(graph, conflict), conflict) ? " after scaling up" : "";
   const opening = surge
-    ? `A rollout of ${surge.title} will stall, since its extra pod will stay Pending.`
+    ? `A rollout of ${surge.title} will stall${when}, since its extra pod will stay Pending.`
     : workloads.length > 1
-      ? `The pods of ${listed(workloads.map(({ title }) => title))} cannot all be scheduled, so some will stay Pending.`
-      : `${counted.length > 0 ? "Some pods" : "The pods"} of ${workload.title} will stay Pending, since no node meets all their constraints.`;
-  const remedies = surge
-    ? ["stop an old pod first"]
-    : [blamed, constraints.findLast((one) => one !== blamed)].flatMap((one) => (one ? remedyOf(one) : []));
+      ? `The pods of ${listed(workloads.map(({ title }) => title))} cannot all be scheduled${when}, so some will stay Pending.`
+      : `${counted.length > 0 ? "Some pods" : "The pods"} of ${workload.title} will stay Pending${when}, since no node meets all their constraints.`;
   const isOfVolume =
     members.length === 1 &&
     counted.length > 0 &&
@@ -94,7 +92,7 @@ function reportOf(graph: Graph, subject: Workload, conflict: Conflict): Report {
       ...accountOf(graph, constraints, workloads, counted, nodes),
       ...(nodes ? [sizeOf(nodes, constraints)] : []),
       ...(doubt ? [doubt] : []),
-      adviceOf(nodes && !surge ? [...remedies.slice(0, 1), "add nodes"] : remedies),
+      adviceOf(remediesFor(conflict)),
     ].join(" "),
     prediction: { faults: constraints.flatMap(faultsOf), others: workloads, isInRollout: surge !== undefined },
     isOmission:
@@ -115,6 +113,13 @@ function reportOf(graph: Graph, subject: Workload, conflict: Conflict): Report {
       return [isOfVolume && !isShortage ? convertToStatefulSet(graph, workload) : undefined];
     },
   };
+}
+
+/** With as many pods as there are before any autoscaler acts. */
+function atStart(graph: Graph, { members, constraints }: Problem): Problem {
+  const startOf = ({ workload, most }: Member) =>
+    Math.min(most, (podCountOf(graph, workload)?.initial ?? most) || most);
+  return { members: members.map((one) => ({ ...one, most: startOf(one) })), constraints };
 }
 
 const isEmptyList = ({ operator, values }: Requirement) => operator === "In" && values.length === 0;
@@ -155,14 +160,18 @@ function doubtAbout(graph: Graph, conflict: Conflict, counted: readonly Workload
   if (counted.some(({ isBatch, kind }) => isBatch && kind !== "DaemonSet")) return IN_TURN;
   const takeTurns = workloads.some(({ isOneOff }) => isOneOff) || workloads.every(({ isBatch }) => isBatch);
   if (workloads.length > 1 && takeTurns && has(conflict, "anti-affinity") && !has(conflict, "affinity"))
-    return "That matters only if they run at the same time.";
+    return "That matters only while the Job has to run.";
   if (constraints.some((one) => one.kind === "disk" && one.pool && !hasNoProvisioner(graph, one.claim)))
     return "That holds only if the cluster has no other volumes for them.";
   // An autoscaler can add a node to a pool, but it cannot move a volume.
   const isAbsent =
     !holdsAnywhere &&
     nodes?.source === "snapshot" &&
-    constraints.every((one) => one.kind === "limit" && (!one.claim || constraints.length === 1));
+    constraints.every(
+      (one) =>
+        (one.kind === "limit" && !one.claim) ||
+        ((one.kind === "limit" || one.kind === "taints") && constraints.length === 1),
+    );
   return isAbsent ? "That holds only if no such node is added." : undefined;
 }
 
@@ -194,7 +203,7 @@ function reportOfStuck(graph: Graph, subject: Workload, stuck: StuckPod, nodes: 
       ...accountOf(graph, constraints, workloads, [], nodes),
       adviceOf([
         ...(blamed ? [remedyOf(blamed)] : []),
-        ...(has(stuck, "affinity") ? ["allow them all the same nodes"] : []),
+        ...(has(stuck, "affinity") ? ["let all of these workloads run on the same nodes"] : []),
       ]),
     ].join(" "),
     prediction: { faults: reasons.flatMap(faultsOf), others: [workload], isInRollout: isSurge },
@@ -229,6 +238,9 @@ function accountOf(
 
 function sizeOf({ all, source }: Nodes, constraints: readonly Constraint[]): string {
   const [key] = wideKeysIn({ members: [], constraints });
+  const { length: unlabelled } = all.filter((node) => key && lacksLabel(node, key));
+  if (unlabelled > 0)
+    return `The cluster's snapshot has ${countOf(all.length, "node")}, ${unlabelled} of them without the label ${key ?? ""}.`;
   const domains = new Set(all.map((node) => key && node.domainOf(key)));
   const within = key && !domains.has(undefined) ? ` in ${countOf(domains.size, domainNoun(key))}` : "";
   return `The cluster${source === "snapshot" ? "'s snapshot" : ""} has ${countOf(all.length, "node")}${within}.`;

@@ -1,6 +1,8 @@
 import { counts, type Constraint } from "../../scheduling/constraints";
 import { Workload } from "../../kubernetes/workload";
-import type { Nodes } from "../../scheduling/nodes";
+import { blamedAmong } from "../../scheduling/conflicts";
+import { lacksLabel, wideKeysIn, type Nodes } from "../../scheduling/nodes";
+import type { Conflict } from "../../scheduling/pending";
 import { domainNoun, isHostKey, onlyNode } from "../../kubernetes/nodes";
 import { describeSelector } from "../../kubernetes/selector";
 import { Value } from "../../source/value";
@@ -26,7 +28,7 @@ export function phraseOf(constraint: Constraint, others: readonly Workload[], no
     case "disk": {
       const { claim, key, pool } = constraint;
       if (pool)
-        return `needs ${claim.owner ? "for each pod " : ""}one of ${pool.length} local volumes for ${claim.title}`;
+        return `needs ${claim.owner ? "a local volume for each pod" : "a local volume"}, and ${pool.length} fit ${claim.title}`;
       return `mounts ${claim.title}, which stays ${isHostKey(key) ? "on one node" : "in one zone"}`;
     }
     case "affinity": {
@@ -34,7 +36,7 @@ export function phraseOf(constraint: Constraint, others: readonly Workload[], no
       const noun = domainNoun(terms.find(({ isPerHost }) => isPerHost)?.topologyKey ?? terms[0]?.topologyKey ?? "");
       const selectors = terms.flatMap(({ selector }) => (selector ? describeSelector(selector) : []));
       if (contradiction && terms.some(({ selector }) => selector?.written === contradiction))
-        return `needs one pod that has ${selectors.join(" and ")}, and none can`;
+        return `must run beside a pod that has both ${selectors.join(" and ")}, which no pod can have`;
       if (contradiction) return `must share a ${noun} with pods that its podAntiAffinity forbids it to`;
       if (leaders.length === 0) return `keeps its pods in one ${noun} with podAffinity`;
       return mayStartAlone
@@ -44,7 +46,10 @@ export function phraseOf(constraint: Constraint, others: readonly Workload[], no
     case "anti-affinity": {
       const noun = domainNoun(constraint.key);
       const rivals = others.filter((other) => other !== workload && counts(constraint, other));
-      return rivals.length > 0 ? `must not share a ${noun} with ${titles(rivals)}` : `allows one pod in each ${noun}`;
+      const isOfAll = rivals.length > 2 && rivals.length === others.length - 1;
+      return rivals.length > 0
+        ? `must not share a ${noun} with ${isOfAll ? "any of the others" : titles(rivals)}`
+        : `allows one pod in each ${noun}`;
     }
     case "spread": {
       const least = constraint.term.written.get("minDomains")?.text;
@@ -55,6 +60,28 @@ export function phraseOf(constraint: Constraint, others: readonly Workload[], no
 
 export const taintOf = (workload: Workload, nodes: Nodes | undefined): Value | undefined =>
   nodes?.all.flatMap(({ traits: { object } }) => (object && repellingTaintOf(object, workload)) ?? [])[0];
+
+/** The ways out of a conflict, the likeliest first. */
+export function remediesFor(conflict: Conflict): string[] {
+  const { members, constraints, surge, nodes, holdsAnywhere } = conflict;
+  if (surge) return ["set maxSurge: 0 and maxUnavailable: 1"];
+  const blamed = blamedAmong(conflict);
+  const has = (kind: Constraint["kind"]) => constraints.some((one) => one.kind === kind);
+  // A tainted node counts as an empty place, which the spread then waits for.
+  if (has("spread") && has("taints")) return ["set nodeTaintsPolicy: Honor on the spread", "add a toleration"];
+  // Pods that may spread would only meet the claim's one node in another way.
+  if (has("spread") && members.length === 1 && constraints.some((one) => one.kind === "disk" && !one.claim.owner))
+    return ["give each pod its own claim"];
+  if (holdsAnywhere || !nodes || members.some(({ workload }) => workload.kind === "DaemonSet"))
+    return [blamed, constraints.findLast((one) => one !== blamed)].flatMap((one) => (one ? remedyOf(one) : []));
+  const [key] = wideKeysIn(conflict);
+  const more = !key
+    ? "add nodes"
+    : nodes.all.some((node) => lacksLabel(node, key))
+      ? "label the nodes"
+      : `add nodes in another ${domainNoun(key)}`;
+  return [...(blamed ? [remedyOf(blamed)] : []), more];
+}
 
 /** How to loosen it, as a command with no capital and no full stop. */
 export function remedyOf(constraint: Constraint): string {
@@ -72,7 +99,7 @@ export function remedyOf(constraint: Constraint): string {
     case "anti-affinity":
       return "make the podAntiAffinity a preference";
     case "spread":
-      return "use ScheduleAnyway";
+      return "make the spread a preference with ScheduleAnyway";
   }
 }
 

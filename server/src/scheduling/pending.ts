@@ -5,7 +5,17 @@ import { needsExtraPod } from "../kubernetes/rollout";
 import { constraintsOf, limitsOwnPods, type Constraint } from "./constraints";
 import { blamedAmong, conflictIn, canFit, type Demand } from "./conflicts";
 import { hasUnclearHost, knownNodesFor, wideKeysIn, type Nodes } from "./nodes";
-import { withPods, without, areNodesKnown, certainPartOf, isFree, problemAround, type Problem } from "./problem";
+import {
+  withPods,
+  without,
+  areNodesKnown,
+  certainPartOf,
+  isFree,
+  problemAround,
+  among,
+  type Member,
+  type Problem,
+} from "./problem";
 import { MOST_PODS } from "./scheduler";
 import { stuckPodIn, type StuckPod } from "./stuck";
 
@@ -16,7 +26,7 @@ export interface Conflict extends Problem, Demand {
 }
 
 /** What the scheduler will, or may, fail to do about a workload's constraints. */
-export interface PlacementFaults {
+export interface PendingPods {
   readonly conflicts: readonly Conflict[];
   /** Only where the pods themselves fit. */
   readonly rollout?: Conflict | undefined;
@@ -25,10 +35,10 @@ export interface PlacementFaults {
   readonly nodes?: Nodes | undefined;
 }
 
-const NONE: PlacementFaults = { conflicts: [] };
+const NONE: PendingPods = { conflicts: [] };
 
 /** Each involves one of the workload's own constraints, so a workload that has none costs nothing. */
-export const placementFaultsOf = query((graph, workload: Workload): PlacementFaults => {
+export const pendingPodsOf = query((graph, workload: Workload): PendingPods => {
   const own = constraintsOf(graph, workload);
   // A new disk goes where its pod does, so by itself it is in no pod's way.
   const isDemanding = (one: Constraint) =>
@@ -42,44 +52,53 @@ export const placementFaultsOf = query((graph, workload: Workload): PlacementFau
     ? { ...whole, constraints: whole.constraints.filter(({ kind }) => kind !== "limit") }
     : whole;
   const nodes = areKnown ? knownNodesFor(graph, workload, problem) : undefined;
-  const isOwn = (constraint: Constraint) => constraint.workload === workload;
-
-  // One cause is one finding, so the conflicts of others are first taken as they will turn out.
-  let rest = problem;
-  for (let round = 0; round < problem.members.length; round++) {
-    const others = rest.members.length > 1 ? conflictOn(without(rest, workload), { nodes }) : undefined;
-    const [conflict, ...more] = others ? [others] : conflictsIn(rest, nodes);
-    if (!conflict) break;
-    if (conflict.constraints.some(isOwn))
-      return { conflicts: [conflict, ...more.filter(({ constraints }) => constraints.some(isOwn))] };
-    rest = withoutStuckPods(rest, conflict);
-  }
+  const { conflicts, rest } = conflictsOf(workload, problem, nodes);
+  if (conflicts.length > 0) return { conflicts };
   if (!runs) return NONE;
 
   const hasSurge = needsExtraPod(workload, rest.members[0]?.most ?? 0) && own.some(limitsOwnPods);
   const rollout = hasSurge && canFit(rest, { nodes }) ? conflictOn(rest, { nodes, surge: workload }) : undefined;
   const isAlone = problem.members.length === 1 && own.every(({ kind }) => kind !== "disk" && kind !== "affinity");
+  return { conflicts, rollout, stuck: isAlone ? undefined : stuckPodOf(workload, problem, rest, nodes), nodes };
+});
+
+/** One cause is one finding, so the conflicts of others are first taken as they will turn out. `rest` is what that leaves. */
+function conflictsOf(workload: Workload, problem: Problem, nodes: Nodes | undefined) {
+  const isOwn = ({ constraints }: Conflict) => constraints.some((one) => one.workload === workload);
+  let rest = problem;
+  for (let round = 0; round < problem.members.length; round++) {
+    const ofOthers = rest.members.length > 1 ? conflictOn(without(rest, workload), { nodes }) : undefined;
+    const [conflict, ...more] = ofOthers ? [ofOthers] : conflictsIn(rest, nodes);
+    if (!conflict) break;
+    if (isOwn(conflict)) return { conflicts: [conflict, ...more.filter(isOwn)], rest };
+    rest = withoutStuckPods(rest, conflict);
+  }
+  return { conflicts: [], rest };
+}
+
+/** One of its own pods, or else one that it keeps out. `rest` has the workloads of which no conflict tells already. */
+function stuckPodOf(workload: Workload, problem: Problem, rest: Problem, nodes: Nodes | undefined) {
+  const own = problem.constraints.filter((one) => one.workload === workload && one.kind !== "taints");
   const isWanted = (pod: StuckPod) =>
-    pod.constraints.some((one) => isOwn(one) && one.kind !== "taints") &&
+    pod.constraints.some((one) => one.workload === workload && one.kind !== "taints") &&
     problem.members.some((member) => member.workload === pod.workload && rest.members.includes(member)) &&
     !(pod.isSurge && canFit(rest, { nodes, surge: pod.workload }) === false);
-  const stuckAmong = (isVictim: (pod: StuckPod) => boolean) =>
-    stuckPodIn(withKnownZones(problem, nodes), nodes, (pod) => isVictim(pod) && isWanted(pod));
-  const ofOthers = () =>
-    own.some(({ kind }) => kind === "anti-affinity") ? stuckAmong((pod) => pod.workload !== workload) : undefined;
-  const stuck = isAlone ? undefined : (stuckAmong((pod) => pod.workload === workload) ?? ofOthers());
-  return { conflicts: [], rollout, stuck, nodes };
-});
+  const repels = own.some(({ kind }) => kind === "anti-affinity");
+  const victims = [[workload], ...(repels ? [problem.members.slice(1).map((one) => one.workload)] : [])];
+  return stuckPodIn(withKnownZones(problem, nodes), nodes, victims, isWanted);
+}
 
 /** The workload that is blamed keeps as many pods as fit. */
 function withoutStuckPods(problem: Problem, conflict: Conflict): Problem {
   const { workload, most = 0 } = conflict.members.find((one) => one.workload === blamedAmong(conflict)?.workload) ?? {};
   if (!workload) return problem;
-  const counts = Array.from(
+  const numbers = Array.from(
     { length: workload.kind === "DaemonSet" ? 0 : Math.min(most - 1, MOST_PODS) },
     (_, index) => index + 1,
   );
-  const fitting = counts.findLast((count) => canFit(withPods(conflict, workload, count), conflict));
+  const isInConflict = (member: Member) => conflict.members.some((one) => one.workload === member.workload);
+  const group = certainPartOf(among(problem, problem.members.filter(isInConflict)));
+  const fitting = numbers.findLast((count) => canFit(withPods(group, workload, count), conflict));
   return fitting ? withPods(problem, workload, fitting) : without(problem, workload);
 }
 
