@@ -174,7 +174,6 @@ function affinityOf(graph: Graph, workload: Workload): Affinity[] {
   const isOpen =
     matchesItself === undefined ||
     known.length < leaders.length ||
-    (mayStartAlone && workload.kind === "DaemonSet" && !selectsOnlyOwnPods(workload, first)) ||
     terms.some(({ topologyKey }) => topologyKey === undefined) ||
     (!mayStartAlone && (known.length === 0 || workload.site.build?.partial === true));
   const common = { kind: "affinity", workload, at: first.heading, terms, mayStartAlone } as const;
@@ -183,9 +182,11 @@ function affinityOf(graph: Graph, workload: Workload): Affinity[] {
   ];
 }
 
-/** A wider selector may match pods from elsewhere on every node. */
-function selectsOnlyOwnPods({ selector: own }: Workload, { selector }: PodTerm): boolean {
-  const given = selector?.requirements.filter(({ operator, values }) => operator === "In" && values.length === 1) ?? [];
+/** A wider selector may match pods from elsewhere too. */
+export function selectsOnlyOwnPods({ workload: { selector: own }, terms }: Affinity): boolean {
+  const given = terms
+    .flatMap(({ selector }) => selector?.requirements ?? [])
+    .filter(({ operator, values }) => operator === "In" && values.length === 1);
   return own?.requirements.every(({ key }) => given.some((one) => one.key === key)) === true;
 }
 

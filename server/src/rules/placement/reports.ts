@@ -14,7 +14,7 @@ import { backendOf } from "../../storage/backend";
 import { blamedAmong, canFit } from "../../scheduling/conflicts";
 import { IN_TURN, cause, note, ONE_NAMESPACE, removedStrategy, runs, scaling } from "../notes";
 import type { Report, Check, Note } from "../rule";
-import { counts, limitsOwnPods, type Constraint } from "../../scheduling/constraints";
+import { selectsOnlyOwnPods, counts, limitsOwnPods, type Constraint } from "../../scheduling/constraints";
 import { pendingPodsOf, type Conflict } from "../../scheduling/pending";
 import { zonalImmediateBinding } from "../zonal-immediate-binding";
 import { assumedClass } from "../assumptions";
@@ -163,6 +163,10 @@ function doubtAbout(graph: Graph, conflict: Conflict, counted: readonly Workload
     return "That matters only while the Job has to run.";
   if (constraints.some((one) => one.kind === "disk" && one.pool && !hasNoProvisioner(graph, one.claim)))
     return "That holds only if the cluster has no other volumes for them.";
+  const mayFindOthers = (one: Constraint) =>
+    one.kind === "affinity" && one.mayStartAlone && one.workload.kind === "DaemonSet" && !selectsOnlyOwnPods(one);
+  if (constraints.some(mayFindOthers))
+    return "That holds only if some node has no other pod that its podAffinity matches.";
   // An autoscaler can add a node to a pool, but it cannot move a volume.
   const isAbsent =
     !holdsAnywhere &&
