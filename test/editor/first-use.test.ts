@@ -44,11 +44,11 @@ test("with no manifests, the server is not started", async () => {
 test("plain manifests are checked with no file open, as they arrive and after a reload", async () => {
   await workbench.command("Problems: Focus on Problems View");
   writeFiles(editor.folder, { "web.yaml": app("web", 2), "disk.yaml": yamlOf(claim("web-data")) });
-  await workbench.problem('Deployment "web" runs').waitFor();
+  await workbench.problem('Pods of Deployment "web"').waitFor();
   expect(editor.logs(/^Claimcheck\.log$/)).toHaveLength(1);
   await Promise.all([page.waitForEvent("load"), workbench.command("Developer: Reload Window")]);
   await workbench.command("Problems: Focus on Problems View");
-  await workbench.problem('Deployment "web" runs').waitFor();
+  await workbench.problem('Pods of Deployment "web"').waitFor();
   expect(await page.locator(".tab").count()).toBe(0);
 });
 
@@ -57,10 +57,10 @@ test("findings follow a file that git removes, although its tab is open", async 
   await workbench.open("disk.yaml");
   await page.getByText("mounted by").waitFor();
   git(editor.folder, "rm", "disk.yaml");
-  await workbench.problem('Deployment "web" runs').waitFor({ state: "detached" });
+  await workbench.problem('Pods of Deployment "web"').waitFor({ state: "detached" });
   await workbench.problem('"web-data"').first().waitFor();
   git(editor.folder, "reset", "--hard");
-  await workbench.problem('Deployment "web" runs').waitFor();
+  await workbench.problem('Pods of Deployment "web"').waitFor();
 });
 
 /** Each text that the status bar's count of problems has had since this was called. */
@@ -159,10 +159,10 @@ test("so is a risky fix", async () => {
   expect(await page.locator(".tab.dirty").count()).toBe(0);
   await dialog.getByRole("button", { name: "Apply" }).click();
   await workbench.word("StatefulSet").waitFor();
-  await workbench.problem('Deployment "web" runs').waitFor({ state: "detached" });
+  await workbench.problem('Pods of Deployment "web"').waitFor({ state: "detached" });
   await workbench.word("StatefulSet").click();
   await page.keyboard.press("ControlOrMeta+Z");
-  await workbench.problem('Deployment "web" runs').waitFor();
+  await workbench.problem('Pods of Deployment "web"').waitFor();
 });
 
 test("what a finding assumes is put right in .claimcheck.yaml", async () => {
@@ -175,7 +175,7 @@ test("what a finding assumes is put right in .claimcheck.yaml", async () => {
   await page.locator(".notification-toast", { hasText: "Wrote cluster.defaultStorageClass: fast" }).waitFor();
   await workbench.quickFixes("replicas", "is a network filesystem");
   await workbench.choose("is a network filesystem");
-  await workbench.problem('Deployment "web" runs').waitFor({ state: "detached" });
+  await workbench.problem('Pods of Deployment "web"').waitFor({ state: "detached" });
   expect(onDisk(".claimcheck.yaml")).toBe(
     "cluster:\n  defaultStorageClass: fast\n  storageClasses:\n    fast: shared\n",
   );

@@ -45,7 +45,7 @@ test("Problems, then a quick fix, clears the problem", async () => {
   await workbench.command("Problems: Focus on Problems View");
   // Unfiltered, the row is at the panel's edge, where a click may scroll and hit the next one.
   await page.locator(".panel .viewpane-filter input").fill("web/deployment.yaml");
-  const problem = page.locator(".markers-panel .monaco-list-row", { hasText: 'Deployment "web" runs' });
+  const problem = page.locator(".markers-panel .monaco-list-row", { hasText: 'Pods of Deployment "web"' });
   await workbench.retry(async () => {
     await problem.click(BRIEFLY);
     await workbench.word("replicas").waitFor(BRIEFLY);
