@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { commands, window, workspace, type Disposable, type Uri } from "vscode";
+import { commands, window, workspace, type Disposable } from "vscode";
 import {
   CodeAction,
   CodeActionRequest,
   RenameRequest,
-  TextDocumentEdit,
   type LanguageClient,
   type MessageSignature,
   type WorkspaceEdit,
 } from "vscode-languageclient/node";
+import type { FixData } from "../../server/src/lsp/protocol";
+import { apply, applyAndSave, filesOf, textsIn } from "./edits";
 import { inert } from "./text";
 
 // VS Code would open an edit that needs confirmation in the Refactor Preview, with its reason in a tooltip and every
@@ -18,12 +19,16 @@ const APPLY = "claimcheck.applyWithCaution";
 
 const MOST_FILES = 8;
 
+const CARRY_OVER = "Apply and Carry the Data Over";
+
 export function registerCautions(client: LanguageClient): Disposable {
-  return commands.registerCommand(APPLY, async (title: string, edit: WorkspaceEdit) => {
-    const confirmed = await confirm(client, title, "Apply", edit);
-    const converted = await client.protocol2CodeConverter.asWorkspaceEdit(confirmed);
-    if (converted && !(await workspace.applyEdit(converted, { isRefactoring: true })))
-      void window.showWarningMessage("Claimcheck could not apply the edit.");
+  return commands.registerCommand(APPLY, async (title: string, edit: WorkspaceEdit, data?: FixData) => {
+    const [move] = data?.moves ?? [];
+    const answer = await confirm(client, title, move ? [CARRY_OVER, "Apply"] : ["Apply"], edit);
+    if (!answer) return;
+    // The move's patch is for the files on disk.
+    if (answer.verb !== CARRY_OVER) await apply(client, answer.edit);
+    else if (await applyAndSave(client, answer.edit)) await commands.executeCommand("claimcheck.planMove", move);
   });
 }
 
@@ -40,53 +45,45 @@ export async function withCautions<R>(
   const renaming = method === RenameRequest.method ? (result as WorkspaceEdit | null) : null;
   if (!renaming?.changeAnnotations) return result;
   // For no edit at all, VS Code would say "No result".
-  return ((await confirm(client, "Apply this rename?", "Rename", renaming)) ?? { changes: {} }) as R;
+  return ((await confirm(client, "Apply this rename?", ["Rename"], renaming))?.edit ?? { changes: {} }) as R;
 }
 
 /** An action's own command would run only once its edit had been applied. */
 function askFirst(action: CodeAction): void {
   const { title, edit } = action;
   if (!edit?.changeAnnotations) return;
-  action.command = { title, command: APPLY, arguments: [title, edit] };
+  action.command = { title, command: APPLY, arguments: [title, edit, action.data] };
   delete action.edit;
 }
 
-/** The edit to apply, or nothing. */
+/** The edit to apply, and the button that was chosen. Nothing if none was. */
 async function confirm(
   client: LanguageClient,
   title: string,
-  verb: string,
+  verbs: readonly string[],
   edit: WorkspaceEdit,
-): Promise<WorkspaceEdit | undefined> {
+): Promise<{ edit: WorkspaceEdit; verb?: string } | undefined> {
   const { changeAnnotations = {}, documentChanges = [] } = edit;
   const cautions = Object.values(changeAnnotations).flatMap(({ label }) => (label === title ? [] : label));
-  const uris = documentChanges
-    .filter((change) => TextDocumentEdit.is(change))
-    .map(({ textDocument }) => client.protocol2CodeConverter.asUri(textDocument.uri));
+  const uris = filesOf(client, edit);
   const files = uris.slice(0, MOST_FILES).map((uri) => workspace.asRelativePath(uri));
   const rest = uris.length > MOST_FILES ? [`${uris.length - MOST_FILES} more`] : [];
   const detail = [...cautions, `The edit changes ${new Intl.ListFormat("en-GB").format([...files, ...rest])}.`].join(
     "\n\n",
   );
 
-  // A file that is yet to be created has no text.
-  const textOf = (uri: Uri) =>
-    workspace.openTextDocument(uri).then(
-      (document) => document.getText(),
-      () => undefined,
-    );
-  const before = await Promise.all(uris.map(textOf));
+  const before = await textsIn(client, edit);
+  let verb: string | undefined;
   try {
-    if ((await window.showWarningMessage(inert(title), { modal: true, detail: inert(detail) }, verb)) !== verb)
-      return undefined;
+    verb = await window.showWarningMessage(inert(title), { modal: true, detail: inert(detail) }, ...verbs);
   } catch {
     // A window that can show no dialog is left to confirm the edit in its own way.
-    return edit;
+    return { edit };
   }
-  const after = await Promise.all(uris.map(textOf));
-  if (client.validateWorkspaceEdit(edit) && isDeepStrictEqual(before, after)) {
+  if (verb === undefined) return undefined;
+  if (client.validateWorkspaceEdit(edit) && isDeepStrictEqual(before, await textsIn(client, edit))) {
     const settled = Object.entries(changeAnnotations).map(([id]) => [id, { label: title }] as const);
-    return { documentChanges, changeAnnotations: Object.fromEntries(settled) };
+    return { edit: { documentChanges, changeAnnotations: Object.fromEntries(settled) }, verb };
   }
   void window.showWarningMessage("Nothing was changed, because the files changed meanwhile. Try again.");
   return undefined;

@@ -1,19 +1,21 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { QuickPickItemKind, Uri, window, workspace, type QuickPickItem } from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
-import type { MovableClaim, MoveParams } from "../../server/src/lsp/protocol";
+import type { LanguageClient, WorkspaceEdit } from "vscode-languageclient/node";
+import type { MovableClaim, MoveParams, MoveSubject } from "../../server/src/lsp/protocol";
+import { applyAndSave, textsIn } from "./edits";
 import { cursorOf, request, showRendered } from "./language-client";
 import { inert } from "./text";
-
-export type MoveSubject = Pick<MoveParams, "claim" | "at">;
 
 type Subject = MoveSubject & Partial<Pick<MovableClaim, "source" | "size">>;
 
 const TITLE = "Plan a move";
 
 const DESTINATIONS = [
+  { to: "name", label: "To another name", detail: "The same volume is bound to a claim of that name." },
+  { to: "size", label: "To a larger size", detail: "A StatefulSet's claims grow in place, and its pods keep running." },
   { to: "namespace", label: "To another namespace", detail: "The claim is re-created there, on the same volume." },
   {
     to: "class",
@@ -29,11 +31,21 @@ const DESTINATIONS = [
 
 /** Asks what the command line takes as arguments, has the server write the plan, and shows it. */
 export async function planMove(client: LanguageClient, given?: MoveSubject): Promise<void> {
-  const subject = await askForClaim(client, given);
-  const targeted = subject && (await askForTarget(client, subject));
+  const targeted = given?.target ? given : await askForMove(client, given);
   const named = targeted && (await askForLiveNames(client, targeted));
-  if (named) await writeAndShow(client, named);
+  if (named) await writeAndShow(client, named, given?.target !== undefined);
 }
+
+async function askForMove(client: LanguageClient, given: MoveSubject | undefined): Promise<MoveParams | undefined> {
+  const subject = await askForClaim(client, given);
+  const { refusal } = subject ? await request(client, "claimcheck/writeMovePlan", { ...subject, dryRun: true }) : {};
+  if (refusal === undefined) return subject && askForTarget(client, subject);
+  void window.showWarningMessage(sentenceOf(refusal));
+  return undefined;
+}
+
+const sentenceOf = (refusal: string) =>
+  `${inert(refusal.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1)))}.`;
 
 /** A code action names the claim, but several overlays may each have one of that name. */
 async function askForClaim(client: LanguageClient, given: MoveSubject | undefined): Promise<Subject | undefined> {
@@ -66,14 +78,15 @@ async function askForTarget(client: LanguageClient, subject: Subject): Promise<M
   const choice = await window.showQuickPick(DESTINATIONS, { title: TITLE, placeHolder, ignoreFocusOut: true });
   if (!choice) return undefined;
   const to = (target: MoveParams["target"]) => ({ claim, source, at, target });
+  if (choice.to === "size") return ask(client, { prompt: "The new size", value: size }, (text) => to({ size: text }));
+  if (choice.to === "name") return ask(client, { prompt: "The claim's new name" }, (name) => to({ name }));
   const prompt = `The name of the ${choice.to}`;
-  if (choice.to === "namespace") return ask(client, { prompt }, (namespace) => to({ kind: "namespace", namespace }));
-  if (choice.to === "node") return ask(client, { prompt }, (node) => to({ kind: "node", node }));
+  if (choice.to === "namespace") return ask(client, { prompt }, (namespace) => to({ namespace }));
+  if (choice.to === "node") return ask(client, { prompt }, (node) => to({ node }));
 
   const classPrompt = `${prompt}. To shrink only, give the present one`;
-  const { target } =
-    (await ask(client, { prompt: classPrompt }, (className) => to({ kind: "class", className }))) ?? {};
-  if (target?.kind !== "class") return undefined;
+  const { target } = (await ask(client, { prompt: classPrompt }, (className) => to({ className }))) ?? {};
+  if (!target) return undefined;
   const sizePrompt = {
     prompt: "The size of the new volume. Leave it empty to keep the size",
     value: size,
@@ -83,8 +96,14 @@ async function askForTarget(client: LanguageClient, subject: Subject): Promise<M
 }
 
 async function askForLiveNames(client: LanguageClient, params: MoveParams): Promise<MoveParams | undefined> {
-  const { standIns: [standIn] = [] } = await request(client, "claimcheck/writeMovePlan", { ...params, dryRun: true });
-  if (standIn === undefined) return params;
+  const { refusal, standIns: [standIn] = [] } = await request(client, "claimcheck/writeMovePlan", {
+    ...params,
+    dryRun: true,
+  });
+  if (standIn === undefined) {
+    if (refusal !== undefined) void window.showWarningMessage(sentenceOf(refusal));
+    return refusal === undefined ? params : undefined;
+  }
   const prompt = `The chart names a claim after its release. What is ${inert(standIn)} called in the cluster?`;
   const named = await ask(client, { prompt, value: standIn }, (name) => ({
     ...params,
@@ -93,24 +112,42 @@ async function askForLiveNames(client: LanguageClient, params: MoveParams): Prom
   return named && askForLiveNames(client, named);
 }
 
-async function writeAndShow(client: LanguageClient, params: MoveParams): Promise<void> {
-  const source = params.at && workspace.getWorkspaceFolder(Uri.parse(params.at.textDocument.uri));
-  const home = (source ?? workspace.workspaceFolders?.[0])?.uri.fsPath ?? homedir();
+/** With `isFilledIn`, the folder is asked for only if the usual one will not do. */
+async function writeAndShow(client: LanguageClient, params: MoveParams, isFilledIn: boolean): Promise<void> {
+  const document = params.at ? Uri.parse(params.at.textDocument.uri) : window.activeTextEditor?.document.uri;
+  const home =
+    ((document && workspace.getWorkspaceFolder(document)) ?? workspace.workspaceFolders?.[0])?.uri.fsPath ?? homedir();
   const inFolder = (path: string) => ({ ...params, folder: Uri.file(resolve(home, path)).toString() });
-  let prompt = "The folder for README.md and move.sh. No cluster is touched";
-  let value = freeName(home, `move-${params.claim.replace(/[^\w-]/g, "-")}`);
+  const value = freeName(home, `move-${params.claim.replace(/[^\w-]/g, "-")}`);
+  const prompt = "The folder for the guide, the script and the patch. No cluster is touched";
+  let answer = isFilledIn ? inFolder(value) : await ask(client, { prompt, value }, inFolder);
   // Only the write itself shows that a folder cannot be made, and the other answers must outlast that.
-  for (;;) {
-    const answer = await ask(client, { prompt, value }, inFolder);
-    if (!answer) return;
-    const { readme, script, refusal = "" } = await request(client, "claimcheck/writeMovePlan", answer);
+  while (answer) {
+    const { readme, script, edit, refusal = "" } = await request(client, "claimcheck/writeMovePlan", answer);
     if (readme !== undefined && script !== undefined) {
       await window.showTextDocument(Uri.parse(script), { preview: false });
       await showRendered(readme);
+      if (edit) void offerEdits(client, edit);
       return;
     }
-    [prompt, value] = [`${inert(refusal)}. Give another folder`, Uri.parse(answer.folder).fsPath];
+    answer = await ask(
+      client,
+      { prompt: `${inert(refusal)}. Give another folder`, value: Uri.parse(answer.folder).fsPath },
+      inFolder,
+    );
   }
+}
+
+async function offerEdits(client: LanguageClient, edit: WorkspaceEdit): Promise<void> {
+  const before = await textsIn(client, edit);
+  const message =
+    "The guide has you apply edits.patch, which holds the manifest edits and the approval. Merge them only after the script has run.";
+  if (!(await window.showInformationMessage(message, "Apply the Edits"))) return;
+  if (isDeepStrictEqual(before, await textsIn(client, edit))) await applyAndSave(client, edit);
+  else
+    void window.showWarningMessage(
+      "Nothing was changed, because the files changed meanwhile. Use git apply, or plan the move again.",
+    );
 }
 
 function freeName(home: string, stem: string, count = 1): string {
@@ -137,7 +174,7 @@ async function ask<T extends MoveParams>(
     // Real names that are still missing have questions of their own.
     if (refusal === undefined || standIns?.every((standIn) => params.liveNames?.[standIn] === undefined))
       return undefined;
-    return `${inert(refusal.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1)))}.`;
+    return sentenceOf(refusal);
   };
   const answer = await window.showInputBox({ title: TITLE, prompt, value, ignoreFocusOut: true, validateInput });
   return answer === undefined ? undefined : paramsFor(answer.trim());

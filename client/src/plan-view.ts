@@ -47,6 +47,9 @@ export class PlanView {
       this.view,
       this.rowsChanged,
       commands.registerCommand("claimcheck.approveAll", () => this.approveAll()),
+      commands.registerCommand("claimcheck.keepData", ({ moves }: PlanRow) =>
+        commands.executeCommand("claimcheck.planMove", moves?.[0]),
+      ),
       commands.registerCommand("claimcheck.showPlan", () => commands.executeCommand("claimcheck.plan.focus")),
       commands.registerCommand("claimcheck.openCause", (place: PlanPlace) => this.open(place)),
       client.onDidChangeState(({ newState }) => {
@@ -100,7 +103,19 @@ export class PlanView {
   }
 }
 
-function toItem({ kind, name, size, build, reason, safeRoute, remedy, fails, excuse, place }: PlanRow): TreeItem {
+function toItem({
+  kind,
+  name,
+  size,
+  build,
+  reason,
+  safeRoute,
+  remedy,
+  fails,
+  excuse,
+  place,
+  moves,
+}: PlanRow): TreeItem {
   const details = kind === "not-compared" ? [reason] : [size, build];
   const label = `${kind.replace("-", " ")} ${name}`;
   const paragraphs = [
@@ -115,7 +130,7 @@ function toItem({ kind, name, size, build, reason, safeRoute, remedy, fails, exc
     // A string, and not Markdown, since it quotes the manifests.
     tooltip: inert(paragraphs.filter(Boolean).join("\n\n")),
     iconPath: excuse ? icon("pass") : ICONS[kind],
-    contextValue: fails ? "fails" : undefined,
+    contextValue: fails ? (moves?.length ? "fails-movable" : "fails") : undefined,
     command: place && { title: "Open the cause", command: "claimcheck.openCause", arguments: [place] },
   });
 }

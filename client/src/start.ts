@@ -1,6 +1,6 @@
 import { commands, Uri, window, workspace, type ExtensionContext } from "vscode";
 import type { Location, Position } from "vscode-languageclient";
-import type { Notifications } from "../../server/src/lsp/protocol";
+import type { MoveSubject, Notifications } from "../../server/src/lsp/protocol";
 import { registerApprove } from "./approve";
 import { registerCautions } from "./cautions";
 import { reportCursor } from "./cursor";
@@ -9,7 +9,7 @@ import { registerFetch } from "./fetch";
 import { HeadFiles } from "./head-files";
 import { createClient } from "./language-client";
 import { MapPanel } from "./map-panel";
-import { planMove, type MoveSubject } from "./plan-move";
+import { planMove } from "./plan-move";
 import { PlanView } from "./plan-view";
 import { StatusItem } from "./status-item";
 import { registerWhy } from "./why";

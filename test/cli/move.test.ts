@@ -23,7 +23,7 @@ const move = (root, ...args) => claimcheck(root, ["move", ...args, "--out", "pla
 test.each([
   [
     ["shop/data", "--to-namespace", "store"],
-    ["shop/app.yaml:5", "claimRef.namespace", "Deployment"],
+    ["shop/app.yaml:5", "claimRef.namespace", "deployment/web"],
   ],
   [
     ["data", "shop", "--to-node", "new"],
@@ -46,7 +46,12 @@ test.each([
   [["blog/data", "--to-node", "new"], /not pinned to a node/],
   [["shop/data", "--to-class", "Fast SSD"], /not a valid class name/],
   [["shop/data", "--to-class", "fast", "--size", "5GB"], /"5GB" is not a valid size/],
-  [["shop/data", "--to-node", "new", "--size", "5Gi"], /cannot be used with/],
+  [["shop/data", "--to-node", "new", "--size", "5Gi"], /cannot change anything else/],
+  [["shop/data", "--to-namespace", "store", "--to-class", "fast"], /one move after the other/],
+  [["shop/data", "--to-name", "data"], /called "data" already/],
+  [["blog/data", "--size", "50Gi"], /needs no script to grow/],
+  [["log-db-0", "--size", "1Mi"], /cannot shrink in place/],
+  [["log-db-0", "--to-name", "logs"], /nothing in the manifests makes or mounts a claim "logs"/],
   [["shop/data"], /--to-namespace or --to-node/],
 ])("%j is refused", (args, complaint) => {
   expect(move(temporaryFolder(FILES), ...args)).toMatchObject({ status: 2, stderr: expect.stringMatching(complaint) });

@@ -1,19 +1,18 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PROVISIONERS, scenario, temporaryFolder, type Cluster } from "./harness";
-import { claim, podSpec, storageClass, workload, yaml } from "./manifests";
+import { scenario, temporaryFolder, type Cluster } from "./harness";
+import { claim, podSpec, workload, yaml } from "./manifests";
 
 const guide = readFileSync(new URL("../../docs/data-guide.md", import.meta.url), "utf8");
-const [dying, converting, growing, ...untested] = guide.split(/^## /m).slice(1).map(commandsIn);
+const [dying, ...untested] = guide.split(/^## /m).slice(1).map(commandsIn);
 
 function commandsIn(section: string) {
-  const blocks = [...section.matchAll(/(<!-- needs a real kubelet -->\s*)?^```sh\n([^]*?)^```/gm)];
-  return blocks.flatMap(([, needsKubelet, commands]) => (needsKubelet ? [] : commands));
+  return [...section.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, commands]) => commands);
 }
 
-function statefulSet(storage = "10Gi", storageClassName?: string) {
-  const { metadata, spec } = claim("data", { storageClassName, resources: { requests: { storage } } });
+function statefulSet() {
+  const { metadata, spec } = claim("data");
   return workload("StatefulSet", "db", podSpec([]), {
     replicas: 2,
     serviceName: "db",
@@ -37,7 +36,7 @@ function terminal(cluster: Cluster, manifest: object) {
 }
 
 test.concurrent("every block of the guide has its place in a test", () => {
-  expect([dying, converting, growing, ...untested].map((blocks) => blocks.length)).toEqual([3, 3, 3, 0]);
+  expect([dying, ...untested].map((blocks) => blocks.length)).toEqual([3]);
 });
 
 test.concurrent("a pod comes back with its volume when it, or its node, dies", () =>
@@ -66,49 +65,5 @@ test.concurrent("a pod comes back with its volume when it, or its node, dies", (
 
     await run(untaint);
     expect((await cluster.get("nodes", node)).spec.taints).toBeUndefined();
-  }),
-);
-
-test.concurrent("the StatefulSet takes over the claim that the data is copied to", () =>
-  scenario({ defaultClass: "zonal" }, async (cluster) => {
-    const [stop, copy, start] = converting;
-    const run = terminal(cluster, statefulSet());
-    await cluster.apply(yaml(claim("db-data"), workload("Deployment", "db", podSpec(["db-data"]))));
-    await cluster.settle();
-
-    await run(stop);
-    await run(copy);
-    expect((await cluster.settle()).running.map(({ name }) => name)).toEqual(["copy-db"]);
-    const { volumeName } = (await cluster.get("persistentvolumeclaims", "data-db-0")).spec;
-
-    await run(start);
-    expect((await cluster.settle()).running.map(({ name }) => name)).toEqual(["db-0", "db-1"]);
-    expect((await cluster.get("persistentvolumeclaims", "data-db-0")).spec.volumeName).toBe(volumeName);
-    expect((await cluster.get("persistentvolumeclaims", "db-data")).status.phase).toBe("Bound");
-  }),
-);
-
-test.concurrent("the volumes grow, and the pods keep running", () =>
-  scenario({}, async (cluster) => {
-    const [check, grow, replace] = growing;
-    const run = terminal(cluster, statefulSet("20Gi", cluster.name("growing")));
-    const growingClass = storageClass("growing", PROVISIONERS.attached, { allowVolumeExpansion: true });
-    await cluster.apply(yaml(growingClass, statefulSet("10Gi", "growing")));
-    const before = await cluster.settle();
-    const podIds = () => cluster.kubectl("get", "pods", "--output=jsonpath={.items[*].metadata.uid}");
-    const pods = await podIds();
-    expect(await cluster.apply(yaml(statefulSet("20Gi", "growing")))).toEqual([expect.stringMatching(/Forbidden/)]);
-
-    expect(await run(check)).toBe("true");
-    await run(grow);
-    await run(replace);
-
-    expect(await cluster.settle()).toEqual(before);
-    expect(await podIds()).toBe(pods);
-    expect(await cluster.kubectl("get", "pvc", "--output=jsonpath={.items[*].status.capacity.storage}")).toBe(
-      "20Gi 20Gi",
-    );
-    const { volumeClaimTemplates } = (await cluster.get("statefulsets", "db")).spec;
-    expect(volumeClaimTemplates[0].spec.resources.requests.storage).toBe("20Gi");
   }),
 );

@@ -6,10 +6,16 @@ import { toNamespace } from "../support/moves";
 import { scenario, temporaryFolder, type Cluster } from "./harness";
 import { claim, pod, podSpec, yaml } from "./manifests";
 
-export type MoveKind = "namespace" | "node" | "class";
+export type MoveKind = "namespace" | "name" | "node" | "class";
+
+export function requestFor(kind: MoveKind, name: string, more = {}) {
+  const target = { [kind === "class" ? "className" : kind]: name, ...more };
+  const arrivals = target.name ? [{ name: "data", newName: target.name, patch: {} }] : [];
+  return { ...toNamespace, namespace: undefined, target, arrivals };
+}
 
 /** Stands before the real kubectl. It logs each write, and then runs $AFTER_WRITE if the write matches $ON_WRITE. */
-const WRAPPER = `#!/bin/bash
+export const WRAPPER = `#!/bin/bash
 log=$PWD/writes PATH=\${PATH#*:}
 [[ $3 =~ ^(create|delete|patch|annotate|apply|replace|label)$ && $4 != --local ]] || exec kubectl "$@"
 [[ $* != *--dry-run* ]] || exec kubectl "$@"
@@ -29,7 +35,7 @@ interface Run {
   readonly after?: string;
 }
 
-/** A Bound claim `data` with reclaim policy Delete, and a script that moves it to namespace `target`, `node-2` or class `target`. */
+/** A Bound claim `data` with reclaim policy Delete, and a script that moves it to `node-2`, or to the namespace, name or class `target`. */
 export function withMove(kind: MoveKind, body: (move: Move, cluster: Cluster) => Promise<void>) {
   const defaultClass = kind === "node" ? "node-local" : "attached";
   return scenario(
@@ -64,9 +70,7 @@ class Move {
   }
 
   aimAt(kind: MoveKind, written: string, more = {}) {
-    const name = this.cluster.name(written);
-    const target = { kind, [kind === "class" ? "className" : kind]: name, ...more };
-    const script = moveScript({ ...toNamespace, namespace: undefined, target });
+    const script = moveScript(requestFor(kind, kind === "name" ? written : this.cluster.name(written), more));
     writeFileSync(join(this.folder, "move.sh"), script);
   }
 
@@ -97,9 +101,16 @@ class Move {
     return result.stdout;
   }
 
+  get arrival() {
+    return {
+      name: this.kind === "name" ? "target" : "data",
+      namespace: this.kind === "namespace" ? "target" : "default",
+    };
+  }
+
   async expectMoved() {
-    const namespace = this.kind === "node" ? "default" : "target";
-    const moved = await this.cluster.get("persistentvolumeclaims", "data", namespace);
+    const { name, namespace } = this.arrival;
+    const moved = await this.cluster.get("persistentvolumeclaims", name, namespace);
     expect(moved).toMatchObject({
       metadata: { labels: { app: "db" } },
       spec: { volumeName: this.original.metadata.name },
@@ -112,6 +123,7 @@ class Move {
       ...spec,
       claimRef: {
         ...claimRef,
+        name,
         namespace,
         uid: moved.metadata.uid,
         resourceVersion: volume.spec.claimRef.resourceVersion,
@@ -122,8 +134,8 @@ class Move {
   }
 
   /** Starts a pod on the claim, and gives its node. */
-  async mount(namespace = "default") {
-    await this.cluster.apply(yaml({ ...pod("db", podSpec(["data"])), metadata: { name: "db", namespace } }));
+  async mount({ name, namespace } = { name: "data", namespace: "default" }) {
+    await this.cluster.apply(yaml({ ...pod("db", podSpec([name])), metadata: { name: "db", namespace } }));
     return (await this.cluster.settle()).running[0]?.node;
   }
 }

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { moveScript } from "../../server/src/procedures/move/script";
-import { toNamespace } from "../support/moves";
 import { writeFiles } from "../support/workspace";
 import { scenario, temporaryFolder, type Cluster } from "./harness";
 import { claim, yaml } from "./manifests";
 import { Disks } from "./move-disks";
+import { requestFor } from "./move-fixture";
 
 // Each tool installs a claim, and must be able to change it after a move.
 
@@ -24,9 +24,8 @@ async function succeed(cluster: Cluster, cwd: string, ...command: string[]) {
 }
 
 async function move(cluster: Cluster, kind: string, to: string) {
-  const target = { kind, [kind === "class" ? "className" : kind]: cluster.name(to) };
   const folder = temporaryFolder();
-  writeFiles(folder, { "move.sh": moveScript({ ...toNamespace, namespace: undefined, target }) });
+  writeFiles(folder, { "move.sh": moveScript(requestFor(kind, cluster.name(to))) });
   await succeed(cluster, folder, "bash", "move.sh", "--yes");
 }
 

@@ -6,6 +6,7 @@ import { INTERRUPT, withMove } from "./move-fixture";
 
 const WRITES = {
   namespace: ["annotate", "patch", "create", "delete", "patch", "patch", "patch", "patch"],
+  name: ["annotate", "patch", "create", "delete", "patch", "patch", "patch", "patch"],
   node: [
     "annotate",
     "patch",
@@ -21,7 +22,7 @@ const WRITES = {
   ],
 };
 
-describe.concurrent.each(["namespace", "node"] as const)("a move to another %s", (kind) => {
+describe.concurrent.each(["namespace", "name", "node"] as const)("a move to another %s", (kind) => {
   test("asks, saves the objects, ends Bound, and then has nothing to do", () =>
     withMove(kind, async (move) => {
       const output = await move.expectToFinish({ options: [], input: "yes\n" });
@@ -31,7 +32,7 @@ describe.concurrent.each(["namespace", "node"] as const)("a move to another %s",
 
       expect(await move.expectToFinish()).toContain("Nothing to do");
       expect(move.writes).toEqual(WRITES[kind]);
-      expect(await move.mount(kind === "node" ? "default" : "target")).toMatch(kind === "node" ? "node-2" : "node-");
+      expect(await move.mount(move.arrival)).toMatch(kind === "node" ? "node-2" : "node-");
     }));
 
   test("goes on after an interruption at every write", () =>
@@ -43,7 +44,7 @@ describe.concurrent.each(["namespace", "node"] as const)("a move to another %s",
         await cluster.settle();
       }
       await move.expectToFinish();
-      expect(readdirSync(move.state)).toEqual([move.original.spec.claimRef.uid]);
+      expect(readdirSync(move.state)).toEqual([".gitignore", move.original.spec.claimRef.uid]);
     }));
 
   test("goes on after losing its state folder with the claim", () =>

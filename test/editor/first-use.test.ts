@@ -157,7 +157,7 @@ test("so is a risky fix", async () => {
   await workbench.choose("Convert to");
   await dialog.getByText('leaves Deployment "web" running').waitFor();
   expect(await page.locator(".tab.dirty").count()).toBe(0);
-  await dialog.getByRole("button", { name: "Apply" }).click();
+  await dialog.getByRole("button", { name: "Apply", exact: true }).click();
   await workbench.word("StatefulSet").waitFor();
   await workbench.problem('Pods of Deployment "web"').waitFor({ state: "detached" });
   await workbench.word("StatefulSet").click();

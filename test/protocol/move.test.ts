@@ -4,18 +4,25 @@ import { expect, test } from "vitest";
 import { startIndexed } from "../support/editor";
 import { LINKED } from "../support/manifests";
 import { CAN_PLAN, movesAt, OVERLAYS } from "../support/moves";
+import * as k from "../support/objects";
+import { yamlOf } from "../support/workspace";
 
 test("a claim offers a plan, which is written for that claim and not its namesake, and only once", async () => {
   const editor = await startIndexed(LINKED, CAN_PLAN);
   const [{ command }] = await movesAt(editor, "web/data.yaml", "accessModes");
   const params = {
     ...command.arguments[0],
-    target: { kind: "namespace", namespace: "shop" },
+    target: { namespace: "shop" },
     folder: editor.uri("plan"),
   };
   expect(await editor.request("claimcheck/writeMovePlan", params)).toEqual({
     readme: editor.uri("plan/README.md"),
     script: editor.uri("plan/move.sh"),
+    edit: {
+      documentChanges: expect.arrayContaining([
+        expect.objectContaining({ textDocument: expect.objectContaining({ uri: editor.uri("web/data.yaml") }) }),
+      ]),
+    },
   });
   expect(readFileSync(join(editor.root, "plan/README.md"), "utf8")).toContain("web/worker.yaml");
   expect((await editor.request("claimcheck/writeMovePlan", params)).refusal).toContain("exists already");
@@ -51,7 +58,7 @@ test("a choice from the list says which overlay is meant", async () => {
   const { claim, source } = (await listAt(editor, "base/web.yaml", "claimName: media")).find(
     ({ label }) => label === "us",
   );
-  const target = { kind: "namespace", namespace: "store" };
+  const target = { namespace: "store" };
   await editor.request("claimcheck/writeMovePlan", { claim, source, target, folder: editor.uri("plans/one") });
   const readme = readFileSync(join(editor.root, "plans/one/README.md"), "utf8");
   expect(readme).toContain("`us/kustomization.yaml:2`");
@@ -62,10 +69,10 @@ test("each answer can be checked by itself, in an editor's words, and nothing is
   const editor = await startIndexed({ ...OVERLAYS, "taken/move.sh": "mine" });
   const refusal = async (params) =>
     (await editor.request("claimcheck/writeMovePlan", { claim: "test/data", dryRun: true, ...params })).refusal;
-  const target = { kind: "class", className: "fast" };
+  const target = { className: "fast" };
   expect(await refusal({})).toBeUndefined();
   expect(await refusal({ claim: "data" })).toMatch(/^(?!.*PATH).*ambiguous/);
-  expect(await refusal({ target: { kind: "namespace", namespace: "My Shop" } })).toContain("not a valid namespace");
+  expect(await refusal({ target: { namespace: "My Shop" } })).toContain("not a valid namespace");
   expect(await refusal({ target: { ...target, size: "lots" } })).toContain("not a valid size");
   expect(await refusal({ target, folder: editor.uri("taken") })).toContain("exists already");
   expect(await refusal({ target, folder: editor.uri("free") })).toBeUndefined();
@@ -74,4 +81,19 @@ test("each answer can be checked by itself, in an editor's words, and nothing is
 
 test("an editor that lacks the command is not offered it", async () => {
   expect(await movesAt(await startIndexed(LINKED), "web/data.yaml", "accessModes")).toEqual([]);
+});
+
+test("only names that exist are offered, and an operator's claim gets the operator's own way", async () => {
+  const database = k.object("postgresql.cnpg.io/v1", "Cluster", "db", {
+    spec: { instances: 2, storage: { size: "1Gi" } },
+  });
+  const scratch = { name: "scratch", ephemeral: { volumeClaimTemplate: { spec: k.claim("scratch").spec } } };
+  const editor = await startIndexed({
+    "app.yaml": yamlOf(database, k.deployment("web", { pod: { volumes: [scratch] } })),
+  });
+  expect((await editor.request("claimcheck/movableClaims", {})).map(({ claim }) => claim)).toEqual(["db-1", "db-2"]);
+  expect(nearOf(await listAt(editor, "app.yaml", "instances"))).toEqual(["db-1", "db-2"]);
+  expect((await editor.request("claimcheck/writeMovePlan", { claim: "db-1", dryRun: true })).refusal).toContain(
+    "bootstrap.recovery",
+  );
 });

@@ -1,18 +1,42 @@
 import type { MoveRequest } from "../../server/src/procedures/move/request";
+import { moveGuide } from "../../server/src/procedures/move/guide";
+import { planMove } from "../../server/src/procedures/move/procedure";
+import { completeMove } from "../../server/src/procedures/move/trial";
+import { analyse, ROOT } from "./analysis";
 import { claim, deployment } from "./objects";
 import { yamlOf } from "./workspace";
 
 export const toNamespace: MoveRequest = {
   claim: "data",
   namespace: "shop",
-  target: { kind: "namespace", namespace: "archive" },
+  target: { namespace: "archive" },
   companions: [],
   doubts: [],
   workloads: [{ kind: "Deployment", name: "web" }],
   manifests: [{ file: "shop/claim.yaml", line: 5, change: "Set the namespace to archive." }],
 };
-export const toNode: MoveRequest = { ...toNamespace, target: { kind: "node", node: "node-2" } };
-export const toClass: MoveRequest = { ...toNamespace, target: { kind: "class", className: "fast" } };
+export const toNode: MoveRequest = { ...toNamespace, target: { node: "node-2" } };
+export const toClass: MoveRequest = { ...toNamespace, target: { className: "fast" } };
+export const toName: MoveRequest = {
+  ...toNamespace,
+  target: { name: "files" },
+  arrivals: [{ name: "data", newName: "files", patch: {} }],
+};
+export const toSize: MoveRequest = {
+  ...toNamespace,
+  claim: "data-db-0",
+  target: { size: "20Gi" },
+  companions: [{ name: "data-db", isNumbered: true, reason: "" }],
+  template: { name: "data", set: "db" },
+};
+
+/** Plans a move of files in memory, with all that its trial shows. */
+export async function planned(files, reference, target, { committed = undefined, ...options } = {}) {
+  const { service, after } = analyse(files, { committed });
+  const draft = planMove(service.graph(), reference, target, { home: ROOT, moves: service.change?.moves, ...options });
+  const { request, edits } = await completeMove(service, draft);
+  return { ...request, ...request.consequences, guide: moveGuide(request, "plan"), texts: after({ files: edits }) };
+}
 
 const overlay = (namespace) => `resources: [../base]\nnamespace: ${namespace}\n`;
 

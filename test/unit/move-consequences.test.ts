@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
-import { planFiles, planMove } from "../../server/src/procedures/move/procedure";
-import { withConsequences } from "../../server/src/procedures/move/trial";
-import { analyse, ROOT } from "../support/analysis";
+import { planned as plannedMove } from "../support/moves";
 import * as k from "../support/objects";
 
-const STORE = { kind: "namespace", namespace: "store" };
+const STORE = { namespace: "store" };
 const WEB = [k.deployment("web", { claims: ["data"] }), k.claim("data", { storageClassName: "slow" })];
 const DATABASE = k.object("postgresql.cnpg.io/v1", "Cluster", "db", {
   spec: { instances: 1, storage: { size: "1Gi" } },
@@ -19,16 +17,14 @@ const shop = (objects, namespace = "shop") => ({
 });
 
 async function planned(files, target = STORE, { reference = "shop/data", committed = undefined } = {}) {
-  const { service } = analyse(files, { committed });
-  const request = await withConsequences(service, planMove(service.graph(), reference, target, { home: ROOT }));
-  const { bystanders, untried } = request.consequences;
-  return { names: bystanders.map(({ name }) => name), untried, readme: planFiles(request, "plan")["README.md"] };
+  const { bystanders, untried, guide } = await plannedMove(files, reference, target, { committed });
+  return { names: bystanders.map(({ name }) => name), untried, readme: guide };
 }
 
 test("an operator's database that the edit destroys is named before anything else", async () => {
   const { names, readme } = await planned(shop([...WEB, DATABASE]));
   expect(names).toEqual(["db-1"]);
-  expect(readme).toMatch(/the edits reach other claims[^]*`db-1`, of Cluster "db".*: destroy\.[^]*## Before you start/);
+  expect(readme).toMatch(/the edits reach other claims[^]*`db-1`, of Cluster "db".*: destroy\.[^]*## 1\. Back up/);
 });
 
 test("and so it is where the edit has been made already", async () => {
@@ -45,7 +41,7 @@ test("so is another build's claim, where the edit takes their Namespace", async 
   expect((await planned(files)).names).toEqual(["posts"]);
 });
 
-test.each([STORE, { kind: "class", className: "fast", size: "512Mi" }])(
+test.each([STORE, { className: "fast", size: "512Mi" }])(
   "the claims that move to %j are accounted for",
   async (target) => {
     const { names, untried, readme } = await planned(shop([...WEB, k.templated("queue", { log: {} })]), target);
@@ -60,7 +56,7 @@ test("a claim whose class comes from the same anchor is named", async () => {
   const files = {
     "app.yaml": `apiVersion: v1\nkind: List\nitems:\n${claimOf("data", "&class slow")}${claimOf("logs", "*class ")}`,
   };
-  const { names, readme } = await planned(files, { kind: "class", className: "fast" });
+  const { names, readme } = await planned(files, { className: "fast" });
   expect(names).toEqual(["logs"]);
   expect(readme).toContain("a setting of its own");
 });
@@ -68,5 +64,7 @@ test("a claim whose class comes from the same anchor is named", async () => {
 test("an edit that takes a person is said to be untried", async () => {
   const files = { "flux.yaml": [deployed("shop")], "shop/app.yaml": [k.inNamespace("shop", WEB[0])] };
   const committed = { ...files, "shop/app.yaml": WEB.map((one) => k.inNamespace("shop", one)) };
-  expect((await planned(files, STORE, { committed })).readme).toContain("could not try the edit at `shop/app.yaml`");
+  expect((await planned(files, STORE, { committed })).readme).toMatch(
+    /could not try them.*\n\n- `shop\/app.yaml`: put claim/,
+  );
 });

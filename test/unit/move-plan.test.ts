@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
-import { planFiles, planMove } from "../../server/src/procedures/move/procedure";
+import { moveGuide } from "../../server/src/procedures/move/guide";
+import { planMove } from "../../server/src/procedures/move/procedure";
+import { moveScript } from "../../server/src/procedures/move/script";
 import { analyse, ROOT } from "../support/analysis";
 import * as k from "../support/objects";
 import { yamlOf } from "../support/workspace";
 
-const STORE = { kind: "namespace", namespace: "store" };
-const NODE = { kind: "node", node: "new" };
+const STORE = { namespace: "store" };
+const NODE = { node: "new" };
 const shop = (...objects) => objects.map((object) => k.inNamespace("shop", object));
 
 function plan(files, reference, target = STORE, { committed = undefined, ...options } = {}) {
@@ -112,10 +114,8 @@ test("an unread release that names the claim has to stop and follow, and may hav
   const files = shop(k.claim("data"), k.object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "photos", { spec }));
   const request = plan(files, "data");
   expect(request.doubts).toEqual([expect.stringMatching(/^HelmRelease "photos" names claim "data" at app.yaml:/)]);
-  expect(planFiles(request, "plan")).toMatchObject({
-    "move.sh": expect.stringContaining("LEAVE_OTHERS=false"),
-    "README.md": expect.stringMatching(/stop them yourself\. Each must move.*\n\n- HelmRelease "photos"/),
-  });
+  expect(moveScript(request)).toContain("LEAVE_OTHERS=false");
+  expect(moveGuide(request, "plan")).toMatch(/stop them yourself\. Each must move.*\n\n- HelmRelease "photos"/);
 });
 
 test("a claim that was just deleted is still mounted, and must be put back", () => {
@@ -147,7 +147,7 @@ test.each(["data", "shop/data"])("an overlay that was edited already is planned 
   });
 });
 
-const FAST = { kind: "class", className: "fast" };
+const FAST = { className: "fast" };
 
 test("a class move is of one claim, as its manifest describes it, on the workload's nodes", () => {
   const pod = { ...k.onHost("one"), tolerations: [{ key: "storage", operator: "Exists" }] };

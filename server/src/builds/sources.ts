@@ -10,6 +10,7 @@ import { argoTool } from "./argo/delivery";
 import { APPLICATION_FIELDS, APPLICATION_SET_FIELDS } from "./argo/fields";
 import { commandReleases, runsHelm } from "./commands/declare";
 import { commandTool } from "./commands/delivery";
+import { argoControls, fluxControls, resourceSetControls, type Controls } from "./controls";
 import { resourceSetTool } from "./flux-operator/delivery";
 import { defineResourceSet } from "./flux-operator/inputs";
 import { fluxTool, helmReleaseTool } from "./flux/delivery";
@@ -33,6 +34,8 @@ interface Source<D extends Delivery> {
   readonly objects?: readonly ObjectSource[];
   readonly files?: FileSource;
   readonly toolOf: (delivery: D, isAtLeast?: VersionTest) => Tool;
+  /** For a controller, which applies the objects again and again. */
+  readonly controlsOf?: (delivery: D) => Controls;
 }
 
 interface ObjectSource {
@@ -50,7 +53,7 @@ interface FileSource {
 
 type Sources = { readonly [T in Delivery["tool"]]: Source<Delivery & { tool: T }> };
 
-/** An earlier row can stand in for a release that a later one cannot read. Kustomizations, scripts and charts need no owner: see planner.ts. */
+/** An earlier row can stand in for a release that a later one cannot read. Kustomizations, scripts and charts need no owner: see find-builds.ts. */
 const SOURCES: Sources = {
   kubectl: { toolOf: () => unknownTool },
   helm: { toolOf: () => unknownInstaller },
@@ -64,18 +67,21 @@ const SOURCES: Sources = {
       },
     ],
     toolOf: ({ owner }) => fluxTool(owner),
+    controlsOf: ({ owner }) => fluxControls(owner),
   },
   "flux-release": {
     objects: [
       { kind: "HelmRelease", group: "helm.toolkit.fluxcd.io", define: defineHelmRelease, fields: HELM_RELEASE_FIELDS },
     ],
     toolOf: ({ owner, target }) => helmReleaseTool(owner, target),
+    controlsOf: ({ owner }) => fluxControls(owner),
   },
   "resource-set": {
     objects: [
       { kind: "ResourceSet", group: "fluxcd.controlplane.io", define: defineResourceSet, fields: RESOURCE_SET_FIELDS },
     ],
     toolOf: ({ owner }) => resourceSetTool(owner),
+    controlsOf: ({ owner }) => resourceSetControls(owner),
   },
   argo: {
     objects: [
@@ -83,6 +89,7 @@ const SOURCES: Sources = {
       { kind: "ApplicationSet", group: "argoproj.io", define: defineApplicationSet, fields: APPLICATION_SET_FIELDS },
     ],
     toolOf: ({ owner, set }, isAtLeast) => argoTool(owner, set, isAtLeast),
+    controlsOf: ({ owner, set }) => argoControls(owner, set),
   },
   described: {
     files: { isOne: ({ path }) => basename(path) === CONFIG_NAME, declare: (_, reader) => describedReleases(reader) },
@@ -98,13 +105,16 @@ const SOURCES: Sources = {
   command: { files: { isOne: runsHelm, declare: commandReleases }, toolOf: commandTool },
 };
 
-const ROWS: readonly Omit<Source<never>, "toolOf">[] = Object.values(SOURCES);
+const ROWS: readonly Pick<Source<never>, "objects" | "files">[] = Object.values(SOURCES);
 const OBJECT_SOURCES = new Map(ROWS.flatMap(({ objects = [] }) => objects.map((one) => [one.kind, one])));
 const FILE_SOURCES = ROWS.flatMap(({ files }) => files ?? []);
 
 export function toolOf(delivery: Delivery, isAtLeast?: VersionTest): Tool {
   return (SOURCES[delivery.tool] as Source<Delivery>).toolOf(delivery, isAtLeast);
 }
+
+export const controlsOf = (delivery: Delivery): Controls | undefined =>
+  (SOURCES[delivery.tool] as Source<Delivery>).controlsOf?.(delivery);
 
 export function definitionOf({ apiVersion, kind }: Pick<Resource, "apiVersion" | "kind">): Define | undefined {
   const row = OBJECT_SOURCES.get(kind);

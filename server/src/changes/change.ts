@@ -12,6 +12,7 @@ import { mountDoubtsOf } from "./mounts/doubts";
 import { dropsAmong, type Drop } from "./mounts/dropped";
 import { lostMountsOf, type LostMount } from "./mounts/lost-mounts";
 import { restartsOf, type Restart } from "./mounts/restarts";
+import { movesNeededBy, type NeededMove } from "./moves";
 import { buildsToRender, reachedBuilds } from "./reach";
 import { gapsInFields } from "./unread/fields";
 import { gapsInFiles } from "./unread/files";
@@ -80,6 +81,13 @@ export class Change extends Comparison {
       this.lostMounts.some(({ workloads }) => workloads.after === workload) ||
       this.restarts.some(({ containers }) => containers.after.workload === workload)
     );
+  }
+
+  #moves: readonly NeededMove[] | undefined;
+
+  /** How the data could be brought to where the present looks for it. */
+  get moves(): readonly NeededMove[] {
+    return (this.#moves ??= movesNeededBy(this, this.edits, this.claimChanges));
   }
 
   readonly #chartsThatAsk = chartsThatAsk(this, this.#removals);

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { Command } from "commander";
 import { listed } from "../source/wording";
 import { compareText } from "../files/paths";
-import { CannotFetch } from "../procedures/fetch/address";
+import { CannotFetch } from "../builds/helm/address";
 import { cacheFolder } from "../host/cache";
 import { systemReason } from "../host/disk";
 import {

@@ -4,9 +4,11 @@ import type { Finding } from "../findings/finding";
 import { fixesFor, type CheckedFix } from "../trials/fixing";
 import { candidatesFor, editsTogether } from "../trials/fixing-together";
 import type { Service } from "../service/service";
+import { commandOf, suggestionOf } from "../plan/moves";
 import type { Rewrite } from "../host/write";
 import type { Analysis } from "./analyse";
 import { describeLocation } from "./formats/format";
+import { shown } from "./terminal";
 
 interface Step {
   readonly fixed: readonly { finding: Finding; fix: Omit<CheckedFix, "files" | "caution"> & { caution?: string } }[];
@@ -49,6 +51,8 @@ export async function fixEverywhere(analysis: Analysis, id: string, say: (line: 
       if (fix.mustBeMergedFirst) waiting.add(keyOf(finding));
       say(`${describeLocation(finding.span)}: ${fix.title}`);
       if (fix.caution) say(`  ${fix.caution}`);
+      for (const move of fix.moves ?? [])
+        say(`  To carry the data over: ${commandOf(suggestionOf(service.graph(), move), undefined, shown)}`);
     }
     for (const { source, newText, isNew } of step.files) {
       const { path, text } = source;

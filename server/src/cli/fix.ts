@@ -2,13 +2,13 @@ import { Command, Option } from "commander";
 import { countOf } from "../source/wording";
 import { STDIN } from "../files/paths";
 import { FIX_IDS, RULES } from "../rules/registry";
+import { patchOf } from "../host/patch";
 import { fromNative } from "../host/paths";
 import { CannotWrite } from "../host/whole-files";
 import { rewriteFiles, type Rewrite } from "../host/write";
 import { analyse, type AnalysisOptions } from "./analyse";
 import { fixEverywhere } from "./fix-everywhere";
 import { describeLocation } from "./formats/format";
-import { patchOf } from "./formats/patch";
 import { configOption, sinceOption } from "./options";
 import { EXIT, printable, shown, UsageError } from "./terminal";
 
@@ -36,7 +36,7 @@ async function fix(paths: readonly string[], options: FixOptions): Promise<void>
   if (analysis.files.has(STDIN)) throw new UsageError("fix edits files, and cannot read a pipe");
   const { rewrites, applied, declined } = await fixEverywhere(analysis, id, (line) => console.error(printable(line)));
 
-  if (dryRun) for (const rewrite of rewrites) process.stdout.write(patchOf(rewrite));
+  if (dryRun) for (const rewrite of rewrites) process.stdout.write(patchOf(rewrite, shown(rewrite.path)));
   else write(rewrites);
   for (const { span, rule } of declined) {
     console.error(

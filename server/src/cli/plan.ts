@@ -63,7 +63,9 @@ async function plan(paths: readonly string[], options: Options): Promise<void> {
   const data = planFor(analysis, allow);
   const { service, rendered } = analysis;
   const shownAt = (path: string, isPast: boolean) => shown(rendered && isPast ? pathBefore(rendered, path) : path);
-  process.stdout.write(await PLAN_FORMATS[options.format]({ service, plan: data, args: [...paths, ...live], shownAt }));
+  process.stdout.write(
+    await PLAN_FORMATS[options.format]({ service, plan: data, args: [...paths, ...live], since, shownAt }),
+  );
 
   const claims = [
     ...data.claims.map(({ name, namespace, cluster }) => ({ name, namespace, site: { cluster } })),

@@ -7,9 +7,10 @@ import type { Graph } from "../graph/graph";
 import { type ResolvedMount } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
 import { possibleSingleWriterOf } from "../databases/writers";
-import { groupBy } from "../source/collections";
+import { distinctBy, groupBy } from "../source/collections";
 import { KEY } from "../index/keys";
 import { editedFormOf } from "../graph/edited";
+import { mayBeDeployed } from "../graph/deployed";
 import { privateMountsOf, templateCaveats, templateFor } from "./claim-templates";
 import { append, insteadOf, remove, set } from "./editing";
 import { defineFix } from "./fix";
@@ -27,7 +28,7 @@ export const convertToStatefulSet = defineFix({
   description:
     "Makes the workload a StatefulSet, and turns each one-node claim that only it uses into a claim template. It names " +
     "or adds a headless Service, and retargets autoscalers, Kustomize patches and vars, and Flux health checks. **Each pod starts with an empty " +
-    "volume.** The old claim stays and keeps the data, and the old Deployment keeps running until you delete it. Not " +
+    "volume,** unless you [carry the data over](../move.md#from-a-deployment-to-a-statefulset) to the first. The old claim stays and keeps the data, and the old Deployment keeps running until you delete it. Not " +
     "offered for a claim that is bound to a static volume or mounted read-only, where overlays give the claim " +
     "different classes, or for a name over 52 characters.",
   propose(graph: Graph, workload: Workload) {
@@ -58,6 +59,15 @@ export const convertToStatefulSet = defineFix({
         ...mounts.flatMap(({ volume }) => remove(volume.written)),
       ],
       changes: [workload],
+      // A workload's other claims go along with its first.
+      moves: distinctBy(
+        mounts.filter(({ claim }) => mayBeDeployed(graph, claim)),
+        (mount) => mount.workload,
+      ).map(({ workload: { displayName }, volume, claim }) => ({
+        name: claim.displayName,
+        claim,
+        target: { name: `${volume.name ?? ""}-${displayName}-${workload.spec("ordinals", "start")?.integer ?? 0}` },
+      })),
       holds: (after: Graph) =>
         copies.every((copy) => runsAsBefore(graph, after, copy, new Set(byVolume.keys()))) &&
         mounts.every((mount) => keepsOldClaim(graph, after, mount) && hasTemplateFor(after, mount)),
@@ -84,15 +94,15 @@ function becomeStatefulSet(graph: Graph, workload: Workload, copies: readonly Wo
 
 function titleOf({ kind }: Workload, hasClaims: boolean): string {
   if (kind === "StatefulSet") {
-    return "Give each pod its own claim (the volumes start empty; a live StatefulSet must be re-created)";
+    return "Give each pod its own claim (the data must be carried over; a live StatefulSet must be re-created)";
   }
   return hasClaims
-    ? `Convert to StatefulSet with a claim for each pod (the volumes start empty; delete the old ${kind})`
+    ? `Convert to StatefulSet with a claim for each pod (the data must be carried over; delete the old ${kind})`
     : `Convert to StatefulSet (delete the old ${kind})`;
 }
 
 function cautionOf({ kind, title }: Workload, claims: readonly string[]): string {
-  const data = `Each pod starts with an empty volume. The old data stays in ${claims.join(" and ")}, which is kept. `;
+  const data = `Each pod starts with an empty volume, unless you carry the data over to the first. Until then it stays in ${claims.join(" and ")}, which is kept. `;
   const step =
     kind === "StatefulSet"
       ? `Claim templates are immutable, so delete ${title} with --cascade=orphan before you apply this.`

@@ -38,6 +38,13 @@ export function remove(value: Value | undefined): Edit[] {
   return value ? writersOf(value.origin).map((target) => ({ op: "remove", target })) : [];
 }
 
+/** Removes an object that is written in one place. Nothing for one that a patch edits, or that a template computes. */
+export function removeObject({ origin }: Value): Edit[] {
+  if (origin.indirect || writersOf(origin).length > 1) return [];
+  const isDocument = parseDocument(origin.document).value?.origin.start === origin.start;
+  return [{ op: isDocument ? "remove-document" : "remove", target: origin }];
+}
+
 /** Makes an addition take over the comments of a value that the same fix removes. */
 export function insteadOf(removed: Value | undefined, edit: Edit): Edit {
   return removed ? inheriting(edit, { origin: firstWriterOf(removed.origin), isRemoved: true }) : edit;

@@ -2,6 +2,7 @@ import type { Edit } from "../source/edit/edit";
 import type { KubeObject } from "../kubernetes/object";
 import type { Graph } from "../graph/graph";
 import type { Change } from "../changes/change";
+import type { NeededMove } from "../changes/moves";
 
 /** Asked of the edited revision. For a finding that compares, `change` leads to it from the git revision. */
 export type Postcondition = (after: Graph, change?: Change) => boolean;
@@ -15,6 +16,8 @@ export interface Proposal {
   readonly caution?: string;
   /** The objects that it means to change. It is not offered if a workload or storage that does not need it changes too. */
   readonly changes: readonly KubeObject[];
+  /** The moves that bring the data to where the edited manifests look for it. */
+  readonly moves?: readonly Omit<NeededMove, "next">[];
   /** It counts only once the git revision has it, so its finding stays for now. */
   readonly mustBeMergedFirst?: boolean;
   /** What the title promises. That the finding is gone does not show it: an edit may only have blinded the rule. */

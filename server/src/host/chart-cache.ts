@@ -6,7 +6,7 @@ import { FileStore } from "../files/file-store";
 import { reasonOf } from "../files/host";
 import { memoryHost } from "../files/memory-host";
 import { readChart, type Chart } from "../builds/helm/chart";
-import { CannotFetch, exactVersionOf } from "../procedures/fetch/address";
+import { CannotFetch, exactVersionOf } from "../builds/helm/address";
 import type { WantedChart } from "../procedures/fetch/wanted";
 import { systemReason } from "./disk";
 import { toNative } from "./paths";

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { countOf, listed } from "../source/wording";
 import { reasonOf } from "../files/host";
 import { hostOfRemote, refusalOfRemote } from "../builds/remote";
-import { addressOf, CannotFetch } from "../procedures/fetch/address";
+import { addressOf, CannotFetch } from "../builds/helm/address";
 import { wantedRemotes, type WantedRemote } from "../procedures/fetch/remotes";
 import { wantedCharts, type WantedChart } from "../procedures/fetch/wanted";
 import type { Service } from "../service/service";

@@ -1,6 +1,6 @@
 import { reasonOf } from "../files/host";
 import { REMOTE_FILE_NAME } from "../builds/remote";
-import { CannotFetch } from "../procedures/fetch/address";
+import { CannotFetch } from "../builds/helm/address";
 import type { Download } from "./remote-cache";
 import { readStream } from "./text";
 

@@ -7,7 +7,7 @@ import type { GitRef } from "../files/other-checkouts";
 import { isLookedFor } from "../config/discovery";
 import { isPacked } from "../builds/helm/chart";
 import { isRefName } from "../builds/remote";
-import { CannotFetch } from "../procedures/fetch/address";
+import { CannotFetch } from "../builds/helm/address";
 import { git, LINK, SUBMODULE } from "./git";
 import { splitBatch } from "./git-commit";
 import { fromNative } from "./paths";

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onExit } from "signal-exit";
-import { CannotFetch, type Address } from "../procedures/fetch/address";
+import { CannotFetch, type Address } from "../builds/helm/address";
 import { PastLimit, runProgram } from "./program";
 
 const TIME_LIMIT_MS = 300_000;

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { basename, join } from "node:path/posix";
 import type { Host } from "../files/host";
-import { CannotFetch } from "../procedures/fetch/address";
+import { CannotFetch } from "../builds/helm/address";
 import { systemReason } from "./disk";
 import { toNative } from "./paths";
 import { sealedTree, type TreeFile } from "./sealed-tree";

@@ -21,6 +21,8 @@ export interface Operator {
   names?(resource: KubeObject): (Value | undefined)[];
   /** The setting by which a new resource starts with data from elsewhere. */
   restoresFrom?(resource: KubeObject): Value | undefined;
+  /** The name of that setting, for a message. */
+  readonly restoredBy?: string;
   readonly growth: Response;
   readonly shrink: Response;
   /** Nothing where it is not known. */
@@ -38,6 +40,17 @@ export interface Operator {
   readonly marksClaims?: boolean;
   /** It only copies the data of others, and keeps no application running. */
   readonly isMover?: boolean;
+}
+
+/** How the operator itself gets data onto other storage, as sentences. */
+export function ownWayOf({ name, growth, otherClass, restoredBy }: Operator): string {
+  return [
+    ...(growth === "applied" ? [`To grow its claims, raise the size in the resource, and ${name} does the rest.`] : []),
+    ...(otherClass === "new-claims"
+      ? ["For another class, set that in the resource, and replace one member at a time, if the others have its data."]
+      : []),
+    `For any other change, make a new resource and restore the data into it${restoredBy ? `, with ${restoredBy}` : ""}.`,
+  ].join(" ");
 }
 
 /** Stands for the ordinal in the name of a claim. No real name has a capital. */

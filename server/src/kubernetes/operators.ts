@@ -53,6 +53,7 @@ const cloudNativePG: Operator = {
     cluster.spec("bootstrap", "recovery") ??
     cluster.spec("bootstrap", "pg_basebackup") ??
     cluster.spec("bootstrap", "initdb", "import"),
+  restoredBy: "bootstrap.recovery or bootstrap.pg_basebackup",
   growth: "applied",
   shrink: "refused",
   otherClass: "new-claims",
@@ -75,6 +76,7 @@ const zalando: Operator = {
       one.get("volumeSource", "persistentVolumeClaim", "claimName"),
     ),
   restoresFrom: (cluster) => cluster.spec("clone") ?? cluster.spec("standby"),
+  restoredBy: "clone",
   growth: "applied",
   shrink: "ignored",
   otherClass: "new-claims",
@@ -263,6 +265,7 @@ const mariaDB: Operator = {
   },
   names: (database) => claimsIn(database.spec("volumes")),
   restoresFrom: (database) => database.spec("bootstrapFrom"),
+  restoredBy: "bootstrapFrom",
   keepsScaledBy: "storage.pvcRetentionPolicy.whenScaled: Retain",
   growth: "applied",
   shrink: "refused",
@@ -334,6 +337,7 @@ const cdi: Operator = {
   makes: ({ value }) => diskOf(value),
   names: (dataVolume) => [clonedBy(dataVolume, dataVolume.value)],
   restoresFrom: (dataVolume) => dataVolume.spec("source", "pvc") ?? dataVolume.spec("source", "snapshot"),
+  restoredBy: "source.pvc",
   growth: "refused",
   shrink: "refused",
   otherClass: "refused",

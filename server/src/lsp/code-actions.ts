@@ -9,14 +9,11 @@ import {
 import { CannotEdit } from "../source/edit/edit";
 import { toFileEdits } from "../source/edit/file-edits";
 import { fileOf, firstWriterOf, headSpan, placeOf } from "../source/origin";
-import { rangeOf, type Span } from "../source/text";
-import type { KubeObject } from "../kubernetes/object";
 import { isWorkload, type Workload } from "../kubernetes/workload";
-import { Claim } from "../kubernetes/storage";
 import { isInOtherCheckout } from "../files/other-checkouts";
 import { buildOf } from "../builds/build";
-import { objectsAt, objectsFrom, writerAt } from "../editor/locate";
-import { movableClaimsOf } from "../procedures/move/subject";
+import { objectsFrom, writerAt } from "../editor/locate";
+import { suggestionOf } from "../plan/moves";
 import { suppressByAnnotation, suppressByComment } from "../findings/suppression";
 import { compareFindings, type Finding } from "../findings/finding";
 import { Cancelled, fixesFor, refactoringsFor, type CheckedFix } from "../trials/fixing";
@@ -24,7 +21,9 @@ import { restorationOf } from "../trials/restoring";
 import { fromUri } from "../host/paths";
 import { approveActions } from "./approve";
 import { APPLY_EDIT, SHOW_RULE } from "./commands";
-import { toCursor } from "./cursor";
+import { isOnLines } from "./cursor";
+import { claimMoves, movesFor, neededMoveActions } from "./move-actions";
+import type { FixData } from "./protocol";
 import { deletionsIn } from "./deletions";
 import { toDeletion, toDiagnostic } from "./diagnostics";
 import { factActions } from "./facts";
@@ -33,9 +32,6 @@ import { toWorkspaceEdit } from "./workspace-edit";
 
 /** There is no `source.fixAll`: every fix changes what runs, so none may run on save. */
 export const CODE_ACTION_KINDS = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite];
-
-/** The rules whose way out may be to move a claim. */
-const MOVE_RULES = ["immutable-field", "claim-dropped"];
 
 export async function codeActions(
   session: Session,
@@ -66,12 +62,6 @@ function asCommand({ supports }: Session, { title, edit, command }: CodeAction):
   return supports.applyEdit ? { title, command: APPLY_EDIT, arguments: [edit] } : [];
 }
 
-function isOnLines(span: Span, { textDocument, range }: CodeActionParams): boolean {
-  if (span.source.path !== fromUri(textDocument.uri)) return false;
-  const { line } = rangeOf(span).start;
-  return range.start.line <= line && line <= range.end.line;
-}
-
 async function quickFixes(session: Session, params: CodeActionParams, token: CancellationToken): Promise<CodeAction[]> {
   const { service } = session;
   const options = { pause: session.pauseFor(token) };
@@ -82,6 +72,7 @@ async function quickFixes(session: Session, params: CodeActionParams, token: Can
     const fix = await restorationOf(service, deletion.claimChange, options);
     const own = [
       ...(fix ? [toAction(session, fix, deletion.at.source.path)] : []),
+      ...neededMoveActions(session, deletion.claims),
       ...approveActions(session, deletion.claims),
     ];
     actions.push(
@@ -99,13 +90,7 @@ async function quickFixes(session: Session, params: CodeActionParams, token: Can
     const { rule } = finding;
     const own = [
       ...fixes.map((fix) => toAction(session, fix, finding.span.source.path)),
-      ...(MOVE_RULES.includes(rule)
-        ? moveActions(
-            session,
-            params,
-            finding.occurrences.map(({ subject }) => subject),
-          )
-        : []),
+      ...movesFor(session, params, finding),
       ...approveActions(
         session,
         finding.occurrences.flatMap(({ claims = [] }) => claims),
@@ -125,13 +110,15 @@ const readAbout = (rule: string): CodeAction => ({
   command: { title: "Read about the rule", command: SHOW_RULE, arguments: [rule] },
 });
 
-function toAction(session: Session, { id, title, caution, files }: CheckedFix, path: string): CodeAction {
+function toAction(session: Session, { id, title, caution, files, moves }: CheckedFix, path: string): CodeAction {
   const isElsewhere = files.some(({ source }) => source.path !== path);
   const confirmation = caution !== undefined || isElsewhere ? { label: caution ?? title } : undefined;
   const edit = toWorkspaceEdit(session, files, confirmation);
   // An editor that cannot ask for confirmation would never show the caution.
   const isUnseen = caution !== undefined && !edit?.changeAnnotations;
-  return { title: isUnseen ? `${title}. ${caution}` : title, edit, data: { fix: id } };
+  const graph = session.service.graph();
+  const data: FixData = { fix: id, moves: moves?.map((move) => suggestionOf(graph, move)) };
+  return { title: isUnseen ? `${title}. ${caution}` : title, edit, data };
 }
 
 function suppression(session: Session, { rule, at, span, occurrences: [lead] }: Finding): CodeAction[] {
@@ -177,26 +164,4 @@ async function refactorings(
   const copies = workloads.filter((workload) => workloads[0] && placeOfText(workload) === placeOfText(workloads[0]));
   const checked = await refactoringsFor(session.service, copies, { pause: session.pauseFor(token) });
   return checked.map((fix) => ({ ...toAction(session, fix, path), kind: CodeActionKind.RefactorRewrite }));
-}
-
-function claimMoves(session: Session, params: CodeActionParams): CodeAction[] {
-  const graph = session.service.graph();
-  const cursor = toCursor(graph, { textDocument: params.textDocument, position: params.range.start });
-  const isUnasked = params.context.triggerKind === CodeActionTriggerKind.Automatic;
-  const claims = objectsAt(graph.revision, cursor).filter(
-    (object) => object instanceof Claim && (!isUnasked || isOnLines(headSpan(object.heading.origin), params)),
-  );
-  return moveActions(session, params, claims).map((action) => ({ ...action, kind: CodeActionKind.RefactorRewrite }));
-}
-
-function moveActions(session: Session, params: CodeActionParams, objects: readonly KubeObject[]): CodeAction[] {
-  const command = "claimcheck.planMove";
-  if (!session.clientCommands.includes(command)) return [];
-  const graph = session.service.graph();
-  const at = { textDocument: params.textDocument, position: params.range.start };
-  const claims = new Set(objects.flatMap((object) => movableClaimsOf(graph, object)).map(({ reference }) => reference));
-  return Array.from(claims, (claim) => ({
-    title: `Plan a move of claim "${claim}"…`,
-    command: { title: "Plan a move", command, arguments: [{ claim, at }] },
-  }));
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path/posix";
+import { join } from "node:path/posix";
 import type { TextDocumentPositionParams } from "vscode-languageserver";
 import { distinctBy } from "../source/collections";
 import { fileOf } from "../source/origin";
@@ -9,7 +9,8 @@ import { compareObjects } from "../index/object-index";
 import type { Explorer } from "../graph/explorer";
 import { objectsAt, objectsFrom, writerAt } from "../editor/locate";
 import { findClaim, parseReference } from "../procedures/move/find";
-import { planFiles, planMove } from "../procedures/move/procedure";
+import { sourceOfClaim } from "../plan/moves";
+import { planMove } from "../procedures/move/procedure";
 import { CannotPlan, NamesNeeded } from "../procedures/move/refusal";
 import {
   claimNameAt,
@@ -19,16 +20,18 @@ import {
   subjectOf,
   type Subject,
 } from "../procedures/move/subject";
-import { withConsequences } from "../procedures/move/trial";
-import type { Service } from "../service/service";
+import { checkIsMovable } from "../procedures/move/target";
+import { completeMove } from "../procedures/move/trial";
 import { fromUri, toNative, toUri } from "../host/paths";
-import { writePlan } from "../host/plan-files";
+import { PLAN_FILES, writePlan } from "../host/plan-files";
+import { isOperated } from "../kubernetes/operated";
+import { claimsAround } from "../storage/claims";
 import { isWorkload } from "../kubernetes/workload";
+import { mayBeDeployed } from "../graph/deployed";
 import { toCursor } from "./cursor";
 import type { MovableClaim, MoveParams, MoveResult } from "./protocol";
 import type { Session } from "./session";
-
-const sourceOf = ({ site, value }: Claim) => site.build?.id ?? fileOf(value.origin);
+import { toWorkspaceEdit } from "./workspace-edit";
 
 /** The one under the cursor comes first. In a kustomization, the cursor is in no object, and any of the build's may be meant. */
 function claimsNear(graph: Explorer, at: TextDocumentPositionParams): Subject[] {
@@ -51,11 +54,21 @@ export async function movableClaims(
   const graph = session.service.graph();
   const { textDocument, position } = at;
   const near = textDocument && position ? claimsNear(graph, { textDocument, position }) : [];
-  const all = [...graph.everywhere(KEY.all("PersistentVolumeClaim")), ...graph.everywhere(KEY.workloads)];
-  const subjects = [...near, ...all.sort(compareObjects).flatMap(claimsIn).flatMap(subjectOf)];
+  // The cluster has what was committed.
+  const live = graph.past ?? graph;
+  const all = [KEY.all("PersistentVolumeClaim"), KEY.workloads, KEY.operated]
+    .flatMap((key) => live.everywhere(key))
+    .filter((one) => mayBeDeployed(live, one));
+  const subjects = [
+    ...near,
+    ...all
+      .sort(compareObjects)
+      .flatMap((one) => (isOperated(one) ? claimsAround(live, one) : claimsIn(one)))
+      .flatMap(subjectOf),
+  ];
   const claims = subjects.map(({ reference, claim }, index) => ({
     claim: reference,
-    source: sourceOf(claim),
+    source: sourceOfClaim(claim),
     label: claim.site.build?.label ?? graph.label(fileOf(claim.value.origin)),
     size: claim.size?.string,
     isNear: index < near.length,
@@ -66,7 +79,7 @@ export async function movableClaims(
 export async function writeMovePlan(session: Session, params: MoveParams): Promise<MoveResult> {
   await session.settled();
   try {
-    return await carryOut(session.service, params);
+    return await carryOut(session, params);
   } catch (error) {
     if (error instanceof NamesNeeded) return { refusal: error.message, standIns: error.standIns };
     if (error instanceof CannotPlan) return { refusal: error.message };
@@ -74,31 +87,44 @@ export async function writeMovePlan(session: Session, params: MoveParams): Promi
   }
 }
 
-async function carryOut(service: Service, params: MoveParams): Promise<MoveResult> {
+async function carryOut(session: Session, params: MoveParams): Promise<MoveResult> {
+  const { service } = session;
   const graph = service.graph();
   const { claim, target, liveNames = {}, dryRun } = params;
   const { layout } = graph.revision;
   const folder = params.folder === undefined ? undefined : fromUri(params.folder);
-  const home = (folder === undefined ? undefined : layout.rootOf(folder)) ?? layout.options.home;
+  const home = layout.boundaryOf((folder === undefined ? undefined : layout.rootOf(folder)) ?? layout.options.home);
   const isWanted = meantBy(graph, params);
   if (!target) {
-    findClaim(graph, { ...parseReference(claim), isWanted }, home);
+    const found = findClaim(graph, { ...parseReference(claim), isWanted }, home);
+    checkIsMovable(found.claim, parseReference(claim).name);
     return {};
   }
-  const draft = planMove(graph, claim, target, { home, isWanted, liveNames: new Map(Object.entries(liveNames)) });
+  const moves = service.change?.moves;
+  const draft = planMove(graph, claim, target, {
+    home,
+    isWanted,
+    moves,
+    liveNames: new Map(Object.entries(liveNames)),
+  });
   if (folder === undefined) return {};
 
-  const files = planFiles(dryRun ? draft.request : await withConsequences(service, draft), relative(home, folder));
-  const taken = Object.keys(files).find((name) => existsSync(toNative(join(folder, name))));
+  const taken = PLAN_FILES.find((name) => existsSync(toNative(join(folder, name))));
   if (taken !== undefined) throw new CannotPlan(`${taken} exists already in that folder. Choose another`);
   if (dryRun) return {};
-  writePlan(toNative(folder), files);
-  return { readme: toUri(join(folder, "README.md")), script: toUri(join(folder, "move.sh")) };
+  const planned = await completeMove(service, draft);
+  writePlan(toNative(folder), home, planned);
+  const files = planned.edits.map((edit) => ({ ...edit, isNew: !service.revision.host.exists(edit.source.path) }));
+  return {
+    readme: toUri(join(folder, "README.md")),
+    script: toUri(join(folder, "move.sh")),
+    edit: files.length > 0 ? toWorkspaceEdit(session, files) : undefined,
+  };
 }
 
 /** Many applications give their claims one name. */
 function meantBy(graph: Explorer, { claim, source, at }: MoveParams): (claim: Claim) => boolean {
   const near = at && source === undefined ? claimsNear(graph, at).filter(({ reference }) => reference === claim) : [];
-  const sources = new Set(source === undefined ? near.map((subject) => sourceOf(subject.claim)) : [source]);
-  return (candidate) => sources.size === 0 || sources.has(sourceOf(candidate));
+  const sources = new Set(source === undefined ? near.map((subject) => sourceOfClaim(subject.claim)) : [source]);
+  return (candidate) => sources.size === 0 || sources.has(sourceOfClaim(candidate));
 }

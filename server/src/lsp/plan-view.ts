@@ -76,6 +76,7 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
       kind: heading === "not compared" ? "not-compared" : heading,
       fails: line.fails,
       excuse,
+      moves: line.fails && line.type !== "not-compared" ? line.moves : undefined,
       toApprove: line.toApprove.map(keyOfWanted),
       ...detailsOf(line),
     };

@@ -1,10 +1,10 @@
 // What the server and the extension say to each other beyond the standard protocol.
 
-import type { Location, TextDocumentPositionParams } from "vscode-languageserver";
+import type { Location, TextDocumentPositionParams, WorkspaceEdit } from "vscode-languageserver";
 import type { Statement } from "../config/facts";
 import type { Action } from "../changes/claims/claim-change";
 import type { GroupedMap, MapScope } from "../editor/map/model";
-import type { MoveTarget } from "../procedures/move/request";
+import type { MoveTarget } from "../changes/moves";
 
 /** Commands that only an editor can carry out. The server offers those that the editor says it has. */
 export type ClientCommand =
@@ -100,6 +100,16 @@ export interface MovableClaim {
   readonly isNear: boolean;
 }
 
+/** The argument of the command `claimcheck.planMove`. What it leaves out is asked for. */
+export type MoveSubject = Pick<MoveParams, "claim" | "source" | "at" | "target">;
+
+/** Of a code action that is a fix. */
+export interface FixData {
+  readonly fix: string;
+  /** What carries the data over, once the fix is applied. */
+  readonly moves?: readonly MoveSubject[];
+}
+
 export interface MoveParams {
   /** `NAME` or `NAMESPACE/NAME`. */
   readonly claim: string;
@@ -120,6 +130,8 @@ export interface MoveResult {
   /** The URIs of the files that were written. */
   readonly readme?: string;
   readonly script?: string;
+  /** What edits.patch does. */
+  readonly edit?: WorkspaceEdit;
   readonly refusal?: string;
   /** The claims that a chart names after its release, where the refusal is for want of their real names. */
   readonly standIns?: readonly string[];
@@ -156,6 +168,8 @@ export interface PlanRow extends Approvable {
   readonly build: string;
   readonly reason: string;
   readonly safeRoute?: string;
+  /** What keeps the data. */
+  readonly moves?: readonly MoveSubject[];
   /** How to have it compared. */
   readonly remedy?: string;
   /** Whether it makes `claimcheck plan` exit with 1. */

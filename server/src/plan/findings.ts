@@ -9,11 +9,14 @@ import { causeOf, findingsOf } from "../findings/blame";
 import { compareFindings, type Finding } from "../findings/finding";
 import type { ChangeOccurrence, Occurrence } from "../findings/occurrences";
 import { referenceOf, type Gate, type Judgement } from "./gate";
+import { moveFor, type SuggestedMove } from "./moves";
 
 /** What a rule that compares revisions says of some claims. */
 export interface PlannedFinding extends Judgement {
   readonly finding: Finding;
   readonly claims: readonly ClaimId[];
+  /** What keeps the data, where a procedure can. */
+  readonly moves: readonly SuggestedMove[];
   /** The line of each of its claims fails the plan already, and says the same. */
   readonly isRepeat: boolean;
 }
@@ -35,7 +38,11 @@ export function plannedFindingsOf(change: Change, all: readonly ChangeOccurrence
         );
         const isRefusal = own.some((one) => one.isRefusal);
         const isRepeat = own.every(({ claimChange }) => claimChange !== undefined && isFailing(claimChange.action));
-        return { finding, claims, isRepeat, ...gate.judgeClaims(claims, isRefusal) };
+        const moves = distinctBy(
+          claims.flatMap((claim) => moveFor(change, claim) ?? []),
+          (move) => JSON.stringify(move),
+        );
+        return { finding, claims, moves, isRepeat, ...gate.judgeClaims(claims, isRefusal) };
       }),
     )
     .sort((a, b) => compareFindings(a.finding, b.finding));

@@ -12,10 +12,11 @@ import { idOfClaim } from "../changes/claims/stakes";
 import { hasSameObjects, unitOf, type Unit } from "../changes/matching/units";
 import { gapsOfEmptyRun } from "../changes/unread/files";
 import type { Gap, Place } from "../changes/unread/gap";
-import { canBeFetched } from "../procedures/fetch/address";
+import { canBeFetched } from "../builds/helm/address";
 import type { Comparing } from "../service/comparing";
 import { plannedFindingsOf, type PlannedFinding } from "./findings";
 import { Gate, PASSES, type Judgement } from "./gate";
+import { moveFor, type SuggestedMove } from "./moves";
 import { safeRouteOf } from "./safe-routes";
 
 /** What a change will do to the data, and whether it may be merged, as plain data for any presentation. */
@@ -50,6 +51,8 @@ export interface PlannedClaim extends Judgement {
   /** A deletion that waits for something else, which the reason names. */
   readonly isDelayed?: boolean;
   readonly safeRoute: string | undefined;
+  /** What keeps the data, where a procedure can. */
+  readonly moves: readonly SuggestedMove[];
   readonly span: Span;
   /** The line is in the git revision, and the present file no longer has it. */
   readonly isPast: boolean;
@@ -133,6 +136,7 @@ function plannedClaimOf(change: Change, claimChange: ClaimChange, gate: Gate): P
   const at = originToShow(change, claimChange.at, buildOf(holder));
   const { build, cluster, scopes } = holder.site;
   const users = change.drops.filter((drop) => drop.claimChange === claimChange).map(({ workload }) => workload.title);
+  const move = isFailing(action) ? moveFor(change, idOfClaim(name, holder)) : undefined;
   const loss = users.length > 0 && isFailing(action) ? ` ${listed(users)} will run on without this data.` : "";
   return {
     action,
@@ -144,7 +148,8 @@ function plannedClaimOf(change: Change, claimChange: ClaimChange, gate: Gate): P
     size: claim.size?.text,
     reason: reason + loss,
     isDelayed,
-    safeRoute: safeRouteOf(change, claimChange),
+    safeRoute: safeRouteOf(change, claimChange, move !== undefined),
+    moves: move ? [move] : [],
     span: headSpan(at),
     isPast: !change.present.isCurrent(at.document.source),
     ...(isFailing(action) ? gate.judgeClaims([idOfClaim(name, holder)], action === "refuse") : PASSES),

@@ -1,21 +1,19 @@
-import { isOperated } from "../kubernetes/operated";
+import { isOperated, ownWayOf } from "../kubernetes/operated";
 import { deliveryOf } from "../builds/deliveries";
 import type { Change } from "../changes/change";
 import { isFailing, type ClaimChange } from "../changes/claims/claim-change";
 import { toolOf } from "../builds/sources";
-import { Claim } from "../kubernetes/storage";
-import { KubeObject } from "../kubernetes/object";
-import { isWorkload } from "../kubernetes/workload";
 
 const RETAIN = "set its volume's reclaim policy to Retain";
-const COPY = "Undo the edit, or copy the data to a new claim with `claimcheck move --to-class`.";
 
-/** How to get what the change is after, and keep the data. */
+/** How to get what the change is after, and keep the data. Where a procedure can do that, only the other way out is given. */
 export function safeRouteOf(
   change: Change,
   { action, cause, holder, claim, successor }: ClaimChange,
+  canBeMoved: boolean,
 ): string | undefined {
   if (!isFailing(action)) return undefined;
+  if (canBeMoved) return "Undo the edit, or move the data before you merge it.";
   const tool = toolOf(deliveryOf(holder));
   // An annotation on an object that the tool never sends would protect nothing.
   const marker = tool.update(holder, holder).mode === "skip" ? undefined : tool.marker;
@@ -48,21 +46,12 @@ export function safeRouteOf(
     case "forced":
     case "uninstalled":
     case "refused":
-      if (holder === claim) return COPY;
-      if (isOperated(holder)) return "Undo the edit, or move the data to a new resource.";
+      if (isOperated(holder)) return `Undo the edit. ${ownWayOf(holder.operator)}`;
       // Made again around its pods, it would restart them on whatever it now mounts.
-      if (successor && change.losesData(successor))
+      if (successor && holder !== claim && change.losesData(successor))
         return `Undo the edit. If you re-create ${holder.title}, its pods start without their data.`;
-      return onlyGrows(claim, successor)
-        ? `Undo the edit, or grow each claim by hand and then delete ${holder.title} with --cascade=orphan.`
-        : "Undo the edit. A claim that exists cannot be changed so: copy its data to a new one.";
+      return "Undo the edit. A claim that exists cannot be changed so: copy its data to a new one, with `claimcheck move --to-class`.";
     default:
       return undefined;
   }
-}
-
-function onlyGrows(template: Claim, set: KubeObject | undefined): boolean {
-  const next = isWorkload(set) ? set.claimTemplates.find(({ name }) => name === template.name) : undefined;
-  const restOf = ({ className, accessModes, volumeMode }: Claim) => [className?.text, accessModes, volumeMode].join();
-  return next !== undefined && (next.bytes ?? 0) >= (template.bytes ?? 0) && restOf(next) === restOf(template);
 }

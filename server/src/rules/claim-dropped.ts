@@ -28,8 +28,8 @@ export const claimDropped: Rule = {
   cause:
     "A claim is known by its namespace and name, so under another it is a new claim. Renaming a release renames the " +
     "claims that its chart makes, and turning a Deployment into a StatefulSet makes claims of other names. Keep the old " +
-    "claim until its data is copied. If the edit was a way to another namespace, class, size or access mode, " +
-    "[`claimcheck move`](../move.md) gets there under the old name: `--to-namespace` re-binds the volume, and `--to-class` copies the data.",
+    "claim until its data is copied. Or let " +
+    "[`claimcheck move`](../move.md) bind its volume under the new name or namespace, or copy it to the new class. The plan gives the command.",
   limits:
     "It compares with HEAD in the editor, and with `--since REF` on the command line. A workload lives on under another " +
     "name if a new one in its place, or in its namespace, runs the same program. Removing a whole app is deliberate, and only `claimcheck plan` " +

@@ -4,7 +4,7 @@ import type { Step, Value } from "../source/value";
 import { capitalised } from "../source/wording";
 import { ATTRIBUTES_CLASS } from "../kubernetes/immutability";
 import type { KubeObject } from "../kubernetes/object";
-import { isOperated } from "../kubernetes/operated";
+import { isOperated, ownWayOf } from "../kubernetes/operated";
 import { Claim } from "../kubernetes/storage";
 import { Workload } from "../kubernetes/workload";
 import { classOf } from "../storage/classes";
@@ -29,7 +29,6 @@ const SAFE_ROUTES: Partial<Record<string, string>> = {
 };
 
 const RECREATE_ROUTE = "Delete it and apply it again, which stops its pods, or give it a new name.";
-const OPERATOR_ROUTE = "Undo the edit, or move the data to a new resource. Deleting this one can destroy its disks.";
 
 export const immutableField: Rule = {
   id: "immutable-field",
@@ -84,9 +83,12 @@ export const immutableField: Rule = {
 
 function safeRouteOf(change: Change, object: KubeObject, field: string): string {
   const { kind } = object;
-  if (isOperated(object)) return OPERATOR_ROUTE;
+  if (isOperated(object))
+    return `Undo the edit, since deleting this one can destroy its disks. ${ownWayOf(object.operator)}`;
   if (change.losesData(object)) return "Undo the edit: if you re-create it, its pods start without their data.";
   if (field === ATTRIBUTES_CLASS) return "Name a class that has the settings you want.";
+  if (field === "volumeClaimTemplates" && change.moves.some(({ next }) => next?.owner === object))
+    return "Bring its claims in line first, which `claimcheck move` plans.";
   return SAFE_ROUTES[kind] ?? RECREATE_ROUTE;
 }
 

@@ -157,3 +157,11 @@ function liveVolumeOf(graph: Graph, claim: Claim): Volume | undefined {
   if (name === undefined || (claim.volumeName && claim.volumeName.string !== name)) return undefined;
   return graph.cluster(claim).live(KEY.named("PersistentVolume", name)).find(isVolume);
 }
+
+/** Whether its class is known not to let it grow. */
+export function hasFixedSize(graph: Graph, claim: Claim): boolean {
+  const { definitions } = classOf(graph, claim);
+  return definitions.length > 0
+    ? definitions.every(({ value }) => ["false", undefined].includes(value.get("allowVolumeExpansion")?.text))
+    : hasNoProvisioner(graph, claim);
+}

@@ -22,6 +22,7 @@ export interface CheckedFix {
   readonly caution: string | undefined;
   readonly files: readonly FileEdit[];
   readonly mustBeMergedFirst?: boolean;
+  readonly moves?: Fix["moves"];
 }
 
 /** The workspace changed, or the caller lost interest, before the fixes were checked. */
@@ -109,6 +110,13 @@ function verifier(service: Service, faults: readonly Occurrence[], chosen: reado
       ...edits.sharedAnchors.map((anchor) => `every *${anchor}`),
     ];
     const title = others.length > 0 ? `${fix.title}; also changes ${[...new Set(others)].join(" and ")}` : fix.title;
-    return { id: fix.id, title, caution: fix.caution, files: edits.files, mustBeMergedFirst: fix.mustBeMergedFirst };
+    return {
+      id: fix.id,
+      title,
+      caution: fix.caution,
+      files: edits.files,
+      mustBeMergedFirst: fix.mustBeMergedFirst,
+      moves: fix.moves,
+    };
   };
 }

@@ -35,7 +35,13 @@ export function textEditsOf({ revision }: Service, wanted: readonly Edit[], tree
       : !revision.isCurrent(source);
   };
   // Builds that share a file each ask for the same text in it.
-  const all = distinctBy(wanted, (edit) => (edit.op === "insert-text" ? placeOf(edit.target) + edit.text : edit));
+  const all = distinctBy(wanted, (edit) =>
+    edit.op === "insert-text"
+      ? placeOf(edit.target) + edit.text
+      : edit.op === "remove-document"
+        ? placeOf(edit.target)
+        : edit,
+  );
   const sources = [...new Set(all.map(({ target }) => target.document.source))];
   const isOutOfDate = all.some(isStale);
   if (isOutOfDate || sources.some(({ path }) => revision.isSnapshot(path))) return undefined;

@@ -36,8 +36,8 @@ test("in an untrusted workspace the comparison is off, and the status says so", 
 });
 
 test.each([
-  ["immutable-field", "volume.yaml", "node-1", "node-2", { kind: "node", node: "node-2" }],
-  ["claim-dropped", "claim.yaml", "namespace: old", "namespace: new", { kind: "namespace", namespace: "new" }],
+  ["immutable-field", "volume.yaml", "node-1", "node-2", { node: "node-2" }],
+  ["claim-dropped", "claim.yaml", "namespace: old", "namespace: new", { namespace: "new" }],
 ])("%s offers to move the claim as it was committed", async (rule, name, before, after, target) => {
   const files = {
     "web.yaml": yamlOf(deployment("web", { ...RECREATE, claims: ["data"] })),

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { patchOf } from "../../../server/src/cli/formats/patch";
+import { patchOf } from "../../../server/src/host/patch";
 import { temporaryFolder } from "../../support/workspace";
 
 // Few texts repeat, as in manifests, among lines that occur once.
@@ -27,7 +27,7 @@ test("git applies the patch of any edits, and gets the edited text", () => {
   const pairs = fc.sample(versions, { seed: 1, numRuns: 300 }).filter(([before, after]) => before !== after);
   const root = temporaryFolder(Object.fromEntries(pairs.map(([before], index) => [`${index}.yaml`, before])));
   const input = pairs
-    .map(([before, after], index) => patchOf({ path: `${process.cwd()}/${index}.yaml`, before, after }))
+    .map(([before, after], index) => patchOf({ path: `${root}/${index}.yaml`, before, after }, `${index}.yaml`))
     .join("");
   execFileSync("git", ["apply", "--whitespace=nowarn"], { cwd: root, input });
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import COPY_COMMANDS from "../../../server/src/procedures/move/shell/copy.sh";
+import COPY_COMMANDS from "../../../server/src/procedures/move/shell/files.sh";
 import { temporaryFolder } from "../../support/workspace";
 
 // What the pods of a move to another class run, on real folders. Like their image, it needs the GNU tools.

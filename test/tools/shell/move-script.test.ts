@@ -4,10 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { parseQuantity } from "../../../server/src/kubernetes/quantity";
+import SIZES from "../../../server/src/procedures/move/shell/sizes.sh";
 import { shellWord } from "../../../server/src/procedures/move/quoting";
 import type { MoveRequest } from "../../../server/src/procedures/move/request";
 import { moveScript } from "../../../server/src/procedures/move/script";
-import { toClass, toNamespace, toNode } from "../../support/moves";
+import { toClass, toName, toNamespace, toNode, toSize } from "../../support/moves";
+
+const ALL = [toNamespace, toName, toNode, toClass, toSize];
 
 const AWKWARD_NAMES = ["$(touch made)", "`touch made`", "a'; touch made; '", "a\ntouch made", "--all", "da\0ta", "A"];
 
@@ -22,7 +26,7 @@ function run(request: MoveRequest, ...options: string[]) {
   return { ...result, made: readdirSync(folder).filter((file) => file !== "move.sh" && file !== "kubectl") };
 }
 
-test.for([toNamespace, toNode, toClass])("to a $target.kind prints its usage without calling kubectl", (request) => {
+test.for(ALL)("for $target prints its usage without calling kubectl", (request) => {
   expect(run(request, "--help")).toMatchObject({ status: 0, stdout: expect.stringContaining("--yes"), made: [] });
 });
 
@@ -44,9 +48,12 @@ test.for(AWKWARD_NAMES)("takes %j as a name, and refuses it", (name) => {
   const requests: MoveRequest[] = [
     { ...toNamespace, claim: name },
     { ...toNamespace, namespace: name },
-    { ...toNamespace, target: { kind: "namespace", namespace: name } },
-    { ...toNamespace, target: { kind: "node", node: name } },
-    { ...toNamespace, target: { kind: "class", className: name } },
+    { ...toNamespace, target: { namespace: name } },
+    { ...toNamespace, target: { node: name } },
+    { ...toNamespace, target: { className: name } },
+    { ...toName, arrivals: [{ name: "data", newName: name, patch: { name } }] },
+    { ...toSize, template: { name, set: "db" } },
+    { ...toSize, template: { name: "data", set: name } },
     { ...toNamespace, companions: [{ name, isNumbered: true, reason: "" }] },
   ];
   for (const request of requests) {
@@ -67,18 +74,22 @@ test("gets any printable word back from bash unchanged", () => {
   expect(spawnSync("bash", { input, encoding: "utf8" }).stdout).toBe(words.map((word) => `${word}\n`).join(""));
 });
 
-test.for([toNamespace, toNode, toClass])(
-  "to a $target.kind uses no force, no jq and nothing newer than bash 3.2",
-  (request) => {
-    expect(moveScript(request)).not.toMatch(/--force|--grace-period|\bjq\b/);
-    expect(moveScript(request)).not.toMatch(/mapfile|readarray|(declare|local) -[Ang]|\$\{\w+(,|\^|@)|&>>|\|&|;;?&/);
-  },
-);
+test.for(ALL)("for $target uses no force, no jq and nothing newer than bash 3.2", (request) => {
+  expect(moveScript(request)).not.toMatch(/--force|--grace-period|\bjq\b/);
+  expect(moveScript(request)).not.toMatch(/mapfile|readarray|(declare|local) -[Ang]|\$\{\w+(,|\^|@)|&>>|\|&|;;?&/);
+});
 
-test.for([toNamespace, toNode, toClass])("to a $target.kind passes shellcheck", (request) => {
+test.for(ALL)("for $target passes shellcheck", (request) => {
   const args = ["--severity", "warning", "--format", "gcc", "-"];
   expect(spawnSync("shellcheck", args, { input: moveScript(request), encoding: "utf8" })).toMatchObject({
     status: 0,
     stdout: "",
   });
+});
+
+test("reads each size that a cluster writes", () => {
+  const sizes = ["512", "1500m", "3k", "2M", "7G", "1T", "5Ki", "1536Mi", "20Gi", "2Ti", "1Pi", "2e9"];
+  const input = `set -eu\n${SIZES}\n${sizes.map((size) => `bytes_of ${size}`).join("\n")}`;
+  const printed = spawnSync("bash", { input, encoding: "utf8" }).stdout;
+  expect(printed.trim().split("\n").map(Number)).toEqual(sizes.map((size) => Math.floor(parseQuantity(size))));
 });

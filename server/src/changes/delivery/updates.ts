@@ -8,7 +8,7 @@ import type { Update } from "../../builds/tool";
 import { KEY } from "../../index/keys";
 import { classOf } from "../../storage/classes";
 import { canSee, type Graph } from "../../graph/graph";
-import { hasNoProvisioner } from "../../storage/volumes";
+import { hasFixedSize } from "../../storage/volumes";
 import type { Comparison } from "../matching/comparison";
 import type { Pair } from "../matching/pairs";
 import { storageEditsOf, WORDS, type StorageEdit } from "./operators";
@@ -98,7 +98,7 @@ function liveClaimOf(graph: Graph, claim: Claim): KubeObject | undefined {
 
 /** The changes that are refused or not according to the claim's class and its live state. */
 function claimRefusals({ before: past, after: graph }: Comparison, before: Claim, after: Claim): Refusal[] {
-  const { name, definitions, isAssumed } = classOf(graph, after);
+  const { name, isAssumed } = classOf(graph, after);
   const old = classOf(past, before);
   const defaulted = before.className ? undefined : old.name;
   const refusals: Refusal[] = [];
@@ -112,14 +112,10 @@ function claimRefusals({ before: past, after: graph }: Comparison, before: Claim
     refusals.push({ field: "size", why: "a claim must request a size", isInvalid: true, differences: [difference] });
   }
   const growth = Math.sign((after.bytes ?? NaN) - (before.bytes ?? NaN));
-  const isFixedSize =
-    definitions.length > 0
-      ? definitions.every(({ value }) => ["false", undefined].includes(value.get("allowVolumeExpansion")?.text))
-      : hasNoProvisioner(graph, after);
   // A request may go back down for as long as it stays above what the volume has.
   const live = liveClaimOf(graph, after);
   const capacity = parseQuantity(live?.value.get("status", "capacity", "storage")?.text ?? "") ?? Infinity;
-  if (growth < 0 ? (after.bytes ?? 0) <= capacity : growth > 0 && isFixedSize) {
+  if (growth < 0 ? (after.bytes ?? 0) <= capacity : growth > 0 && hasFixedSize(graph, after)) {
     const itsClass = isAssumed ? "the class that is taken to be the default" : "its class";
     const why = growth < 0 ? "a claim cannot shrink" : `${itsClass} does not have allowVolumeExpansion: true`;
     const difference = { path: SIZE_PATH, before: before.size, after: after.size };

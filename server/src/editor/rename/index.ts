@@ -1,3 +1,4 @@
+import type { Edit } from "../../source/edit/edit";
 import type { FileEdit } from "../../source/edit/file-edits";
 import { placeOf } from "../../source/origin";
 import { asWritten, type Value } from "../../source/value";
@@ -18,6 +19,7 @@ import type { Renamable } from "./subject";
 export interface Renaming {
   /** The old name. */
   readonly name: string;
+  readonly edits: readonly Edit[];
   readonly files: readonly FileEdit[];
   readonly caution?: string;
   /** The places of the values that are meant to change. */
@@ -30,7 +32,7 @@ interface Change {
   readonly respell: (written: string) => string;
 }
 
-export function rename(graph: Explorer, { name, declaration }: Renamable, newName: string): Renaming {
+export function rename(graph: Explorer, { name, declaration }: Omit<Renamable, "span">, newName: string): Renaming {
   const { revision } = graph;
   const copies = inEveryBuild(graph, [declaration]);
   const ofAdopted = distinctlyWritten(copies.flatMap((copy) => adoptedThrough(graph, copy))).flatMap((claim) => {
@@ -43,12 +45,10 @@ export function rename(graph: Explorer, { name, declaration }: Renamable, newNam
     );
   });
   const changes = [...changesFor(graph, declaration, name, newName), ...ofAdopted];
-  const files = toFiles(
-    revision,
-    changes.flatMap(({ value, respell }) => editsOf(value, respell)),
-  );
+  const edits = changes.flatMap(({ value, respell }) => editsOf(value, respell));
+  const files = toFiles(revision, edits);
   const places = new Set(changes.map(({ value }) => placeOf(value.origin)));
-  return { name, files, places, caution: cautionFor(graph, copies, name, files) };
+  return { name, edits, files, places, caution: cautionFor(graph, copies, name, files) };
 }
 
 function changesFor(graph: Explorer, declaration: Declaration, name: string, newName: string): Change[] {

@@ -2,7 +2,7 @@ import { groupBy } from "../../source/collections";
 import { compareText } from "../../files/paths";
 import type { RenderedBuild } from "../../builds/build";
 import { cachePathOf, describeRequest, type ChartRequest, type ChartUse } from "../../builds/helm/find-chart";
-import { isMoving } from "./address";
+import { isMoving } from "../../builds/helm/address";
 
 /** A chart that only its repository can give. */
 export interface WantedChart {

@@ -1,21 +1,29 @@
 import { withoutOrdinal } from "../../kubernetes/binding";
-import type { KubeObject } from "../../kubernetes/object";
+import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { KEY } from "../../index/keys";
 import type { Explorer } from "../../graph/explorer";
-import { isNeighbour } from "../../graph/graph";
+import { neighbourhoodOf } from "../../graph/graph";
 import type { Change } from "../../changes/change";
 import { claimsHeldBy } from "../../changes/claims/held-claims";
+import type { ClaimChange } from "../../changes/claims/claim-change";
+import { idOfClaim, type ClaimId } from "../../changes/claims/stakes";
+import type { MoveTarget } from "../../changes/moves";
 import type { Group, Member } from "./group";
 import { namespaceSettingOf } from "./places";
-import type { Bystander, MoveTarget } from "./request";
+import type { Bystander } from "./request";
 
-/** Whether a claim is one that the script moves: where it is now, or where it arrives. */
-function isMember({ members }: Group, target: MoveTarget, name: string, holder: KubeObject): boolean {
-  const isNamed = (member: Member) => member.name === (member.isNumbered ? withoutOrdinal(name) : name);
+/** The member that a claim is: where it is now, or where it arrives. */
+export function memberAt(
+  { members }: Group,
+  target: MoveTarget,
+  { name, namespace, site }: ClaimId,
+): Member | undefined {
+  const isNamed = (member: Member) =>
+    [member.name, member.newName].includes(member.isNumbered ? (withoutOrdinal(name) ?? "") : name);
   const isInPlace = ({ holder: own }: Member) =>
-    (isNeighbour(own, holder) || holder.site.folder === own.site.folder) &&
-    [own.namespace, target.kind === "namespace" ? target.namespace : own.namespace].includes(holder.namespace);
-  return members.some((member) => isNamed(member) && isInPlace(member));
+    (neighbourhoodOf(own.site) === neighbourhoodOf(site) || site.folder === own.site.folder) &&
+    [own.namespace, target.namespace ?? own.namespace].some((one) => couldBeEqual(one, namespace));
+  return members.find((member) => isNamed(member) && isInPlace(member));
 }
 
 const ownerOf = ({ kind, title, site }: KubeObject) =>
@@ -23,7 +31,11 @@ const ownerOf = ({ kind, title, site }: KubeObject) =>
 
 /** The claims in the plan of a guide's own edits that its script does not move. */
 export function bystandersIn({ claimChanges }: Change, group: Group, target: MoveTarget): Bystander[] {
-  const others = claimChanges.filter(({ name, holder }) => !isMember(group, target, name, holder));
+  // Where nothing else is lost, a new claim beside a renamed one is only that of a further pod.
+  const isNew = ({ action }: ClaimChange) => action === "create" || action === "grow";
+  const others = claimChanges.filter(
+    (one) => !memberAt(group, target, idOfClaim(one.name, one.holder)) && !(target.name !== undefined && isNew(one)),
+  );
   // A claim that is lost and made again elsewhere is listed once, for its loss.
   const lost = new Set(others.flatMap(({ action, name }) => (action === "create" ? [] : name)));
   return others

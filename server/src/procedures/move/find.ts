@@ -1,12 +1,13 @@
 import { distinctBy } from "../../source/collections";
 import { withoutOrdinal } from "../../kubernetes/binding";
+import { isOperated } from "../../kubernetes/operated";
 import { Claim } from "../../kubernetes/storage";
-import type { KubeObject } from "../../kubernetes/object";
 import { KEY } from "../../index/keys";
 import { compareObjects } from "../../index/object-index";
 import type { Explorer } from "../../graph/explorer";
 import { templatesBehind, usersOf } from "../../storage/mounts";
 import { sourceOf } from "../../editor/locate";
+import { mayBeDeployed } from "../../graph/deployed";
 import { fileAndLine, namespaceSettingOf } from "./places";
 import { AmbiguousClaim, NoSuchClaim } from "./refusal";
 
@@ -63,11 +64,12 @@ function matchesIn(graph: Explorer, { name, namespace, isWanted }: ClaimQuery): 
   const generated = index
     .everywhere(KEY.generates(withoutOrdinal(name) ?? ""))
     .flatMap((set) => templatesBehind(graph, set, name));
+  const operated = index.everywhere(KEY.operated).filter(isOperated);
+  generated.push(...operated.flatMap(({ claims }) => claims.filter((claim) => claim.makes(name))));
   const live = snapshotClusters.flatMap((cluster) => cluster.live(key));
   // A demo's claim of the same name must not stand in the way of the deployed one.
-  const isScripted = (object: KubeObject) => object.site.build?.role === "script";
-  const deployed = [written, generated, live].map((objects) => objects.filter((one) => !isScripted(one)));
-  for (const objects of [...deployed, [...written, ...generated].filter(isScripted)]) {
+  const deployed = [written, generated, live].map((objects) => objects.filter((one) => mayBeDeployed(graph, one)));
+  for (const objects of [...deployed, [...written, ...generated]]) {
     const claims = objects.filter((object) => object instanceof Claim).filter(isWanted);
     const exact = claims.filter((claim) => namespace === undefined || claim.namespace === namespace);
     const matches = exact.length > 0 ? exact : claims.filter((claim) => claim.namespace === undefined);

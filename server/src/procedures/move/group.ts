@@ -9,9 +9,11 @@ import { adoptersOf, claimsAdoptedBy } from "../../storage/adoption";
 import { backendOf } from "../../storage/backend";
 import type { Explorer } from "../../graph/explorer";
 import { isNeighbour, neighbourhoodOf } from "../../graph/graph";
-import { mountsOf, templatesBehind, usersOf } from "../../storage/mounts";
+import { claimsOf, mountsOf, templatesBehind, usersOf } from "../../storage/mounts";
+import type { MoveTarget, NeededMove } from "../../changes/moves";
 import { fileAndLine, namespaceSettingOf } from "./places";
-import type { Companion, MoveTarget } from "./request";
+import { renamesOf } from "./names";
+import { kindOf, type Companion } from "./request";
 
 /** A claim in the cluster, or all those of one template. */
 export interface Member extends Companion {
@@ -21,6 +23,8 @@ export interface Member extends Companion {
   readonly holder: KubeObject;
   /** The name holds the stand-in for a chart's release. */
   readonly isMadeUp: boolean;
+  /** Where it gets another. It lacks the ordinal if `name` does. */
+  readonly newName?: string | undefined;
 }
 
 /** What has to move together. */
@@ -33,26 +37,53 @@ export interface Group {
   readonly objects: readonly KubeObject[];
 }
 
-export function groupOf(graph: Explorer, claim: Claim, name: string, target: MoveTarget, home: string): Group {
-  const first = memberFor(claim, name, "");
-  switch (target.kind) {
-    case "namespace":
-      return namespaceGroup(graph, first, home);
-    case "node":
-      return nodeGroup(graph, first);
-    case "class":
-      return classGroup(graph, first);
-  }
+/** The manifests as they are now, which may have been edited for the move already. */
+export interface Present {
+  readonly graph: Explorer;
+  readonly moves: readonly NeededMove[];
+}
+
+/** `live` describes the cluster. */
+export function groupOf(
+  live: Explorer,
+  present: Present,
+  claim: Claim,
+  name: string,
+  target: MoveTarget,
+  home: string,
+): Group {
+  const first = { ...memberFor(claim, name, ""), newName: target.name };
+  if (kindOf(target) === "repin") return nodeGroup(live, first);
+  const members = new Members(first);
+  if (target.name !== undefined) members.add(renamedWith(live, present, claim, first, target));
+  // A template has one class and one size for all its claims.
+  else if (claim.owner && target.namespace === undefined)
+    members.add(madeFrom(live, claim, "the same template makes it"));
+  if (target.namespace !== undefined) return namespaceGroup(live, members, home);
+  const users = new Set([...members].flatMap((member) => usersOfMember(live, member)));
+  const claims = new Set([...members].flatMap((member) => member.claim ?? []));
+  return { members: [...members], users: [...users], objects: [...claims] };
+}
+
+function renamedWith(live: Explorer, present: Present, claim: Claim, first: Member, target: MoveTarget): Member[] {
+  const users = usersOfMember(live, first);
+  const isNear = (other: Claim) =>
+    (claim.site.build !== undefined && isNeighbour(claim, other)) ||
+    users.some((user) => claimsOf(live, user).includes(other));
+  return renamesOf(present, claim, first.name, target, isNear).flatMap(({ claim: other, name, newName, isOfAll }) => {
+    const reason = other === claim ? "the same template makes it" : "the same change renames it";
+    if (!isOfAll) return { ...memberFor(other, name, reason), newName };
+    return madeFrom(live, other, reason).map((one) => ({ ...one, newName: newName + one.name.slice(name.length) }));
+  });
 }
 
 /**
  * A pod mounts only claims of its own namespace, so a claim takes its workloads along, and they take their other claims.
  * So does a line that sets the namespace for several objects: what it leaves behind in the cluster is pruned.
  */
-function namespaceGroup(graph: Explorer, first: Member, home: string): Group {
+function namespaceGroup(graph: Explorer, members: Members, home: string): Group {
   const everything = [...graph.everywhere(KEY.all("PersistentVolumeClaim")), ...graph.everywhere(KEY.workloads)];
   const bySetting = groupBy(everything.sort(compareObjects), (object) => namespaceSettingOf(object).id);
-  const members = new Members(first);
   const users = new Set<Workload>();
   const objects = new Set<KubeObject>();
 
@@ -98,16 +129,6 @@ function nodeGroup(graph: Explorer, first: Member): Group {
   }
   const claims = [...members].flatMap(({ claim }) => claim ?? []);
   return { members: [...members], users: [...users], objects: [...claims, ...users] };
-}
-
-/** A claim changes its class alone, unless a template makes it: that has one class for all its claims. */
-function classGroup(graph: Explorer, first: Member): Group {
-  const template = first.claim?.owner && first.claim;
-  const members = new Members(first);
-  if (template) members.add(madeFrom(graph, template, "the same template makes it"));
-  const users = new Set([...members].flatMap((member) => usersOfMember(graph, member)));
-  const claims = new Set([...members].flatMap(({ claim }) => claim ?? []));
-  return { members: [...members], users: [...users], objects: [...claims] };
 }
 
 /** Each claim once. A loop over it also reaches those that are added meanwhile. */

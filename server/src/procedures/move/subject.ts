@@ -1,6 +1,8 @@
 import type { Value } from "../../source/value";
 import { generatedPrefix } from "../../kubernetes/binding";
 import type { KubeObject } from "../../kubernetes/object";
+import { OperatorClaim } from "../../kubernetes/operated";
+import { referenceOf } from "../../plan/gate";
 import { Claim, StorageClass } from "../../kubernetes/storage";
 import { Workload } from "../../kubernetes/workload";
 import { claimsAround } from "../../storage/claims";
@@ -20,8 +22,9 @@ export function movableClaimsOf(graph: Explorer, object: KubeObject): Subject[] 
   if (object instanceof StorageClass) return [];
   const { past } = graph;
   const committed = past && graph.committedVersionOf(object);
-  const claims = committed ? claimsAround(past, committed) : claimsAround(graph, object);
-  return claims.flatMap(subjectOf);
+  if (committed) return claimsAround(past, committed).flatMap(subjectOf);
+  const isCommitted = (claim: Claim) => !past || graph.committedVersionOf(claim.owner ?? claim) !== undefined;
+  return claimsAround(graph, object).filter(isCommitted).flatMap(subjectOf);
 }
 
 /** The claims and claim templates that an object defines. */
@@ -29,13 +32,14 @@ export function claimsIn(object: KubeObject): readonly Claim[] {
   return object instanceof Workload ? object.claimTemplates : object instanceof Claim ? [object] : [];
 }
 
+/** An ephemeral claim goes with its pod, so it has nothing to move. */
 export function subjectOf(claim: Claim): Subject[] {
-  const name = nameInCluster(claim);
-  if (name === undefined) return [];
-  return [{ reference: claim.namespace === undefined ? name : `${claim.namespace}/${name}`, claim }];
+  const isEphemeral = claim.owner instanceof Workload && !claim.owner.claimTemplates.includes(claim);
+  const names = claim instanceof OperatorClaim ? claim.names : isEphemeral ? [] : [nameInCluster(claim) ?? []].flat();
+  return names.map((name) => ({ reference: referenceOf({ name, namespace: claim.namespace }), claim }));
 }
 
-/** For a template, that of its first pod's claim. */
+/** For a StatefulSet's template, that of its first pod's claim. */
 export function nameInCluster(claim: Claim): string | undefined {
   const prefix = generatedPrefix(claim);
   return claim.owner ? prefix && `${prefix}-${claim.owner.spec("ordinals", "start")?.integer ?? 0}` : claim.name;

@@ -1,12 +1,15 @@
 import type { Json, Value } from "../../source/value";
+import { OperatorClaim, ownWayOf } from "../../kubernetes/operated";
 import { parseQuantity } from "../../kubernetes/quantity";
 import { REQUIRED } from "../../kubernetes/pod-terms";
 import { ACCESS_MODES, type Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { backendOf } from "../../storage/backend";
+import { hasFixedSize } from "../../storage/volumes";
 import type { Graph } from "../../graph/graph";
+import type { MoveTarget } from "../../changes/moves";
 import { CannotPlan } from "./refusal";
-import { destinationOf, type ClassTarget, type MoveTarget } from "./request";
+import { kindOf, type MoveRequest } from "./request";
 
 export const isObjectName = (name: string): boolean => /^[a-z\d]([-a-z\d.]{0,251}[a-z\d])?$/.test(name);
 
@@ -14,31 +17,63 @@ const isLabel = (name: string) => /^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/.test(name)
 
 const isSize = (text: string) => !/\s/.test(text) && (parseQuantity(text) ?? 0) >= 1;
 
-/** Refuses a target that no cluster could have, or that does not suit the claim. `from` is the claim's namespace. */
-export function checkTarget(graph: Graph, claim: Claim, from: string | undefined, target: MoveTarget): void {
-  const name = destinationOf(target);
-  if (!(target.kind === "namespace" ? isLabel(name) : isObjectName(name))) {
-    throw new CannotPlan(`"${name}" is not a valid ${target.kind} name. Use lower-case letters, digits and dashes`);
+/** Refuses a target that no cluster could have, or whose parts do not go together. */
+export function checkTarget({ name, namespace, node, className, size }: MoveTarget): void {
+  for (const [noun, text] of Object.entries({ claim: name, namespace, node, class: className })) {
+    if (text !== undefined && !(noun === "namespace" ? isLabel(text) : isObjectName(text)))
+      throw new CannotPlan(`"${text}" is not a valid ${noun} name. Use lower-case letters, digits and dashes`);
   }
-  if (target.kind === "namespace" && name === from) {
+  if (size !== undefined && !isSize(size)) throw new CannotPlan(`"${size}" is not a valid size. Write it like 5Gi`);
+  if (node !== undefined && (name ?? namespace ?? className ?? size) !== undefined)
+    throw new CannotPlan("a move to another node cannot change anything else. Make one move after the other");
+  if (namespace !== undefined && className !== undefined)
+    throw new CannotPlan("a copy stays in its namespace. Make one move after the other");
+  if (size !== undefined && className === undefined && (name ?? namespace) !== undefined)
+    throw new CannotPlan("a volume that is only bound again keeps its size. Give a class too, or grow it afterwards");
+}
+
+export function checkIsMovable(claim: Claim, name: string): void {
+  if (!(claim instanceof OperatorClaim)) return;
+  const { operator, title } = claim.owner;
+  throw new CannotPlan(
+    `claim "${name}" belongs to ${title}, and ${operator.name} would undo a move. ${ownWayOf(operator).slice(0, -1)}`,
+  );
+}
+
+/** Refuses a target that does not suit the claim, which is now called `name` and is in namespace `from`. */
+export function checkSuits(
+  graph: Graph,
+  claim: Claim,
+  name: string,
+  from: string | undefined,
+  target: MoveTarget,
+): void {
+  checkIsMovable(claim, name);
+  if (target.namespace !== undefined && target.namespace === from)
     throw new CannotPlan(
-      `${claim.title} is in namespace "${name}" already. To move it there, give its old one as NAMESPACE/NAME`,
+      `${claim.title} is in namespace "${from}" already. To move it there, give its old one as NAMESPACE/NAME`,
     );
-  }
-  const backend = target.kind === "node" ? backendOf(graph, claim) : undefined;
-  if (backend && !backend.isAssumed && backend.kind !== "node-local") {
+  if (target.name === name) throw new CannotPlan(`the claim is called "${name}" already`);
+  const kind = kindOf(target);
+  const backend = kind === "repin" ? backendOf(graph, claim) : undefined;
+  if (backend && !backend.isAssumed && backend.kind !== "node-local")
     throw new CannotPlan(`${claim.title} is not pinned to a node, since ${backend.evidence}`);
-  }
-  if (target.kind !== "class") return;
-  if (target.size !== undefined && !isSize(target.size)) {
-    throw new CannotPlan(`"${target.size}" is not a valid size. Write it like 5Gi`);
-  }
-  if (claim.volumeMode === "Block")
+  if (kind === "copy" && claim.volumeMode === "Block")
     throw new CannotPlan(`${claim.title} is a raw block device, and a move copies files`);
 }
 
-/** The new claim is made as the manifest describes it, so that the next apply finds nothing to refuse. */
-export function completed(target: ClassTarget, { size, accessModes = [] }: Claim): ClassTarget {
+/** `claim` is as the cluster has it, and `now` as the manifests do, which may have made its class able to grow. */
+export function checkGrowth(graph: Graph, claim: Claim, now: Claim | undefined, { size = "" }: MoveTarget): void {
+  const copying = `To copy it to a volume of that size, give its class${claim.className?.string ? `, ${claim.className.string},` : ""} too`;
+  if ((parseQuantity(size) ?? 0) < (claim.bytes ?? 0))
+    throw new CannotPlan(`${claim.title} cannot shrink in place. ${copying}`);
+  if (hasFixedSize(graph, now ?? claim))
+    throw new CannotPlan(`the class of ${claim.title} does not have allowVolumeExpansion: true. ${copying}`);
+  if (!claim.owner) throw new CannotPlan(`${claim.title} needs no script to grow. Raise the size in its manifest`);
+}
+
+/** The new claim is made as its manifest describes it, so that the next apply finds nothing to refuse. */
+export function completed(target: MoveTarget, { size, accessModes = [] }: Claim): MoveRequest["target"] {
   const hasModes = accessModes.length > 0 && accessModes.every((mode) => ACCESS_MODES.includes(mode));
   return {
     ...target,

@@ -43,7 +43,13 @@ export interface Insertion {
   readonly createsFile?: boolean;
 }
 
-export type Edit = ValueEdit | Insertion;
+/** Takes out the document that `target` is in, with its comments and one separator. */
+export interface DocumentRemoval {
+  readonly op: "remove-document";
+  readonly target: Origin;
+}
+
+export type Edit = ValueEdit | Insertion | DocumentRemoval;
 
 export interface TextEdit {
   readonly start: number;

@@ -6,7 +6,15 @@ import type { SourceText, Span } from "../text";
 import type { Step } from "../value";
 import { commentsOf, type Comment } from "./comments";
 import { DocumentEditor } from "./document-editor";
-import { applyTextEdits, CannotEdit, type Edit, type Insertion, type TextEdit, type ValueEdit } from "./edit";
+import {
+  applyTextEdits,
+  CannotEdit,
+  type DocumentRemoval,
+  type Edit,
+  type Insertion,
+  type TextEdit,
+  type ValueEdit,
+} from "./edit";
 import { editsInFile } from "./embedded";
 import { Trees } from "./tree";
 
@@ -28,7 +36,7 @@ export interface FileEdits {
 export function toFileEdits(edits: readonly Edit[], trees = new Trees()): FileEdits {
   const byDocument = new Map<string, { document: Span; edits: ValueEdit[] }>();
   for (const edit of edits) {
-    if (edit.op === "insert-text") continue;
+    if (isOfWholeDocuments(edit)) continue;
     if (edit.target.indirect) throw new CannotEdit("the value is computed, not written");
     const document = listItemAround(edit, trees) ?? edit.target.document;
     const id = `${document.start}:${document.source.path}`;
@@ -38,21 +46,26 @@ export function toFileEdits(edits: readonly Edit[], trees = new Trees()): FileEd
     // An inline patch goes before the document around it, so that text added at the end of both stays in order.
     .sort((a, b) => b.document.start - a.document.start)
     .map(({ document, edits }) => ({ document, editor: editDocument(document, edits, trees) }));
-  const insertions = edits.filter((edit) => edit.op === "insert-text");
-  if (insertions.some(({ target }) => target.document.embedding)) throw new CannotEdit("the file is not YAML");
-  const bySource = groupBy([...rewrites, ...insertions], (part) => ("op" in part ? part.target : part).document.source);
+  const wholes = edits.filter(isOfWholeDocuments);
+  if (wholes.some(({ target }) => target.document.embedding)) throw new CannotEdit("the file is not YAML");
+  const bySource = groupBy([...rewrites, ...wholes], (part) => ("op" in part ? part.target : part).document.source);
   return {
     files: [...bySource].flatMap(([source, parts]) => fileEditOf(source, parts) ?? []),
     sharedAnchors: rewrites.flatMap(({ editor }) => [...editor.sharedAnchors]),
   };
 }
 
+const isOfWholeDocuments = (edit: Edit): edit is Insertion | DocumentRemoval =>
+  edit.op === "insert-text" || edit.op === "remove-document";
+
+type Part = Rewrite | Insertion | DocumentRemoval;
+
 interface Rewrite {
   readonly document: DocumentSpan;
   readonly editor: DocumentEditor;
 }
 
-function fileEditOf(source: SourceText, parts: readonly (Rewrite | Insertion)[]): FileEdit | undefined {
+function fileEditOf(source: SourceText, parts: readonly Part[]): FileEdit | undefined {
   let known: TextEdit[] | undefined;
   const smallestEdits = () => (known ??= parts.flatMap(textEditsOf).sort((a, b) => a.start - b.start));
   const [only] = parts.length === 1 ? parts : [];
@@ -69,14 +82,18 @@ function fileEditOf(source: SourceText, parts: readonly (Rewrite | Insertion)[])
     };
   }
   const edits = smallestEdits();
-  const isNew = parts.some((part) => "op" in part && part.createsFile);
+  const isNew = parts.some((part) => "createsFile" in part && part.createsFile);
   if (edits.length === 0) return undefined;
   return { source, edits, newText: applyTextEdits(source.text, edits), ...(isNew && { isNew }) };
 }
 
-function textEditsOf(part: Rewrite | Insertion): TextEdit[] {
-  if ("op" in part) return [{ start: part.target.start, end: part.target.start, text: part.text }];
-  return editsInFile(part.document, differences(excerptOf(part.document).text, part.editor.text));
+function textEditsOf(part: Part): TextEdit[] {
+  if (!("op" in part)) return editsInFile(part.document, differences(excerptOf(part.document).text, part.editor.text));
+  if (part.op === "insert-text") return [{ start: part.target.start, end: part.target.start, text: part.text }];
+  const { source, start, end } = part.target.document;
+  const [before = ""] = /^---.*\r?\n(?![^])/m.exec(source.text.slice(0, start)) ?? [];
+  const [after = ""] = before ? [] : (/^---[ \t]*\r?\n/.exec(source.text.slice(end)) ?? []);
+  return [{ start: start - before.length, end: end + after.length, text: "" }];
 }
 
 /** An export lists hundreds of objects in one document. Editing an item alone saves parsing them all at every step. */

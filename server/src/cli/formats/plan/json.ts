@@ -3,7 +3,7 @@ import { wordsOfExcuse } from "../../../plan/summary";
 import { printableJson, shown } from "../../terminal";
 import { locationOf } from "../format";
 import { findingsAsJson } from "../json";
-import type { PlanReport } from "./rows";
+import { commandsFor, type PlanReport } from "./rows";
 
 const judged = ({ fails, excuse }: Judgement) => ({
   fails,
@@ -13,7 +13,8 @@ const judged = ({ fails, excuse }: Judgement) => ({
 
 const revisionOf = (isPast: boolean) => (isPast ? "before" : "after");
 
-export async function json({ service, plan, shownAt }: PlanReport): Promise<string> {
+export async function json(report: PlanReport): Promise<string> {
+  const { service, plan, shownAt } = report;
   const claims = plan.claims.map((claim) => {
     const { action, cause, name, namespace, build, cluster, size, reason, isDelayed, safeRoute, span, isPast } = claim;
     const fields = { action, cause, name, namespace, build, cluster, size, reason, isDelayed, safeRoute };
@@ -22,6 +23,7 @@ export async function json({ service, plan, shownAt }: PlanReport): Promise<stri
       ...locationOf(span),
       file: shownAt(span.source.path, isPast),
       revision: revisionOf(isPast),
+      moves: commandsFor(claim, report),
       ...judged(claim),
     };
   });
@@ -37,6 +39,7 @@ export async function json({ service, plan, shownAt }: PlanReport): Promise<stri
       message,
     })),
     claims: finding.claims.map(({ name, namespace, site: { cluster } }) => ({ name, namespace, cluster })),
+    moves: commandsFor(finding, report),
     ...judged(finding),
   }));
   const notCompared = plan.notCompared.map((gap) => {

@@ -4,8 +4,9 @@ import { rangeOf } from "../../../source/text";
 import { capitalised, listed } from "../../../source/wording";
 import type { Service } from "../../../service/service";
 import { entryTextOf } from "../../../plan/approving";
-import { referenceOf } from "../../../plan/gate";
-import type { DataPlan } from "../../../plan/plan";
+import { referenceOf, type Judgement } from "../../../plan/gate";
+import { commandOf } from "../../../plan/moves";
+import type { DataPlan, PlannedClaim } from "../../../plan/plan";
 import { headingOf, totalsOf, wordsOfExcuse, type PlanLine } from "../../../plan/summary";
 import { shown } from "../../terminal";
 import { describeLocation } from "../format";
@@ -15,6 +16,8 @@ export interface PlanReport {
   readonly plan: DataPlan;
   /** The arguments that say what was compared, as the command was given them. */
   readonly args: readonly string[];
+  /** The git revision that is live. Nothing where two folders are compared. */
+  readonly since: string | undefined;
   /** A path as output shows it. The old side may be a folder of its own. */
   readonly shownAt: (path: string, isPast: boolean) => string;
 }
@@ -41,8 +44,14 @@ export function rowOf(line: PlanLine, report: PlanReport): Row {
   const entries = [...groupBy(toApprove, ({ config }) => config)].map(
     ([config, wanted]) => `add ${listed(wanted.map(entryTextOf))} to "approved" in ${shown(config)}`,
   );
-  const advice = fails ? [...(route ? [route] : []), ["To approve", entries.join("; ")] as const] : [];
+  const moves = commandsFor(line, report).map((command) => ["To move the data", command] as const);
+  const advice = fails ? [...(route ? [route] : []), ...moves, ["To approve", entries.join("; ")] as const] : [];
   return { ...words, heading: headingOf(line), fails, excuse: excuse && wordsOfExcuse(excuse), advice };
+}
+
+/** The commands that plan what keeps a line's data. Rendered files are no manifests to edit. */
+export function commandsFor(line: Partial<Pick<PlannedClaim, "moves">> & Judgement, { since }: PlanReport): string[] {
+  return since === undefined || !line.fails ? [] : (line.moves ?? []).map((move) => commandOf(move, since, shown));
 }
 
 function wordsOf(

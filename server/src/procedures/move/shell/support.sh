@@ -6,9 +6,10 @@ usage() {
   say "  --context NAME    The kubectl context. By default, the current one."
   say "  --namespace NAME  Where the claim is before the move."
   say "  --timeout SECONDS How long each step may wait. By default, 120."
-  say "$OWN_OPTIONS"
+  [ -z "$OWN_OPTIONS" ] || say "$OWN_OPTIONS"
 }
 
+# shellcheck disable=SC2034 # Each procedure reads only its own options.
 read_options() {
   local name
   ASK=true CONTEXT='' TIMEOUT=120
@@ -34,13 +35,15 @@ read_options() {
     shift
   done
   [[ $TIMEOUT =~ ^[1-9][0-9]*$ ]] || stop "--timeout takes a number of seconds."
-  for name in "${CLAIMS[@]}" ${NUMBERED[@]+"${NUMBERED[@]}"}; do check_name claim "$name"; done
-  check_name "$TARGET_KIND" "$TARGET"
+  for name in "${CLAIMS[@]}" ${NUMBERED[@]+"${NUMBERED[@]}"} ${NEW_NAMES[@]+"${NEW_NAMES[@]}"}; do
+    check_name claim "$name"
+  done
   [ -z "$NAMESPACE" ] || check_name namespace "$NAMESPACE"
+  [ -z "$NEW_NAMESPACE" ] || check_name namespace "$NEW_NAMESPACE"
+  check_own_options
 
   STATE="$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)/state"
   UNFINISHED_FILE=$STATE/unfinished
-  NEW_VOLUME_FILE=$STATE/new-volume.json
 }
 
 # Past this check, a name is safe in a kubectl argument, an address and a JSON string.
@@ -61,6 +64,7 @@ choose_cluster() {
   [ -n "$NAMESPACE" ] || NAMESPACE=default
   check_name namespace "$NAMESPACE"
   say "Context:   $CONTEXT ($server)"
+  [ -n "$NEW_NAMESPACE" ] || NEW_NAMESPACE=$NAMESPACE
 
   fetch '{.metadata.uid}' namespace "$NAMESPACE"
   NAMESPACE_UID=$fetched
@@ -82,18 +86,22 @@ fetch() {
   fetched=$(kube get "$@" --ignore-not-found --output "jsonpath=$fields") || stop "Could not read $1 $2."
 }
 
+read_old_claim() { read_claim "$NAMESPACE" "$CLAIM"; }
+read_new_claim() { read_claim "$NEW_NAMESPACE" "$NEW_CLAIM"; }
+
 read_claim() {
   local fields='{.metadata.uid}|{.status.phase}|{.spec.volumeName}|{.spec.storageClassName}'
   fields+='|{.metadata.deletionTimestamp}|{.metadata.finalizers[*]}|{.metadata.ownerReferences[*].kind}'
-  fetch "$fields" persistentvolumeclaim "$CLAIM" --namespace "$1"
+  fetch "$fields" persistentvolumeclaim "$2" --namespace "$1"
   IFS='|' read -r claim_uid claim_phase claim_volume claim_class claim_deleted claim_finalizers claim_owners <<<"$fetched"
 }
 
+# shellcheck disable=SC2034 # Each procedure reads only some of the fields.
 read_volume() {
   local fields='{.metadata.uid}|{.metadata.resourceVersion}|{.status.phase}|{.spec.persistentVolumeReclaimPolicy}'
   fields+='|{.spec.claimRef.namespace}/{.spec.claimRef.name}|{.spec.claimRef.uid}'
   fields+='|{.metadata.deletionTimestamp}|{.metadata.finalizers[*]}|{.metadata.annotations.claimcheck/move}'
-  fetch "$fields" persistentvolume "$VOLUME"
+  fetch "$fields" persistentvolume "$1"
   IFS='|' read -r volume_uid volume_version volume_phase volume_policy volume_holder volume_holder_uid \
     volume_deleted volume_finalizers move <<<"$fetched"
 }
@@ -101,12 +109,12 @@ read_volume() {
 CREATOR=claimcheck-move
 create() { kube create --field-manager "$CREATOR" --namespace "$NEW_NAMESPACE" --filename - <<<"$1" >/dev/null; }
 
-patch_volume() { kube patch persistentvolume "$VOLUME" --type merge --patch "$1" >/dev/null; }
+patch_volume() { kube patch persistentvolume "$1" --type merge --patch "$2" >/dev/null; }
 
 # An ordinary deletion, except that the server refuses it if a namesake has taken the object's place.
 delete_exactly() {
-  kube delete --raw "/api/v1/$1" --filename - >/dev/null \
-    <<<"{\"apiVersion\":\"v1\",\"kind\":\"DeleteOptions\",\"preconditions\":{$2}}"
+  kube delete --raw "$1" --filename - >/dev/null \
+    <<<"{\"apiVersion\":\"v1\",\"kind\":\"DeleteOptions\",\"preconditions\":{$2}${3:+,$3}}"
 }
 
 wait_until() {
@@ -126,8 +134,10 @@ SERVER_FIELDS='"uid": null, "resourceVersion": null, "creationTimestamp": null, 
 # Applies a merge patch to the object on standard input, without contacting the cluster.
 edit_json() { kube patch --local --filename - --type merge --patch "$1" --output json; }
 
+# Live objects can hold secrets, so git is told to pass over them.
 write_file() {
   mkdir -p "$(dirname "$1")"
+  echo '*' >"$STATE/.gitignore"
   printf '%s\n' "$2" >"$1.tmp"
   mv "$1.tmp" "$1"
 }

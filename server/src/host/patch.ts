@@ -1,15 +1,19 @@
+import { existsSync, readFileSync } from "node:fs";
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from "diff";
-import { groupBy } from "../../source/collections";
-import type { Rewrite } from "../../host/write";
-import { shown } from "../terminal";
+import { groupBy } from "../source/collections";
+import { toNative } from "./paths";
+import { encodeLike } from "./text";
+import type { Rewrite } from "./write";
 
 const CONTEXT = 3;
 
-/** For `git apply` and `patch -p1`. */
-export function patchOf({ path, before, after }: Rewrite): string {
-  const oldFileName = before === undefined ? "/dev/null" : quoted(`a/${shown(path)}`);
-  const header = { oldFileName, newFileName: quoted(`b/${shown(path)}`), oldHeader: undefined, newHeader: undefined };
-  return formatPatch({ ...header, hunks: hunksOf(linesOf(before ?? ""), linesOf(after)) }, FILE_HEADERS_ONLY);
+/** For `git apply` and `patch -p1`, in the folder where the file has this `name`. */
+export function patchOf({ path, before, after }: Rewrite, name: string): string {
+  const original = existsSync(toNative(path)) ? readFileSync(toNative(path)) : new Uint8Array();
+  const linesAsSaved = (text = "") => linesOf(encodeLike(original, text).toString());
+  const oldFileName = before === undefined ? "/dev/null" : quoted(`a/${name}`);
+  const header = { oldFileName, newFileName: quoted(`b/${name}`), oldHeader: undefined, newHeader: undefined };
+  return formatPatch({ ...header, hunks: hunksOf(linesAsSaved(before), linesAsSaved(after)) }, FILE_HEADERS_ONLY);
 }
 
 const linesOf = (text: string) => text.split(/(?<=\n)/);

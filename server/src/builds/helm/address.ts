@@ -1,6 +1,6 @@
 import valid from "semver/functions/valid";
 import validRange from "semver/ranges/valid";
-import type { ChartRequest } from "../../builds/helm/find-chart";
+import type { ChartRequest } from "./find-chart";
 
 /** Where helm is to look for a chart. Each text in it has been checked. */
 export type Address = { readonly version: string | undefined } & (

@@ -1,21 +1,14 @@
-OWN_OPTIONS='  --also CLAIM      Take this claim along too.'
+# ---- Pinning a volume to another node
 
-main() {
-  read_options "$@"
-  choose_cluster
-  NEW_NAMESPACE=$NAMESPACE
+JOINS_UNFINISHED=true
 
+check_own_options() { check_name node "$NODE"; }
+
+check_everything() {
+  NEW_VOLUME_FILE=$STATE/new-volume.json
   find_claims
   check_each_claim
-  confirm
-
-  # Node affinity is immutable, so the volume is replaced. With Retain, only the object goes, and the data stays.
-  for_each_claim save_objects retain_volume wait_for_driver delete_old_claim create_new_claim \
-    replace_volume drop_copy_from_claim bind_new_claim restore_claim_managers restore_policy end_record
-  finish
 }
-
-# ---- Moving to another node
 
 check_claim() {
   find_unfinished_move
@@ -23,16 +16,16 @@ check_claim() {
   [ -n "$VOLUME" ] || check_claim_and_volume
   [ -n "$SKIP" ] || choose_node_affinity
   [ -z "$SKIP" ] || return 0
-  check_target_is_free
+  check_target_is_free "$VOLUME"
   check_no_pod_uses_old_claim
 }
 
-new_claim_changes() { changes='{}'; }
+new_claim_changes() { changes=''; }
 
 # Between the deletion of the old volume object and the creation of the new one, the record is the saved file.
 resume_between_volumes() {
   local name uid
-  read_claim "$NAMESPACE"
+  read_old_claim
   [ -n "$claim_volume" ] || return 0
   name=$claim_volume uid=$claim_uid
   fetch '{.metadata.uid}' persistentvolume "$name"
@@ -58,10 +51,10 @@ resume_between_volumes() {
 # whose hostname label need not be its name.
 choose_node_affinity() {
   local rules list key operator values value labels='' fields='' summary='' pinned=false changed=false
-  read_volume
+  read_volume "$VOLUME"
   [ "$volume_uid" = "$OLD_VOLUME_UID" ] || return 0
-  fetch '{.metadata.name}' node "$TARGET"
-  [ -n "$fetched" ] || stop "There is no node $TARGET."
+  fetch '{.metadata.name}' node "$NODE"
+  [ -n "$fetched" ] || stop "There is no node $NODE."
 
   rules=$(kube get persistentvolume "$VOLUME" --output 'go-template=
     {{- with .spec.nodeAffinity}}{{if eq (len .required.nodeSelectorTerms) 1}}
@@ -73,11 +66,11 @@ choose_node_affinity() {
     [ -n "$list" ] || continue
     [ "$operator" = In ] || stop "The node affinity of volume $VOLUME uses $operator. This script can rewrite only In."
     if [ "$list" = matchFields ]; then
-      value=$TARGET
+      value=$NODE
       fields="$fields,{\"key\":\"$key\",\"operator\":\"In\",\"values\":[\"$value\"]}"
     else
-      value=$(kube get node "$TARGET" --output "go-template={{with index .metadata.labels \"$key\"}}{{.}}{{end}}")
-      [ -n "$value" ] || stop "Volume $VOLUME is pinned by the label $key, which node $TARGET does not have."
+      value=$(kube get node "$NODE" --output "go-template={{with index .metadata.labels \"$key\"}}{{.}}{{end}}")
+      [ -n "$value" ] || stop "Volume $VOLUME is pinned by the label $key, which node $NODE does not have."
       labels="$labels,{\"key\":\"$key\",\"operator\":\"In\",\"values\":[\"$value\"]}"
     fi
     case $key in metadata.name | */hostname | */node | */nodename | */nodeid) pinned=true ;; esac
@@ -91,7 +84,7 @@ choose_node_affinity() {
   fi
   $pinned || stop "Volume $VOLUME is not pinned to one node, so there is nothing to re-point." \
     "A network disk follows its pod within its zone. To reach another zone, restore a snapshot there."
-  $changed || $RESUMING || SKIP="Volume $VOLUME is already pinned to $TARGET."
+  $changed || $RESUMING || SKIP="Volume $VOLUME is already pinned to $NODE."
   DETAILS=$summary
   NEW_NODE_TERM="{\"matchExpressions\":[${labels#,}],\"matchFields\":[${fields#,}]}"
 }
@@ -100,32 +93,31 @@ wait_for_driver() { wait_until driver_knows_of_retain; }
 
 # A CSI provisioner drops its finalizer once it has seen Retain. Until then the volume object could not go.
 driver_knows_of_retain() {
-  read_volume
+  read_volume "$VOLUME"
   waiting_for="the storage driver to see Retain and drop its finalizer from volume $VOLUME. Is the driver running?"
   [ "$volume_uid" != "$OLD_VOLUME_UID" ] || [[ $volume_finalizers != *external-provisioner.volume.kubernetes.io/finalizer* ]]
 }
 
+volume_is_replaced() {
+  read_volume "$VOLUME"
+  [ -n "$volume_uid" ] && [ "$volume_uid" != "$OLD_VOLUME_UID" ] && [ "$move" = "$MOVE" ]
+}
+
 replace_volume() {
-  read_volume
   if [ "$volume_uid" = "$OLD_VOLUME_UID" ]; then
     if [ -z "$volume_deleted" ]; then
       wait_until volume_is_released
       save_new_volume
-      read_volume
-      require_retain
-      say "Deleting the object of volume $VOLUME. Its data stays."
-      delete_exactly "persistentvolumes/$VOLUME" "\"uid\":\"$OLD_VOLUME_UID\",\"resourceVersion\":\"$volume_version\""
+      require_retain "$VOLUME"
+      delete_exactly "/api/v1/persistentvolumes/$VOLUME" "\"uid\":\"$OLD_VOLUME_UID\",\"resourceVersion\":\"$volume_version\""
     elif [ ! -f "$NEW_VOLUME_FILE" ]; then
       save_new_volume
     fi
     wait_until old_volume_is_gone
   fi
-  if [ -z "$volume_uid" ]; then
-    say "Creating volume $VOLUME on $TARGET."
-    kube create --filename "$NEW_VOLUME_FILE" >/dev/null
-  elif [ "$move" != "$MOVE" ]; then
+  [ -z "$volume_uid" ] ||
     stop "Something else has re-created volume $VOLUME. Suspend whatever applies your manifests, and run this again."
-  fi
+  kube create --filename "$NEW_VOLUME_FILE" >/dev/null
 }
 
 # The new object keeps Retain and the record of the move, and is reserved for the claim from the start.
@@ -150,20 +142,25 @@ fetch_copy_from_claim() {
   fetch '{.metadata.annotations.claimcheck/move-new-volume}' persistentvolumeclaim "$CLAIM" --namespace "$NAMESPACE"
 }
 
-drop_copy_from_claim() {
+spare_definitions_are_gone() {
   fetch_copy_from_claim
+  [ -z "$fetched" ] && [ ! -f "$NEW_VOLUME_FILE" ]
+}
+
+drop_spare_definitions() {
+  rm -f "$NEW_VOLUME_FILE"
   [ -z "$fetched" ] ||
     kube annotate persistentvolumeclaim "$CLAIM" --namespace "$NAMESPACE" claimcheck/move-new-volume- >/dev/null
 }
 
 volume_is_released() {
-  read_volume
+  read_volume "$VOLUME"
   waiting_for="volume $VOLUME to be Released. It is $volume_phase, for claim $volume_holder."
   [ "$volume_phase" = Released ]
 }
 
 old_volume_is_gone() {
-  read_volume
+  read_volume "$VOLUME"
   waiting_for="the object of volume $VOLUME to go. It is held by $volume_finalizers. Is it still attached to a node?"
   [ "$volume_uid" != "$OLD_VOLUME_UID" ]
 }
