@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { REFACTORINGS } from "../../server/src/fixes/refactorings";
-import { isWorkload } from "../../server/src/storage/mounts";
+import { isWorkload } from "../../server/src/kubernetes/workload";
 import {
   app,
   apartFrom,
