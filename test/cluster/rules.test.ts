@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { RULE_IDS, RULES } from "../../server/src/rules/registry";
+import { RULE_IDS } from "../../server/src/rules/registry";
+import { MANIFEST_RULES } from "../support/rules";
 import { yamlOf } from "../support/workspace";
 import { evidenceOf, firstCauseAmongExamples } from "./evidence";
 import { symptomOf } from "./symptoms";
@@ -64,7 +65,7 @@ test("every rule has a symptom", () => {
   expect(Object.keys(SYMPTOMS)).toEqual(RULE_IDS);
 });
 
-describe.concurrent.each(RULES)("$id", ({ id, example: { bad, good, committed, config } }) => {
+describe.concurrent.each(MANIFEST_RULES)("$id", ({ id, example: { bad, good, committed, config } }) => {
   const circumstances = { rule: id, live: committed && yamlOf(committed), nodes: config?.cluster.nodes };
 
   test("the bad example fails as its page says, and `why` traces that back", async () => {

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { generatedFiles } from "../../scripts/generated-files";
-import { RULES } from "../../server/src/rules/registry";
+import { MANIFEST_RULES } from "../support/rules";
 import { analyse } from "../support/analysis";
 import { FURTHER_EXAMPLES } from "./further-examples";
 
-describe.each(RULES)("the page of $id", ({ id, example: { bad, good, ...context }, fixes }) => {
+describe.each(MANIFEST_RULES)("the page of $id", ({ id, example: { bad, good, ...context }, fixes }) => {
   test("has a bad example that raises it alone", () => {
     const analysis = analyse(bad, context);
     expect(analysis.findings.map(({ rule }) => rule)).toEqual([id]);

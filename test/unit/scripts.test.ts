@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { claim, deployment, RECREATE, storageClass } from "../../server/src/rules/examples";
-import { RULES } from "../../server/src/rules/registry";
+import { MANIFEST_RULES } from "../support/rules";
 import { findClaim } from "../../server/src/procedures/move/find";
 import { symbolsMatching } from "../../server/src/editor/navigation";
 import { analyse, nameOf, ROOT, textOf } from "../support/analysis";
@@ -12,7 +12,7 @@ const [DATA, ONE, TWO] = [apply(claim("data")), apply(web(1)), apply(web(2))];
 const run = (...commands) => analyse({ "run.sh": commands.join("\n") });
 const shown = ({ findings }) => findings.map(({ rule, span }) => `${rule} at ${textOf(span)}`);
 
-const EXAMPLES = RULES.map(({ id, example }) => ({ id, ...example })).filter(
+const EXAMPLES = MANIFEST_RULES.map(({ id, example }) => ({ id, ...example })).filter(
   ({ bad, committed }) => Array.isArray(bad) && !committed,
 );
 

@@ -1,4 +1,4 @@
-import { fileOf, firstWriterOf, writersOf } from "../source/origin";
+import { fileOf, firstWriterOf, writersOf, type Origin } from "../source/origin";
 import type { Value } from "../source/value";
 import { analysedKind } from "../kubernetes/kinds";
 import type { Assumption, Build, KubeObject, Site } from "../kubernetes/object";
@@ -35,6 +35,7 @@ export interface BuildOutput {
   readonly checkoutUses?: readonly CheckoutUse[];
   /** By name, the claims that an upgrade may not print, each with what the template asks. */
   readonly guardedClaims?: ReadonlyMap<string, string>;
+  readonly ignoredValues?: readonly IgnoredValue[];
   /** The layers of values that it was rendered without, where the chart can make claims. `written` is what the repository has of one. */
   readonly hiddenValues?: readonly { readonly name: string; readonly written: Value | undefined }[];
   /** The encrypted values of the variables that Flux fills in. */
@@ -46,6 +47,14 @@ export interface BuildOutput {
   /** The settings that name one of its objects by kind and name, such as a health check. */
   readonly references?: readonly Value[];
   readonly assumptions?: readonly Assumption[];
+}
+
+/** Values that ask for storage, and without which the chart prints the same. */
+export interface IgnoredValue {
+  readonly at: Value;
+  readonly path: readonly string[];
+  /** The one that is left without a claim. */
+  readonly workload: Origin;
 }
 
 export interface ChartRendering {

@@ -101,6 +101,8 @@ export interface HelmRenderer {
   readonly definition?: Value;
   /** What the cluster is said to serve, beyond helm's defaults. */
   readonly apiVersions?: readonly string[];
+  /** The tool only runs `helm template`, so each rendering is an install, and `lookup` finds nothing. */
+  readonly isOffline?: boolean;
   /** Settings of kustomizations to run on the output, in order. */
   readonly postRenderers?: readonly Value[];
   /** Given where variables may fill in its values. Those that bear on storage are then doubts too. */

@@ -11,6 +11,7 @@ import { Comparison } from "./matching/comparison";
 import { mountDoubtsOf } from "./mounts/doubts";
 import { dropsAmong, type Drop } from "./mounts/dropped";
 import { lostMountsOf, type LostMount } from "./mounts/lost-mounts";
+import { ownerChangesOf, type OwnerChange } from "./mounts/owners";
 import { restartsOf, type Restart } from "./mounts/restarts";
 import { movesNeededBy, type NeededMove } from "./moves";
 import { buildsToRender, reachedBuilds } from "./reach";
@@ -73,6 +74,9 @@ export class Change extends Comparison {
 
   /** Those that keep their disk, and surely cannot use what is on it. */
   readonly restarts: readonly Restart[] = this.#restarts.filter(({ unless }) => !unless);
+
+  /** Those that keep their disk, and may not open its files. */
+  readonly ownerChanges: readonly OwnerChange[] = ownerChangesOf(this);
 
   /** Whether a workload of the present, once its pods run as it says, does not find its data. */
   losesData(workload: KubeObject): boolean {

@@ -24,7 +24,9 @@ function explain(words: readonly string[]): void {
 }
 
 function statePage({ id, summary, steps, statefulSet }: ClusterState): string {
-  return [colours.bold(id), summary, describeSteps(steps(wordsFor({}))).join("\n"), statefulSet].join("\n\n");
+  return [colours.bold(id), summary, describeSteps(steps(wordsFor({}))).join("\n"), statefulSet]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function causesOf(query: string): string {

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
 import { systemReason } from "../host/disk";
 import { readStream } from "../host/text";
 import { UsageError } from "./terminal";
@@ -15,5 +16,5 @@ export async function readOutput(file: string, hint = ""): Promise<string> {
     throw new UsageError(`${name}: ${systemReason(error)}${hint}`);
   }
   if (output.trim() === "") throw new UsageError(`${name} is empty. kubectl prints its errors to stderr: add 2>&1`);
-  return output;
+  return stripVTControlCharacters(output);
 }

@@ -9,6 +9,7 @@ export interface Variable {
   readonly at: Value;
   /** Its item of `env`, unless it comes by `envFrom`. */
   readonly entry?: Value;
+  readonly secret?: { readonly name: Value | undefined; readonly key: string };
 }
 
 /** The entries of a ConfigMap or a Secret that is applied with the holder. Nothing where it cannot be read. */
@@ -75,7 +76,10 @@ export class Environment {
     const entries = entriesOf(this.graph, this.container.workload, map ? "ConfigMap" : "Secret", name);
     if (!entries) this.#unread.push({ at: name ?? source, prefix: prefix?.string ?? "", overridden: new Set() });
     for (const [key, value] of entries ?? []) {
-      this.set((prefix?.text ?? "") + key, map ? { text: value.string, at: value } : { text: undefined, at: source });
+      this.set(
+        (prefix?.text ?? "") + key,
+        map ? { text: value.string, at: value } : { text: undefined, at: source, secret: { name, key } },
+      );
     }
   }
 
@@ -90,7 +94,9 @@ export class Environment {
       const reference = from.get("configMapKeyRef");
       const entries = entriesOf(this.graph, this.container.workload, "ConfigMap", reference?.get("name"));
       const found = entries?.get(reference?.get("key")?.text ?? "");
-      this.set(name.text, { text: found?.string, at: found ?? from, entry });
+      const ofSecret = from.get("secretKeyRef");
+      const secret = ofSecret && { name: ofSecret.get("name"), key: ofSecret.get("key")?.text ?? "" };
+      this.set(name.text, { text: found?.string, at: found ?? from, entry, secret });
     } else {
       this.set(name.text, { text: value ? value.string : "", at: value ?? entry, entry });
     }

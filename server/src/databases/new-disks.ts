@@ -1,11 +1,13 @@
 import type { Value } from "../source/value";
 import { containersOf } from "../kubernetes/container";
 import type { Workload } from "../kubernetes/workload";
-import { provisionersOf } from "../storage/classes";
+import type { Claim } from "../kubernetes/storage";
+import { backendOf } from "../storage/backend";
+import { classOf, provisionersOf } from "../storage/classes";
 import { agreed, type Graph } from "../graph/graph";
 import { usersOf } from "../storage/mounts";
-import type { ClaimedData, Server } from "./servers";
-import { volumesOf } from "../storage/volumes";
+import { needsOwnDirectory, unprivilegedUserOf, type ClaimedData, type Server } from "./servers";
+import { hasNoProvisioner, volumesOf } from "../storage/volumes";
 
 /** A disk as its driver has just formatted it. */
 export interface NewDisk {
@@ -28,6 +30,24 @@ export function newDiskOf(graph: Graph, server: Server, data: ClaimedData): NewD
   const { claim } = data;
   if (!claim || claim.site.isLive || claim.allowsManyNodes || claim.volumeMode !== "Filesystem") return undefined;
   if (claim.spec("dataSource") ?? claim.spec("dataSourceRef")) return undefined;
+  const isDefined = classOf(graph, claim).definitions.length > 0;
+  const disk = isDefined ? diskOfClass(graph, claim) : usualDisk(graph, claim);
+  const isNew = disk && volumesOf(graph, claim).pairing === "none";
+  return isNew && !isMountedByOthers(graph, server, data) ? disk : undefined;
+}
+
+/** Where the class is not defined. Of one that the claim names and nothing describes, too little is known. */
+function usualDisk(graph: Graph, claim: Claim): NewDisk | undefined {
+  const { kind, isAssumed, at } = backendOf(graph, claim) ?? {};
+  const { name = "", isDefault } = classOf(graph, claim);
+  const isStated = graph.cluster(claim).backendOf(name) !== undefined;
+  const isUsual = provisionersOf(graph, claim).some((one) => EXT4_BY_DEFAULT.test(one.name));
+  if (kind !== "attached" || !(isStated || (isAssumed ? isDefault && !hasNoProvisioner(graph, claim) : isUsual)))
+    return undefined;
+  return { fileSystem: "ext4", belongsToRoot: !/ceph|rbd/.test(name), at };
+}
+
+function diskOfClass(graph: Graph, claim: Claim): NewDisk | undefined {
   const disks = provisionersOf(graph, claim).map(({ name, driver, definition }): NewDisk | undefined => {
     const isDisk = driver.backend === "attached" && !name.includes("cephfs");
     if (!definition || definition.value.get("parameters")?.isUnknown) return undefined;
@@ -41,13 +61,20 @@ export function newDiskOf(graph: Graph, server: Server, data: ClaimedData): NewD
       at: written ?? definition.provisioner,
     };
   });
-  const disk = agreed(
+  return agreed(
     disks,
     (one) => one,
     (one) => [one?.fileSystem, one?.belongsToRoot].join(),
   );
-  const isNew = disk && volumesOf(graph, claim).pairing === "none";
-  return isNew && !isMountedByOthers(graph, server, data) ? disk : undefined;
+}
+
+/** The new disk, where it belongs to root and the server can neither take it over nor make do with `fsGroup`. */
+export function unwritableDiskOf(graph: Graph, server: Server, data: ClaimedData): NewDisk | undefined {
+  const { workload } = server.container;
+  if (unprivilegedUserOf(server) === undefined) return undefined;
+  if (workload.podSpec?.get("securityContext", "fsGroup") && !needsOwnDirectory(server, data)) return undefined;
+  const disk = newDiskOf(graph, server, data);
+  return disk?.belongsToRoot && !isForOpenShift(graph, workload) ? disk : undefined;
 }
 
 /** Whether another container of the pod, or another workload, can write to the claim. */
@@ -67,7 +94,7 @@ export function isMountedByOthers(
 }
 
 /** OpenShift gives each pod a user and an `fsGroup` of its own. */
-export function isForOpenShift(graph: Graph, workload: Workload): boolean {
+function isForOpenShift(graph: Graph, workload: Workload): boolean {
   return (
     workload.kind === "DeploymentConfig" ||
     ["Route", "SecurityContextConstraints", "ImageStream"].some((kind) =>

@@ -1,5 +1,6 @@
 import type { Value } from "../source/value";
 import { containersOf, isInside, type Container, type VolumeMount } from "../kubernetes/container";
+import { familyImageOf } from "../kubernetes/families";
 import { serverImageOf } from "../kubernetes/images";
 import type { ServerImage } from "../kubernetes/server-image";
 import type { Claim } from "../kubernetes/storage";
@@ -61,6 +62,37 @@ export const serversOf = query((graph, workload: Workload): readonly Server[] =>
   }),
 );
 
+/** The known servers that keep their data on a claim. One that a script starts is taken to, if it mounts any. */
+export function serversWithClaims(graph: Graph, workload: Workload): Server[] {
+  return containersOf(workload).flatMap((container, index): Server | [] => {
+    const server = serversOf(graph, workload).find((one) => one.container.written === container.written);
+    if (server?.likelyData) return server.likelyData.on === "claim" ? server : [];
+    const image = imageOf(graph, container);
+    const imageValue = container.image;
+    if (!image || !imageValue || index > 0 || claimMountsOf(graph, container).length === 0) return [];
+    const environment = new Environment(graph, container);
+    return { container, image, imageValue, environment, data: undefined, likelyData: undefined };
+  });
+}
+
+/** The server that a container runs. Where its directory cannot be worked out, its family still says which data it opens. */
+export function serverIn(graph: Graph, container: Container): Server | undefined {
+  const { workload, written, image: imageValue } = container;
+  const known = serversOf(graph, workload).find((one) => one.container.written === written);
+  const family = known?.likelyData ? undefined : familyImageOf(imageValue?.text ?? "");
+  // A later container with the server's image is mostly a backup or an exporter.
+  const isMain = !workload.isBatch && workload.podSpec?.get("containers", 0) === written;
+  if (!family || !imageValue || !isMain) return known;
+  const claimed = claimMountsOf(graph, container).find(
+    ({ mount: { path = "" } }) => family.mountPath.test(path) && !/backup|dump|log/.test(path),
+  );
+  if (!claimed?.mount.path) return known;
+  const { path, directory: place } = claimed.mount;
+  const likelyData = { on: "claim", ...claimed, path, place, doubt: imageValue } as const;
+  const environment = new Environment(graph, container);
+  return { container, image: family.image, imageValue, environment, likelyData, data: undefined };
+}
+
 export function claimMountsOf(graph: Graph, { workload, mounts }: Container): ClaimMount[] {
   return mounts
     .flatMap((mount): ClaimMount[] => {
@@ -91,7 +123,10 @@ function storageOf(graph: Graph, container: Container, image: ServerImage, direc
 }
 
 /** Whether an argument or a variable names the mount, or a path in it. */
-export function isMentioned({ container, environment }: Server, { path }: VolumeMount): boolean {
+export function isMentioned(
+  { container, environment }: Pick<Server, "container" | "environment">,
+  { path }: VolumeMount,
+): boolean {
   const values = [...container.words, ...environment.names.map((name) => environment.get(name)?.at)];
   const paths = values.flatMap((value) => value?.text?.match(/\/[\w./@+-]*/g) ?? []);
   return path !== undefined && paths.some((other) => isInside(path, other));

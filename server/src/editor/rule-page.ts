@@ -1,7 +1,7 @@
 import { renderDocument } from "../source/edit/render";
 import type { Json } from "../source/value";
 import { RULE_GROUPS } from "../rules/registry";
-import type { Example, Rule } from "../rules/rule";
+import type { ChartExample, Example, Rule } from "../rules/rule";
 
 const fenced = (documents: readonly Json[]) =>
   ["```yaml", documents.map(renderDocument).join("---\n") + "```"].join("\n");
@@ -22,7 +22,13 @@ export function rulePage(rule: Rule): string {
   return `${sections.join("\n\n")}\n`;
 }
 
-function exampleOf({ bad, good, committed, config }: Example): string[] {
+function exampleOf(example: Example | ChartExample): string[] {
+  if ("chart" in example) {
+    const files = (texts: ChartExample["chart"]) =>
+      Object.entries(texts).map(([path, text]) => `\`\`\`yaml\n# ${path}\n${text}\`\`\``);
+    return ["Bad:", ...files(example.chart), "Good, with the rest as above:", ...files(example.corrected)];
+  }
+  const { bad, good, committed, config } = example;
   const unchanged = new Set(bad.map(renderDocument));
   const changed = good.filter((document) => !unchanged.has(renderDocument(document)));
   return [

@@ -91,6 +91,7 @@ export class HelmProcess implements Helm {
       "template",
       `--namespace=${job.namespace}`,
       ...apis,
+      ...(job.isUpgrade ? ["--is-upgrade"] : []),
       "--skip-tests",
       "--values=-",
       "--",

@@ -3,6 +3,7 @@ export type Fault =
   // The API server.
   | "invalid"
   | "immutable"
+  | "over-quota"
   // Binding.
   | "claim-missing"
   | "claim-not-yet-applied"
@@ -29,6 +30,8 @@ export type Fault =
   | "term-ignored"
   | "server-fails"
   | "data-not-kept"
+  | "wrong-data"
+  | "locked-out"
   // Evictions.
   | "budget-spent"
   | "budgets-overlap"

@@ -1,5 +1,6 @@
+import { BITNAMI_IMAGES, MYSQL_PASSWORDS } from "./bitnami-images";
 import { isRepository, parseImage } from "./image-reference";
-import type { ServerImage, Version } from "./server-image";
+import type { ImageRow, ServerImage, Version } from "./server-image";
 import {
   elasticsearchRefusal,
   influxRefusal,
@@ -12,21 +13,12 @@ import {
   rabbitRefusal,
 } from "./upgrades";
 
-interface Row {
-  readonly repositories: readonly string[];
-  /** The upstream repository, and the places in it. */
-  readonly source: string;
-  /** Finds the server's version in a tag that does not start with it. */
-  readonly versionIn?: RegExp;
-  readonly facts: (version: Version, tag: string) => Omit<ServerImage, "version">;
-}
-
 /** For an image whose data directory is its VOLUME. */
 const volumeAt = (directory: string) => ({ directory, volumes: [directory] });
 
-const PG_IN_TAG = /(?:^|-)pg(\d+(?:\.\d+)?)/;
+export const PG_IN_TAG = /(?:^|-)pg(\d+(?:\.\d+)?)/;
 
-function postgres(version: Version): Omit<ServerImage, "version"> {
+function postgres(version: Version, tag: string): Omit<ServerImage, "version"> {
   const [major] = version;
   const layout = isAtLeast(version, [18])
     ? { directory: `/var/lib/postgresql/${major ?? ""}/docker`, volumes: ["/var/lib/postgresql"] }
@@ -39,6 +31,9 @@ function postgres(version: Version): Omit<ServerImage, "version"> {
     movedBy: [{ flag: "-D" }, { variable: "PGDATA" }],
     otherArguments: /data[_-]directory/,
     configuration: { paths: [], key: /^\s*(?:data_directory|include)/m },
+    dropsTo: tag.includes("alpine") ? 70 : 999,
+    storedPasswords: ["POSTGRES_PASSWORD"],
+    readsSettingsFromDataUnless: /config[_-]file/,
     mustOwnDirectory: true,
     refusesLostAndFound: true,
     secondServer: "corrupts",
@@ -51,6 +46,8 @@ const MYSQL = {
   programs: ["mysqld", "mariadbd"],
   movedBy: [{ flag: "--datadir" }],
   configuration: { paths: ["/etc/mysql", "/etc/my.cnf", "/etc/my.cnf.d"], key: /datadir|ignore.db.dir/ },
+  dropsTo: 999,
+  storedPasswords: MYSQL_PASSWORDS,
   secondServer: "locked-out",
 } as const;
 
@@ -73,7 +70,7 @@ const searchEngine = (home: string) =>
   }) as const;
 
 /** The images whose servers are known. */
-export const IMAGES: readonly Row[] = [
+export const IMAGES: readonly ImageRow[] = [
   {
     repositories: ["postgres", "postgis/postgis"],
     source: "docker-library/postgres, postgis/docker-postgis: Dockerfile, docker-entrypoint.sh",
@@ -81,33 +78,29 @@ export const IMAGES: readonly Row[] = [
     facts: postgres,
   },
   {
-    repositories: ["pgvector/pgvector", "timescale/timescaledb"],
-    source: "pgvector/pgvector, timescale/timescaledb-docker: Dockerfile",
+    repositories: ["pgvector/pgvector"],
+    source: "pgvector/pgvector: Dockerfile",
     versionIn: PG_IN_TAG,
     facts: postgres,
+  },
+  {
+    repositories: ["timescale/timescaledb"],
+    source: "timescale/timescaledb-docker: Dockerfile",
+    versionIn: PG_IN_TAG,
+    facts: (version) => postgres(version, "alpine"),
   },
   {
     repositories: ["timescale/timescaledb-ha"],
     source: "timescale/timescaledb-docker-ha: Dockerfile",
     versionIn: PG_IN_TAG,
-    facts: (version) => ({ ...postgres(version), directory: "/home/postgres/pgdata/data", volumes: [], user: 1000 }),
-  },
-  {
-    repositories: ["bitnami/postgresql", "bitnamilegacy/postgresql"],
-    source: "bitnami/containers: bitnami/postgresql/17/debian-12, Dockerfile and postgresql-env.sh",
-    facts: (version) => ({
-      server: "PostgreSQL",
-      directory: "/bitnami/postgresql/data",
-      volumes: ["/bitnami/postgresql"],
-      movedBy: [
-        ...["POSTGRESQL_DATA_DIR", "POSTGRES_DATA_DIR", "PGDATA"].map((variable) => ({ variable })),
-        { variable: "POSTGRESQL_VOLUME_DIR", below: "data" },
-      ],
-      user: 1001,
-      secondServer: "corrupts",
-      refuses: (old) => postgresRefusal(old, version),
+    facts: (version, tag) => ({
+      ...postgres(version, tag),
+      directory: "/home/postgres/pgdata/data",
+      volumes: [],
+      user: 1000,
     }),
   },
+  ...BITNAMI_IMAGES,
   {
     repositories: ["mysql"],
     source: "docker-library/mysql: Dockerfile.oracle, docker-entrypoint.sh; the manual's Upgrade Paths",
@@ -135,6 +128,8 @@ export const IMAGES: readonly Row[] = [
       movedBy: [{ flag: "--dbpath" }],
       otherArguments: /^--configsvr/,
       configuration: { paths: [], key: /dbpath|configsvr/i },
+      dropsTo: 999,
+      storedPasswords: ["MONGO_INITDB_ROOT_PASSWORD"],
       secondServer: "locked-out",
       refuses: (old) => mongoRefusal(old, version),
     }),
@@ -152,8 +147,10 @@ export const IMAGES: readonly Row[] = [
   {
     repositories: ["rabbitmq"],
     source: "docker-library/rabbitmq: 4.1; rabbitmq/rabbitmq-website: relocate.md, clustering.md, upgrade.md",
-    facts: (version) => ({
+    facts: (version, tag) => ({
       server: "RabbitMQ",
+      dropsTo: tag.includes("alpine") ? 100 : 999,
+      storedPasswords: ["RABBITMQ_DEFAULT_PASS"],
       programs: ["rabbitmq-server"],
       directory: "/var/lib/rabbitmq/mnesia",
       volumes: ["/var/lib/rabbitmq"],
@@ -211,6 +208,7 @@ export const IMAGES: readonly Row[] = [
       otherVariables: /^GF_DATABASE_(?:TYPE|URL|PATH)$/,
       configuration: { paths: ["/etc/grafana/grafana.ini"], key: /^\s*(?:data\s*=|\[database\])/m },
       user: isBefore(version, [5, 1]) ? undefined : 472,
+      storedPasswords: ["GF_SECURITY_ADMIN_PASSWORD"],
     }),
   },
   {
@@ -227,6 +225,7 @@ export const IMAGES: readonly Row[] = [
       otherVariables: /^INFLUXDB?_\w+_(?:DIR|PATH)$/,
       otherArguments: /^--(?:bolt|engine)-path/,
       configuration: { paths: ["/etc/influxdb", "/etc/influxdb2"], key: /dir\s*=|(?:bolt|engine)-path/ },
+      storedPasswords: ["DOCKER_INFLUXDB_INIT_PASSWORD", "DOCKER_INFLUXDB_INIT_ADMIN_TOKEN", "INFLUXDB_ADMIN_PASSWORD"],
       refuses: (old) => influxRefusal(old, version),
       upgradedBy: { variable: "DOCKER_INFLUXDB_INIT_MODE", value: "upgrade" },
     }),
@@ -299,6 +298,8 @@ export const IMAGES: readonly Row[] = [
       programs: ["neo4j"],
       ...volumeAt("/data"),
       link: "/var/lib/neo4j/data",
+      dropsTo: 7474,
+      storedPasswords: ["NEO4J_AUTH"],
       otherVariables: /^NEO4J_\w+_directories_data$/,
       configuration: { paths: ["/conf", "/var/lib/neo4j/conf"], key: /directories\.data/ },
       secondServer: "locked-out",
@@ -358,11 +359,12 @@ export const IMAGES: readonly Row[] = [
       ...(!isBefore(version, [1]) && { directory: "/home/node/.n8n", isInHome: true, user: 1000 }),
       movedBy: [{ variable: "N8N_USER_FOLDER", below: ".n8n" }],
       otherVariables: /^(?:DB_TYPE|HOME)$/,
+      storedPasswords: ["N8N_ENCRYPTION_KEY"],
     }),
   },
 ];
 
-const LEADING_VERSION = /^v?(\d{1,2}(?:\.\d+){0,2})(?![\da-f])/;
+export const LEADING_VERSION = /^v?(\d{1,2}(?:\.\d+){0,2})(?![\da-f])/;
 
 const lastPartOf = (name: string) => name.slice(name.lastIndexOf("/") + 1);
 

@@ -4,6 +4,10 @@ import { isNearMiss } from "./similarity";
 const OPERATED_GROUPS = {
   Cluster: ["postgresql.cnpg.io"],
   postgresql: ["acid.zalan.do"],
+  PostgresCluster: ["postgres-operator.crunchydata.com"],
+  PerconaPGCluster: ["pgv2.percona.com"],
+  PerconaXtraDBCluster: ["pxc.percona.com"],
+  PerconaServerMongoDB: ["psmdb.percona.com"],
   Prometheus: ["monitoring.coreos.com"],
   Alertmanager: ["monitoring.coreos.com"],
   KafkaNodePool: ["kafka.strimzi.io"],
@@ -47,6 +51,8 @@ const GROUPS = {
   VerticalPodAutoscaler: ["autoscaling.k8s.io"],
   PodDisruptionBudget: ["policy"],
   Namespace: [""],
+  ResourceQuota: [""],
+  LimitRange: [""],
   Kustomization: ["kustomize.toolkit.fluxcd.io"],
   HelmRelease: ["helm.toolkit.fluxcd.io"],
   ResourceSet: ["fluxcd.controlplane.io"],
@@ -55,8 +61,8 @@ const GROUPS = {
   ...OPERATED_GROUPS,
 } as const satisfies Record<string, readonly string[]>;
 
-/** Definitions are large, so only a comparison of revisions reads them. */
-export type Kind = keyof typeof GROUPS | "CustomResourceDefinition";
+/** The last two are not indexed, and are read only by what asks for them. */
+export type Kind = keyof typeof GROUPS | "CustomResourceDefinition" | "Secret";
 
 const GROUPS_BY_KIND: ReadonlyMap<string, readonly string[]> = new Map(Object.entries(GROUPS));
 

@@ -24,6 +24,8 @@ export interface Operator {
   /** The name of that setting, for a message. */
   readonly restoredBy?: string;
   readonly growth: Response;
+  /** A setting without which it ignores a larger size. */
+  readonly growsOnlyWith?: { readonly name: string; isSetIn(resource: KubeObject): boolean };
   readonly shrink: Response;
   /** Nothing where it is not known. */
   readonly otherClass?: Response;
@@ -43,9 +45,13 @@ export interface Operator {
 }
 
 /** How the operator itself gets data onto other storage, as sentences. */
-export function ownWayOf({ name, growth, otherClass, restoredBy }: Operator): string {
+export function ownWayOf({ name, growth, growsOnlyWith, otherClass, restoredBy }: Operator): string {
   return [
-    ...(growth === "applied" ? [`To grow its claims, raise the size in the resource, and ${name} does the rest.`] : []),
+    ...(growth === "applied"
+      ? [
+          `To grow its claims, raise the size in the resource${growsOnlyWith ? ` and set ${growsOnlyWith.name}` : ""}, and ${name} does the rest.`,
+        ]
+      : []),
     ...(otherClass === "new-claims"
       ? ["For another class, set that in the resource, and replace one member at a time, if the others have its data."]
       : []),

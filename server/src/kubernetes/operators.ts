@@ -82,6 +82,117 @@ const zalando: Operator = {
   otherClass: "new-claims",
 };
 
+/** Each instance has four random characters in its name, for which the ordinal stands here. */
+function pgoStorage(cluster: KubeObject, whenDeleted: Disposal, whenScaled: Disposal): Storage[] {
+  const ofInstances = itemsOf(cluster.spec("instances")).flatMap((set, index) =>
+    ["data", "wal"].flatMap((part) =>
+      from(set.get(`${part}VolumeClaimSpec`), (spec) => ({
+        name: `${cluster.displayName}-${textOf(set, "name") || String(index).padStart(2, "0")}-${N}-pg${part}`,
+        count: set.get("replicas"),
+        spec,
+        whenDeleted,
+        whenScaled,
+        whenRemoved: whenScaled,
+        copyOf: part,
+      })),
+    ),
+  );
+  const ofBackups = itemsOf(cluster.spec("backups", "pgbackrest", "repos")).flatMap((repo) =>
+    from(repo.get("volume", "volumeClaimSpec"), (spec) => ({
+      name: `${cluster.displayName}-${textOf(repo, "name")}`,
+      spec,
+      whenDeleted,
+      whenRemoved: whenScaled,
+    })),
+  );
+  return [...ofInstances, ...ofBackups];
+}
+
+const pgo = {
+  names: (cluster) =>
+    ["pgDataVolume", "pgWALVolume", "pgBackRestVolume"].map((key) =>
+      cluster.spec("dataSource", "volumes", key, "pvcName"),
+    ),
+  restoresFrom: (cluster) =>
+    cluster.spec("dataSource") ?? (cluster.spec("standby", "enabled")?.isTrue ? cluster.spec("standby") : undefined),
+  restoredBy: "dataSource",
+  growth: "applied",
+  shrink: "ignored",
+  otherClass: "new-claims",
+} satisfies Partial<Operator>;
+
+const crunchy: Operator = {
+  ...pgo,
+  name: "Crunchy's Postgres operator",
+  source:
+    "CrunchyData/postgres-operator: internal/naming/names.go, postgrescluster/postgres.go, instance.go, volumes.go",
+  makes: (cluster) => pgoStorage(cluster, "deleted", "deleted"),
+};
+
+/** Percona's operators keep their claims, unless the resource has a finalizer that asks for the opposite. */
+const deletedByFinalizer = ({ value }: KubeObject, name: string) =>
+  deletedIf(value.get("metadata", "finalizers")?.strings.some((one) => one.replace("percona.com/", "") === name));
+
+const perconaPostgres: Operator = {
+  ...pgo,
+  name: "Percona's PostgreSQL operator",
+  source: "percona/percona-postgresql-operator: pgcluster/finalizer.go, postgrescluster/postgres.go, instance.go",
+  makes: (cluster) => pgoStorage(cluster, deletedByFinalizer(cluster, "delete-pvc"), "kept"),
+};
+
+const perconaGrowth = {
+  growth: "applied",
+  growsOnlyWith: {
+    name: "enableVolumeExpansion: true",
+    isSetIn: (cluster) => {
+      const scaling = cluster.spec("storageScaling");
+      return (scaling ? scaling.get("enableVolumeScaling") : cluster.spec("enableVolumeExpansion"))?.isTrue === true;
+    },
+  },
+  shrink: "stalls",
+} satisfies Partial<Operator>;
+
+const perconaXtraDB: Operator = {
+  ...perconaGrowth,
+  name: "Percona's XtraDB Cluster operator",
+  source: "percona/percona-xtradb-cluster-operator: pkg/pxc/app/volumes.go, controller/pxc/controller.go, volumes.go",
+  makes: (cluster) =>
+    from(cluster.spec("pxc", "volumeSpec", "persistentVolumeClaim"), (spec) => ({
+      name: `datadir-${cluster.displayName}-pxc-${N}`,
+      count: cluster.spec("pxc", "size"),
+      spec,
+      modes: RWO,
+      whenDeleted: deletedByFinalizer(cluster, "delete-pxc-pvc"),
+      copyOf: "node",
+    })),
+};
+
+const perconaMongoDB: Operator = {
+  ...perconaGrowth,
+  name: "Percona's MongoDB operator",
+  source:
+    "percona/percona-server-mongodb-operator: pkg/naming/naming.go, psmdb_controller.go, finalizers.go, volumes.go",
+  makes(cluster) {
+    const disposal = deletedByFinalizer(cluster, "delete-psmdb-pvc");
+    const members = (set: Value | undefined, name: string) =>
+      from(set?.get("volumeSpec", "persistentVolumeClaim"), (spec) => ({
+        name: `mongod-data-${cluster.displayName}-${name}-${N}`,
+        count: set?.get("size"),
+        spec,
+        modes: RWO,
+        whenDeleted: disposal,
+        whenScaled: disposal,
+        whenRemoved: disposal,
+        copyOf: name,
+      }));
+    const sharding = cluster.spec("sharding");
+    return [
+      ...itemsOf(cluster.spec("replsets")).flatMap((set) => members(set, textOf(set, "name"))),
+      ...members(sharding?.get("enabled")?.isTrue ? sharding.get("configsvrReplSet") : undefined, "cfg"),
+    ];
+  },
+};
+
 const MOST_SHARDS = 100;
 
 const prometheusOperator = (prefix: string): Operator => ({
@@ -422,6 +533,10 @@ const replicationDestination: Operator = {
 export const OPERATORS: Readonly<Record<OperatedKind, Operator>> = {
   Cluster: cloudNativePG,
   postgresql: zalando,
+  PostgresCluster: crunchy,
+  PerconaPGCluster: perconaPostgres,
+  PerconaXtraDBCluster: perconaXtraDB,
+  PerconaServerMongoDB: perconaMongoDB,
   Prometheus: prometheusOperator("prometheus"),
   Alertmanager: prometheusOperator("alertmanager"),
   KafkaNodePool: kafkaNodePool,

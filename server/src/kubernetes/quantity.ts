@@ -21,3 +21,9 @@ export function intendedQuantity(text: string): string | undefined {
   const [, number, unit] = /^(\d+(?:\.\d+)?)\s*([kmgtp])i?b?$/i.exec(text.trim()) ?? [];
   return number && unit ? `${number}${unit.toUpperCase()}i` : undefined;
 }
+
+/** In the largest binary unit that it fills, with at most two decimals. */
+export function formatBytes(bytes: number): string {
+  const [suffix, power] = Object.entries(BINARY).findLast(([, one]) => bytes >= 2 ** one) ?? ["", 0];
+  return `${Number((bytes / 2 ** power).toFixed(2))}${suffix}`;
+}

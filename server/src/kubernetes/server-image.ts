@@ -11,6 +11,8 @@ export interface ServerImage {
   /** As messages name it. Images that share it share the format of their data. */
   readonly server: string;
   readonly version: Version;
+  /** Where the image is not the server's official one, and lays its data out in a way of its own. */
+  readonly builder?: string;
   /** The first words of a command line that starts the server. */
   readonly programs?: readonly string[];
 
@@ -40,11 +42,18 @@ export interface ServerImage {
 
   /** The Dockerfile's USER, where that is not root. */
   readonly user?: number;
+  /** The user that an image which starts as root gives the data to, and then runs as. */
+  readonly dropsTo?: number;
   /** It sets the mode of its data directory, which only the owner can do. */
   readonly mustOwnDirectory?: boolean;
   readonly refusesLostAndFound?: boolean;
   /** An argument that makes it overlook `lost+found`. */
   readonly overlooksLostAndFoundWith?: RegExp;
+
+  /** The variables whose value it stores on the volume at its first start, and never reads again. Each has a `_FILE` form. */
+  readonly storedPasswords?: readonly string[];
+  /** A variable that has it store them at every start. */
+  readonly updatesPasswordsWith?: string;
 
   /** What becomes of a second server on one directory. With `unsafe`, only that it must not happen is known. */
   readonly secondServer?: "corrupts" | "locked-out" | "unsafe";
@@ -53,6 +62,17 @@ export interface ServerImage {
 
   /** Why this version cannot take over the data of that one. Nothing where it can, or the tags do not say. */
   readonly refuses?: (old: Version) => string | undefined;
+  /** It reads its settings from the data directory, where no `builder` keeps them, unless an argument like this names a file. */
+  readonly readsSettingsFromDataUnless?: RegExp;
   /** The variable by which the image upgrades such data after all, and its value. */
   readonly upgradedBy?: { readonly variable: string; readonly value: string };
+}
+
+export interface ImageRow {
+  readonly repositories: readonly string[];
+  /** The upstream repository, and the places in it. */
+  readonly source: string;
+  /** Finds the server's version in a tag that does not start with it. */
+  readonly versionIn?: RegExp;
+  readonly facts: (version: Version, tag: string) => Omit<ServerImage, "version">;
 }

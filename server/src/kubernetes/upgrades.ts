@@ -52,7 +52,7 @@ export const rabbitRefusal: Refusal = (from, to) => skipped(from, to, [[[3, 13],
 
 // prettier-ignore
 export const elasticsearchRefusal: Refusal = (from, to) =>
-  isBefore(seriesOf(to), seriesOf(from)) ? NO_DOWNGRADE : skipped(from, to, [[[7, 17], [8]], [[8], [9]]]);
+  isBefore(seriesOf(to), seriesOf(from)) ? NO_DOWNGRADE : skipped(from, to, [[[7, 17], [8]], [[8, 19], [9, 1]], [[8, 18], [9]]]);
 
 export const prometheusRefusal: Refusal = (from, to) =>
   isAtLeast(from, [3]) && isBefore(to, [2, 55]) ? "the data of version 3 needs 2.55 or later" : undefined;

@@ -102,10 +102,14 @@ export class Workload extends KubeObject {
     return lists.some((list) => list?.isUnknown) || this.mounts.some((mount) => mount.get("name")?.isUnknown);
   }
 
+  /** Whether it is certain that no container mounts this volume. The kubelet then does not wait for it. */
+  leavesUnmounted(name: string | undefined): boolean {
+    if (name === undefined || this.mounts.some((mount) => mount.get("name")?.text === name)) return false;
+    return this.containers.length > 0 && !this.hasUnknownMounts;
+  }
+
   get unmountedTemplates(): Claim[] {
-    if (this.claimTemplates.length === 0 || this.containers.length === 0 || this.hasUnknownMounts) return [];
-    const mounted = this.mounts.map((mount) => mount.get("name")?.text);
-    return this.claimTemplates.filter(({ name }) => name !== undefined && !mounted.includes(name));
+    return this.claimTemplates.filter(({ name }) => this.leavesUnmounted(name));
   }
 
   /** The names in mounts that no volume or claim template has. */

@@ -1,3 +1,7 @@
+import { fileOf, firstWriterOf, valueSpan } from "../source/origin";
+import type { Value } from "../source/value";
+import { parseImage } from "../kubernetes/image-reference";
+import type { Workload } from "../kubernetes/workload";
 import { capitalised } from "../source/wording";
 import { holdsVersion } from "../kubernetes/selector";
 import { removeField } from "../fixes/remove-field";
@@ -6,7 +10,8 @@ import type { Rule } from "./rule";
 
 const labelled = (labels: Record<string, string>) => {
   const volumeClaimTemplates = [{ metadata: { name: "data", labels }, spec: claimSpec() }];
-  return [statefulSet("db", { serviceName: "db", mounts: ["data"], volumeClaimTemplates })];
+  const containers = [{ name: "db", image: "nginx:1.4.0", volumeMounts: [{ name: "data", mountPath: "/data" }] }];
+  return [statefulSet("db", { serviceName: "db", pod: { containers }, volumeClaimTemplates })];
 };
 
 export const claimTemplateVersionLabel: Rule = {
@@ -19,13 +24,16 @@ export const claimTemplateVersionLabel: Rule = {
   cause: "Claim templates are immutable, labels included, so a version or chart label in one can never change.",
   limits:
     "It knows such labels by their key: `version`, `app.kubernetes.io/version`, `chart`, `helm.sh/chart` and the like. " +
-    "Quiet where the value holds no version, as in `chart: redis` or `version: stable`.",
+    "Quiet where the value holds no version, as in `chart: redis` or `version: stable`, and where it is written by hand " +
+    "and is not the tag of an image.",
   example: { bad: labelled({ app: "db", "app.kubernetes.io/version": "1.4.0" }), good: labelled({ app: "db" }) },
   fixes: [removeField],
   check: {
     *workload(graph, workload) {
       for (const template of workload.claimTemplates) {
-        const labels = [...(template.labels?.entries ?? [])].filter(([key, value]) => holdsVersion(key, value));
+        const labels = [...(template.labels?.entries ?? [])].filter(
+          ([key, value]) => holdsVersion(key, value) && followsReleases(workload, key, value),
+        );
         const [at, ...others] = labels.map(([, value]) => value);
         if (!at) continue;
         const keys = labels.map(([key]) => key).join(" and ");
@@ -42,3 +50,17 @@ export const claimTemplateVersionLabel: Rule = {
     },
   },
 };
+
+/** Whether something gives the label a new value at each release: a template, a placeholder, a kustomization or the image's tag. */
+function followsReleases(workload: Workload, key: string, label: Value): boolean {
+  const { origin, text = "" } = label;
+  const { source, start, end } = valueSpan(origin);
+  const isSpelledOut = origin.standsFor ? key === "version" : source.text.slice(start, end).includes(text);
+  const isAdded =
+    workload.site.build?.role === "manifests" && fileOf(origin) !== fileOf(firstWriterOf(workload.value.origin));
+  const isTag = workload.containers.some((container) => {
+    const { tag } = parseImage(container.get("image")?.text ?? "");
+    return `${tag.replace(/^v/, "")}-`.startsWith(`${text.replace(/^v/, "")}-`);
+  });
+  return label.isUnknown || !isSpelledOut || isAdded || isTag || /chart$/i.test(key);
+}

@@ -22,11 +22,13 @@ export const dataVersionMismatch: Rule = {
     "another default directory, it may start empty instead.",
   cause:
     "PostgreSQL opens only the data of its own major version. MySQL, MongoDB, RabbitMQ and Elasticsearch upgrade in place, " +
-    "but cannot skip certain series, and most cannot go back. A bot that raises tags knows none of this.\n\n" +
+    "but cannot skip certain series, and most cannot go back. A bot that raises tags knows none of this. Bitnami's images also lay " +
+    "their data out in another way than the official ones.\n\n" +
     "**The data is intact,** so do not delete the claim or empty the directory to get the pod to start. Put the old tag " +
     "back. Then dump with the old version and restore into a new directory, run `pg_upgrade`, or go one series at a time.",
   limits:
-    "It takes the git revision for what is live, and needs a [known image](../images.md) with a version in both tags. Quiet " +
+    "It takes the git revision for what is live, and needs a version in both tags. The image must be [known](../images.md), or be " +
+    "named after one of those servers and mount a claim at a path that is too. Quiet " +
     "where the image upgrades in place, and where an init container that mounts the claim runs something new, which the plan lists as not compared. A Secret under " +
     "`envFrom` does not quiet it: wherever on the claim that puts the data, it is the old version's.",
   restsOnDocumentation:
@@ -54,7 +56,7 @@ export const dataVersionMismatch: Rule = {
           about: mounts.after.claimName,
           message:
             `${versionedName(servers.after.image)} in ${workload.title} ${outcome}. ${capitalised(mounts.after.title)} holds the data of ` +
-            `${versionedName(servers.before.image)}, and ${why}. Keep the old tag until the data is upgraded.`,
+            `${versionedName(servers.before.image)}, and ${why}. Keep the old image until the data is upgraded.`,
           notes: [note(mounts.after.mount.pathValue, "The claim is mounted here")],
           fixes: () => [restoreContainer(change, restart)],
         };

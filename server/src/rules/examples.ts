@@ -1,3 +1,4 @@
+import { renderDocument } from "../source/edit/render";
 import type { Json } from "../source/value";
 import { HOSTNAME } from "../kubernetes/nodes";
 import { REQUIRED } from "../kubernetes/pod-terms";
@@ -104,3 +105,10 @@ export function database({ image = "postgres:17", env, mount, container, pod, sp
   };
   return deployment("db", { ...spec, claims: ["data"], pod: { containers: [server], ...pod } });
 }
+
+/** Objects as the text of a template. A string that is one action is written bare, as a chart's author would. */
+export const template = (...objects: readonly Json[]): string =>
+  objects
+    .map(renderDocument)
+    .join("---\n")
+    .replace(/"(.*\{\{.*\}\})"/g, (_, action: string) => action.replaceAll('\\"', '"'));

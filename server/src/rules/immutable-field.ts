@@ -42,7 +42,7 @@ export const immutableField: Rule = {
     "allows expansion and another volumeAttributesClassName, which neither may lose; a class's provisioner, parameters, reclaim policy and binding mode; a StatefulSet's claim " +
     "templates, serviceName and podManagementPolicy; and a workload's selector. An operator's webhook refuses some edits " +
     "of its resource's storage, and the operator accepts others and never carries them out; " +
-    "the manual's page on operators has the list. A class that only new claims will get is info, and so is growth on a written volume whose class is not defined.",
+    "the manual's page on operators has the list. A class that only new claims will get is info, and so are growth on a class that is not defined and a class for a claim that got an unknown default.",
   limits:
     "It takes the git revision for what is live: HEAD in the editor, `--since REF` on the command line. Built objects are " +
     "compared, and another spelling of the same value is no change. Quiet where the tool never sends the change, for a " +
@@ -62,7 +62,7 @@ export const immutableField: Rule = {
           ...reportsOf(change, edit),
           ...unheededIn(change, edit),
           ...remountsIn(edit),
-          ...doubtfulGrowthIn(change, edit),
+          ...doubtfulEditsIn(change, edit),
         ];
         for (const report of reports) {
           const claimChange = change.claimChanges.find(
@@ -130,19 +130,31 @@ function remountsIn(edit: Edit): Report[] {
   return [{ at, about: "volumes", severity: "info", message }];
 }
 
-/** A class that only labels written volumes often does not exist at all. */
-function doubtfulGrowthIn({ before: past, after: graph }: Change, edit: Edit): Report[] {
+/** The edits of a claim that are refused or not according to a class that nothing shows. */
+function doubtfulEditsIn({ before: past, after: graph }: Change, edit: Edit): Report[] {
   const before = edit.before.object;
   const after = edit.after.object;
   if (!(before instanceof Claim && after instanceof Claim) || !isPatched(edit) || edit.refusals.length > 0) return [];
-  if (!after.size || (after.bytes ?? 0) <= (before.bytes ?? Infinity)) return [];
-  const { name, definitions } = classOf(graph, after);
-  const isWritten = volumesOf(past, before).volumes.some(({ site }) => !site.isLive);
-  if (!name || definitions.length > 0 || !isStatic(graph, after) || !isWritten) return [];
-  const message =
-    `${capitalised(after.title)} grows, but its volume is written by hand. Unless the cluster has a class "${name}" that ` +
-    "allows expansion, the API server will refuse this change. Leave the request as it was.";
-  return [{ at: after.size, about: "size", severity: "info", message }];
+  const title = capitalised(after.title);
+  const { name, definitions, isUnknown } = classOf(graph, after);
+  const reports: Report[] = [];
+  if (after.className && !isUnknown && !before.className && classOf(past, before).name === undefined) {
+    const message =
+      `${title} gets class "${name ?? ""}", but the live claim got the cluster's default. Unless that is the same, the API server ` +
+      "will refuse this change. `claimcheck init` records the default.";
+    reports.push({ at: after.className, about: "storageClassName", severity: "info", message });
+  }
+  if (after.size && (after.bytes ?? 0) > (before.bytes ?? Infinity) && definitions.length === 0 && !isUnknown) {
+    // A class that only labels written volumes often does not exist at all.
+    const isWritten = isStatic(graph, after) && volumesOf(past, before).volumes.some(({ site }) => !site.isLive);
+    const message = isWritten
+      ? `${title} grows, but its volume is written by hand. Unless the cluster has a class "${name ?? ""}" that ` +
+        "allows expansion, the API server will refuse this change. Leave the request as it was."
+      : `${title} grows, but ${name ? `class "${name}"` : "the default class"} is not in these manifests. Unless it has ` +
+        "allowVolumeExpansion: true, the API server will refuse this change.";
+    reports.push({ at: after.size, about: "size", severity: "info", message });
+  }
+  return reports;
 }
 
 const isPatched = ({ update }: Edit) => update.mode === "patch" || update.mode === "replace";
@@ -168,11 +180,12 @@ function unheededIn(change: Change, edit: Edit): Report[] {
 }
 
 function outcomeInWords({ claim, what, response }: StorageEdit): string | undefined {
-  const { name, ignoresAll } = claim.owner.operator;
+  const { name, ignoresAll, growsOnlyWith } = claim.owner.operator;
   if (response === "stalls") return `${name} fails on ${WORDS[what]} until the edit is undone.`;
   if (response === "new-claims") return `${name} gives ${WORDS[what]} only to the claims that it makes from now on.`;
   if (response !== "ignored") return undefined;
-  const advice = what === "growth" ? " Grow each of them by hand." : "";
+  const wayToGrow = growsOnlyWith ? ` Set ${growsOnlyWith.name}.` : " Grow each of them by hand.";
+  const advice = what === "growth" ? wayToGrow : "";
   return `${name} ignores ${WORDS[what]}${ignoresAll ? ", and with it every other change to its storage" : ""}, so its claims stay as they are.${advice}`;
 }
 

@@ -1,7 +1,7 @@
-import { newDiskOf } from "../databases/new-disks";
-import { serversOf } from "../databases/servers";
+import { newDiskOf, unwritableDiskOf } from "../databases/new-disks";
+import { needsOwnDirectory, serversOf } from "../databases/servers";
 import { useSubdirectory } from "../fixes/use-subdirectory";
-import { assumedClass } from "./assumptions";
+import { assumedBackend, assumedClass } from "./assumptions";
 import { claim, database, EBS, RECREATE, storageClass } from "./examples";
 import { cause, dataNotes } from "./notes";
 import type { Rule } from "./rule";
@@ -26,7 +26,8 @@ export const lostAndFound: Rule = {
     "**If the server has ever run on this volume,** someone removed that folder, and the data is at the top. Leave the " +
     "directory where it is, and suppress the finding: one level down, the server would start empty.",
   limits:
-    "It needs a [known image](../images.md), and a class that names ext4 or whose driver defaults to it. Quiet with a " +
+    "It needs a [known image](../images.md), and a class that names ext4 or whose driver defaults to it. A default class that " +
+    "nothing shows is taken to be one; `claimcheck init` corrects that. Quiet where `volume-not-writable` asks for the same change, with a " +
     "`subPath`, where the volume exists already or is restored from a source, and where another container or workload mounts it.",
   restsOnDocumentation: "A simulated kubelet runs no program. The real initdb is tested apart, on such a directory.",
   example: { bad: onDisk(), good: onDisk({ PGDATA: "/var/lib/postgresql/data/pgdata" }) },
@@ -37,6 +38,8 @@ export const lostAndFound: Rule = {
         const { data, image, container } = server;
         if (!image.refusesLostAndFound || data?.on !== "claim" || data.place !== "/") continue;
         if (container.words.some(({ text = "" }) => image.overlooksLostAndFoundWith?.test(text))) continue;
+        // The other rule's fix moves the directory too.
+        if (needsOwnDirectory(server, data) && unwritableDiskOf(graph, server, data)) continue;
         const disk = newDiskOf(graph, server, data);
         if (!disk?.fileSystem?.startsWith("ext")) continue;
         yield {
@@ -49,6 +52,7 @@ export const lostAndFound: Rule = {
             ...dataNotes(server, data),
             cause(disk.at, `The class makes ${disk.fileSystem} disks`),
             data.claim && assumedClass(graph, data.claim),
+            data.claim && assumedBackend(graph, data.claim),
           ],
           fixes: () => [useSubdirectory(graph, server, data)],
         };

@@ -1,14 +1,18 @@
 import { accessModeUnsupported } from "./access-mode-unsupported";
 import { antiAffinityRollout } from "./anti-affinity-rollout";
+import { bindingAmbiguous } from "./binding-ambiguous";
 import { claimCannotBind } from "./claim-cannot-bind";
 import { claimDestroyed } from "./claim-destroyed";
 import { claimDropped } from "./claim-dropped";
+import { claimNameUnstable } from "./claim-name-unstable";
 import { claimNotFound } from "./claim-not-found";
 import { claimTemplateUnmounted } from "./claim-template-unmounted";
 import { claimTemplateVersionLabel } from "./claim-template-version-label";
 import { classNotFound } from "./class-not-found";
+import { credentialRegenerated } from "./credential-regenerated";
 import { dataLeftBehind } from "./data-left-behind";
 import { dataNotOnVolume } from "./data-not-on-volume";
+import { dataOwnerChanged } from "./data-owner-changed";
 import { dataVersionMismatch } from "./data-version-mismatch";
 import { drainBlocked } from "./drain-blocked";
 import { duplicateVolume } from "./duplicate-volume";
@@ -18,7 +22,9 @@ import { lostAndFound } from "./lost-and-found";
 import { negatedPodAffinity } from "./negated-pod-affinity";
 import { nodeNameLateBinding } from "./node-name-late-binding";
 import { notEnoughNodes } from "./not-enough-nodes";
+import { nullStorageClass } from "./null-storage-class";
 import { placementConflict } from "./placement-conflict";
+import { quotaExceeded } from "./quota-exceeded";
 import { rejectedField } from "./rejected-field";
 import { rwoMultiReplica } from "./rwo-multi-replica";
 import { rwoRollingUpdate } from "./rwo-rolling-update";
@@ -26,6 +32,7 @@ import { rwoSharedClaim } from "./rwo-shared-claim";
 import { rwopMultiPod } from "./rwop-multi-pod";
 import { selectorMatchesNothing } from "./selector-matches-nothing";
 import { staleBinding } from "./stale-binding";
+import { storageValueIgnored } from "./storage-value-ignored";
 import { syncOrderDeadlock } from "./sync-order-deadlock";
 import { twoWriters } from "./two-writers";
 import { volumeModeMismatch } from "./volume-mode-mismatch";
@@ -43,6 +50,8 @@ export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
     nodeNameLateBinding,
     zonalImmediateBinding,
     duplicateVolume,
+    bindingAmbiguous,
+    quotaExceeded,
   ],
   Placement: [
     placementConflict,
@@ -62,6 +71,13 @@ export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
     volumeModeMismatch,
     dataLeftBehind,
     dataVersionMismatch,
+    dataOwnerChanged,
+  ],
+  "What a chart does at its next upgrade": [
+    credentialRegenerated,
+    claimNameUnstable,
+    nullStorageClass,
+    storageValueIgnored,
   ],
 };
 

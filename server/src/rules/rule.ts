@@ -94,6 +94,14 @@ export interface Example {
   readonly config?: ConfigData;
 }
 
+/** For a rule that only a chart can show. The tools suite runs it. */
+export interface ChartExample {
+  /** The files of a chart, by their paths, without its Chart.yaml. */
+  readonly chart: Readonly<Record<string, string>>;
+  /** The files that take their place in the good version. */
+  readonly corrected: Readonly<Record<string, string>>;
+}
+
 /** The text of a rule's page, in Markdown. */
 export interface Explanation {
   readonly summary: string;
@@ -103,7 +111,7 @@ export interface Explanation {
   readonly limits: string;
   /** Why a control plane without real kubelets and drivers cannot show the fault. */
   readonly restsOnDocumentation?: string;
-  readonly example: Example;
+  readonly example: Example | ChartExample;
 }
 
 export interface Rule extends Explanation {

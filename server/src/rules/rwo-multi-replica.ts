@@ -1,5 +1,4 @@
-import { attachesToOneNode } from "../storage/backend";
-import { claimsMountedBy } from "../storage/mounts";
+import { awaitedDisksOf } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
 import { colocate } from "../fixes/colocate";
 import { convertToStatefulSet } from "../fixes/convert-to-statefulset";
@@ -27,7 +26,7 @@ export const rwoMultiReplica: Rule = {
     "pods, and the disk cannot follow. The count comes from `replicas`, an autoscaler's maximum or `parallelism`. A disk " +
     "that is written into the pod itself, such as `awsElasticBlockStore`, fails in the same way.",
   limits:
-    "Quiet where the pods are held on one node, where the backend is not an attached disk, and where the bound volume " +
+    "Quiet where the pods are held on one node, where no container mounts the volume, where the backend is not an attached disk, and where the bound volume " +
     "allows many nodes. Preferred affinity, a zone and a pool label do not hold pods on one node, unless the snapshot " +
     "shows that only one matches, or that the zone of a zonal disk has only one. A claim whose backend " +
     "nothing shows is taken to be an attached disk; `cluster.storageClasses` in the configuration corrects that. Only " +
@@ -42,7 +41,7 @@ export const rwoMultiReplica: Rule = {
     *workload(graph, workload) {
       const count = podCountOf(graph, workload);
       if (!count || count.max <= 1) return;
-      const attached = claimsMountedBy(graph, workload).filter(({ claim }) => attachesToOneNode(graph, claim));
+      const attached = awaitedDisksOf(graph, workload);
       if (attached.length + workload.inlineDisks.length === 0) return;
       const colocation = colocationOfReplicas(graph, workload);
       if (colocation === "mostly-together")

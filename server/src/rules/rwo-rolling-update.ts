@@ -3,7 +3,7 @@ import { rolloutOf } from "../kubernetes/rollout";
 import type { Workload } from "../kubernetes/workload";
 import { attachesToOneNode } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import { claimsMountedBy } from "../storage/mounts";
+import { awaitedDisksOf, claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
 import { possibleSingleWriterOf } from "../databases/writers";
 import { colocate } from "../fixes/colocate";
@@ -48,7 +48,7 @@ export const rwoRollingUpdate: Rule = {
       const rollout = rolloutOf(workload, replicas);
       if (rollout?.type !== "rolling" || rollout.unavailable >= replicas) return;
       const obstacle = obstacleTo(graph, workload, replicas);
-      const isExposed = () => claimsMountedBy(graph, workload).some(({ claim }) => attachesToOneNode(graph, claim));
+      const isExposed = () => awaitedDisksOf(graph, workload).length > 0;
       if (!obstacle && replicas === 1 && isExposed() && colocationInRollout(graph, workload) === "mostly-together") {
         const reports = reportIfLeaderMoves(
           graph,
@@ -86,7 +86,7 @@ interface Obstacle extends Pick<Report, "severity" | "notes"> {
 /** What the old pod holds that the new one needs. */
 function obstacleTo(graph: Graph, workload: Workload, replicas: number): Obstacle | undefined {
   const mounts = claimsMountedBy(graph, workload);
-  const attached = mounts.filter(({ claim }) => attachesToOneNode(graph, claim));
+  const attached = awaitedDisksOf(graph, workload);
   const [first] = attached;
   const [onePod] = onePodMounts(graph, mounts);
   const disk = workload.inlineDisks.find(({ isOnePod }) => isOnePod) ?? workload.inlineDisks[0];

@@ -2,7 +2,7 @@ import { rolloutOf } from "../kubernetes/rollout";
 import type { Workload } from "../kubernetes/workload";
 import { attachesToOneNode, backendOf, onePodLimitOf } from "../storage/backend";
 import type { Graph } from "../graph/graph";
-import { claimsMountedBy } from "../storage/mounts";
+import { awaitedDisksOf, claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";
 import { likelySingleWriterOf, type SingleWriter } from "../databases/writers";
 import { singleReplica } from "../fixes/single-replica";
@@ -46,9 +46,7 @@ export const twoWriters: Rule = {
       const count = writer && podCountOf(graph, workload);
       if (!writer || !count || count.max === 0 || !canMeet(graph, workload, writer)) return;
       const { server, data, secondServer } = writer;
-      const attaches =
-        workload.inlineDisks.length > 0 ||
-        claimsMountedBy(graph, workload).some((mount) => attachesToOneNode(graph, mount.claim));
+      const attaches = workload.inlineDisks.length > 0 || awaitedDisksOf(graph, workload).length > 0;
       const place = `${data.path} on ${data.title}. ${outcomeOf(writer)}`;
       const both = `Two ${server.image.server} servers of ${workload.title} will open one data directory.`;
       const severity = data.doubt && "info";

@@ -1,8 +1,8 @@
-import { isForOpenShift, newDiskOf } from "../databases/new-disks";
+import { unwritableDiskOf } from "../databases/new-disks";
 import { needsOwnDirectory, serversOf, unprivilegedUserOf } from "../databases/servers";
 import { setFsGroup } from "../fixes/set-fs-group";
 import { useSubdirectory } from "../fixes/use-subdirectory";
-import { assumedClass } from "./assumptions";
+import { assumedBackend, assumedClass } from "./assumptions";
 import { claim, database, EBS, RECREATE, storageClass } from "./examples";
 import { cause, dataNotes } from "./notes";
 import type { Rule } from "./rule";
@@ -28,7 +28,8 @@ export const volumeNotWritable: Rule = {
     "**If the volume holds data already,** `fsGroup` is safe, though the first start on a large disk is slow. Do not move " +
     "the directory or re-create the claim to get past the error.",
   limits:
-    "It needs a [known image](../images.md) and a class, defined in the manifests or the snapshot, whose driver makes disks. " +
+    "It needs a [known image](../images.md) and a class whose driver makes disks. A default class that nothing shows is taken to " +
+    "make them; `claimcheck init` corrects that. " +
     "Quiet where the volume exists already or is restored from a source, where another container or workload mounts it, and " +
     "beside OpenShift's own kinds. It cannot see an admission policy that adds `fsGroup`, or a `chown` that was run by hand.",
   restsOnDocumentation: "A simulated kubelet runs no program. The real initdb is tested apart, on such a directory.",
@@ -42,9 +43,8 @@ export const volumeNotWritable: Rule = {
         if (data?.on !== "claim" || user === undefined) continue;
         const fsGroup = workload.podSpec?.get("securityContext", "fsGroup");
         const needsMove = needsOwnDirectory(server, data);
-        if (fsGroup && !needsMove) continue;
-        const disk = newDiskOf(graph, server, data);
-        if (!disk?.belongsToRoot || isForOpenShift(graph, workload)) continue;
+        const disk = unwritableDiskOf(graph, server, data);
+        if (!disk) continue;
         const outcome = needsMove ? "exit at its first start" : `not be able to write to ${data.path}`;
         const advice = needsMove
           ? `It must own ${data.path}, which fsGroup does not bring about. ${fsGroup ? "Keep" : "Set fsGroup, and keep"} the data one level down.`
@@ -58,6 +58,7 @@ export const volumeNotWritable: Rule = {
             ...dataNotes(server, data),
             cause(disk.at, "The class makes disks"),
             data.claim && assumedClass(graph, data.claim),
+            data.claim && assumedBackend(graph, data.claim),
           ],
           fixes: () => [fsGroup ? useSubdirectory(graph, server, data) : setFsGroup(graph, server, data, user)],
         };

@@ -19,6 +19,8 @@ export interface Origin {
   readonly inlets?: ReadonlyMap<string, ValuesLocation>;
   /** The value holds a stand-in for something that is chosen at install time, so no fix may copy it. */
   readonly isMadeUp?: boolean;
+  /** A chart prints another value here at its next upgrade, though nothing was edited. */
+  readonly isUnstable?: boolean;
   /** The value is written in a chart that the user cannot open, and this place only names that chart. */
   readonly standsFor?: string;
   /** For a default of such a chart: where to write a value that overrides it. */
@@ -62,5 +64,7 @@ export const placeOf = (origin: Origin): string =>
 export function isSameOrigin(a: Origin | undefined, b: Origin | undefined): boolean {
   if (a === b || !a || !b) return a === b;
   const isSamePlace = a.document.source === b.document.source && a.start === b.start && a.keyStart === b.keyStart;
-  return isSamePlace && a.indirect === b.indirect && isSameOrigin(a.overrides, b.overrides);
+  return (
+    isSamePlace && a.indirect === b.indirect && a.isUnstable === b.isUnstable && isSameOrigin(a.overrides, b.overrides)
+  );
 }

@@ -135,6 +135,11 @@ export class Sequence extends Value {
     return "read" in this.list ? (this.list = this.list.read()) : this.list;
   }
 
+  /** False only where the text is certain not to be in it. It parses nothing. */
+  mayHold(text: string): boolean {
+    return !("read" in this.list) || this.list.text.includes(text);
+  }
+
   /** Whether the two are known to be equal without parsing either. */
   isDeferredLike({ list }: Sequence): boolean {
     return "read" in list && "read" in this.list && list.text === this.list.text;

@@ -51,6 +51,14 @@ export const claimsMountedBy = query((graph, workload: Workload): readonly Resol
   return resolved.filter((mount, index) => resolved.findIndex((other) => other.claim === mount.claim) === index);
 });
 
+/** The disks that attach to one node, and that the workload's pods wait for. */
+export const awaitedDisksOf = (graph: Graph, workload: Workload): ResolvedMount[] =>
+  claimsMountedBy(graph, workload).filter(
+    ({ claim }) =>
+      attachesToOneNode(graph, claim) &&
+      mountsOf(graph, workload).some((one) => one.claim === claim && !workload.leavesUnmounted(one.volume.name)),
+  );
+
 /** The claims that shape where the workload's pods can run: those it mounts, and those each pod gets for itself. */
 export function claimsOf(graph: Graph, workload: Workload): Claim[] {
   return [...claimsMountedBy(graph, workload).map(({ claim }) => claim), ...workload.ownClaims];

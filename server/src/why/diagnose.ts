@@ -1,7 +1,8 @@
 import { headSpan } from "../source/origin";
 import type { Span } from "../source/text";
 import { listed } from "../source/wording";
-import type { KubeObject } from "../kubernetes/object";
+import { namespacesMeet, type KubeObject } from "../kubernetes/object";
+import { canSee } from "../graph/graph";
 import { Claim } from "../kubernetes/storage";
 import { podCountOf } from "../graph/pods";
 import { RULES } from "../rules/registry";
@@ -10,11 +11,11 @@ import { compareFindings, type Finding } from "../findings/finding";
 import type { Occurrence } from "../findings/occurrences";
 import { isWorkload } from "../kubernetes/workload";
 import { UNKNOWN, type Cause } from "./cause";
-import { describeAll, dump } from "./commands";
+import { nextCommand } from "./commands";
 import type { Evidence } from "./evidence/evidence";
 import { makersOf } from "./generated-names";
 import { canRead, hasMadeUpName, type Manifests } from "./manifests";
-import { wordsFor, type Names, type Words } from "./names";
+import { wordsFor, type Names } from "./names";
 import { STATES } from "./states/registry";
 import type { Sighting, Symptom, Verdict } from "./symptom";
 
@@ -55,7 +56,7 @@ export function diagnose(symptom: Symptom, sighting: Sighting, context: Context)
           ? spanToShow(manifests.graph.revision, placeOf(objects[0], names))
           : undefined,
       candidates: isDecided ? [] : causes.filter((other) => other !== id),
-      command: isDecided ? undefined : nextCommand(symptom, words, evidence),
+      command: isDecided ? undefined : nextCommand(symptom.command, words, evidence),
       steps: [],
       ...details,
     },
@@ -66,7 +67,11 @@ export function diagnose(symptom: Symptom, sighting: Sighting, context: Context)
 
   const isShown = !verdict.isOpen && !sighting.isDoubtful;
   const findings = findingsFor(causes, symptom, names, objects, context);
-  const isTied = objects.length > 0 ? !objects.some(hasMadeUpName) : names.value !== undefined;
+  const isTied = symptom.isOfServer
+    ? false
+    : objects.length > 0
+      ? !objects.some(hasMadeUpName)
+      : names.value !== undefined;
   // Without a revision to compare with, a rule that needs one has not had its say.
   const isComplete = !!manifests.graph.past || !RULES.some((rule) => rule.check.change && causes.includes(rule.id));
   const isDecided = isShown && isTied && isComplete && (findings.length === 1 || objects.length === 1);
@@ -82,17 +87,12 @@ export function diagnose(symptom: Symptom, sighting: Sighting, context: Context)
   }
   if (found.length > 0) return found;
   const rule = RULES.find(({ id }) => id === causes[0]);
-  const gap = gapIn(objects, isComplete);
+  const gap = objects.length > 0 ? gapIn(objects, isComplete) : fetchHint(names, manifests);
   if (rule && reason) {
     const background = symptom.isProof ? "" : ` ${rule.cause.replaceAll("`", "")}`;
     return [answer(rule.id, isShown, { message: reason + background + gap })];
   }
   return [answer(UNKNOWN, false, { message: symptom.meaning + (causes.length > 0 ? gap : "") })];
-}
-
-/** Someone who gave a dump is not sent for another. */
-function nextCommand({ command }: Symptom, words: Words, evidence: Evidence): string {
-  return (command === dump && evidence.listsEveryNode ? describeAll : command)(words);
 }
 
 /** The findings of these rules on what the evidence names. Where it names nothing, any of them may be meant. */
@@ -107,10 +107,20 @@ function findingsFor(
   const ownerOf = (one: KubeObject) => (one instanceof Claim && one.owner) || one;
   const involved = new Set(objects.flatMap((one) => (symptom.isRefusal ? ownerOf(one) : manifests.around(one, names))));
   const isNameless = objects.length === 0 && !object?.name && !holders && (claim === undefined || claim === value);
-  const fits = ({ subject, within = subject, at }: Occurrence) =>
+  const isBeside = (subject: KubeObject) =>
+    objects.length === 0
+      ? namespacesMeet(names.namespace, subject.namespace)
+      : objects.some((one) => canSee(one, subject));
+  const fits = ({ subject, within = subject, at, prediction }: Occurrence) =>
     manifests.isManifest(within) &&
     (value === undefined || canRead(at, value)) &&
-    (isNameless ? !object || object.kind === subject.kind : involved.has(subject) || involved.has(within));
+    (symptom.isOfServer
+      ? isBeside(subject)
+      : isNameless
+        ? !object || object.kind === subject.kind
+        : [subject, within, ...(subject.kind === "ResourceQuota" ? prediction.others : [])].some((one) =>
+            involved.has(one),
+          ));
   return findings
     .filter(({ rule, occurrences }) => rules.includes(rule) && occurrences.some(fits))
     .sort((a, b) => rules.indexOf(a.rule) - rules.indexOf(b.rule) || compareFindings(a, b));
@@ -130,8 +140,24 @@ function placeOf(object: KubeObject, { field, value }: Names): Span {
 
 /** Why no line is blamed, although there is a manifest. */
 function gapIn(objects: readonly KubeObject[], isComplete: boolean): string {
-  if (objects.length === 0) return "";
   if (!isComplete) return " To find the change, add --since with the git revision that the cluster runs.";
   const titles = listed(objects.map(({ title }) => title));
   return ` No finding on ${titles} accounts for this, so the cluster has something that these manifests do not show.`;
+}
+
+/** For an object that no manifest makes, and that is named after a release whose chart is not here. */
+function fetchHint({ object, claim, namespace }: Names, { graph }: Manifests): string {
+  const live = [object?.name, claim].flatMap((name) => (name === undefined ? [] : `-${name}-`));
+  const release = graph.incompleteBuilds().find(({ output, recipe: { renderer } }) => {
+    const named = renderer.type === "helm" ? renderer.release : undefined;
+    return (
+      named !== undefined &&
+      output.skipped.some(({ cause }) => cause === "chart-not-fetched") &&
+      namespacesMeet(namespace, named.namespace?.string) &&
+      live.some((name) => name.includes(`-${named.name}-`))
+    );
+  });
+  return release
+    ? ` It seems to be of release "${release.label}", whose chart has not been fetched. Run \`claimcheck fetch\`, and ask again.`
+    : "";
 }

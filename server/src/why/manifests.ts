@@ -5,7 +5,7 @@ import type { KubeObject } from "../kubernetes/object";
 import { Claim } from "../kubernetes/storage";
 import { Budget } from "../kubernetes/views";
 import { isWorkload, type Workload } from "../kubernetes/workload";
-import { RELEASE_NAME } from "../builds/helm/helm";
+import { isSpelled } from "../builds/helm/stand-ins";
 import { KEY } from "../index/keys";
 import { compareObjects } from "../index/object-index";
 import { coveredBy } from "../graph/budgets";
@@ -112,16 +112,6 @@ export class Manifests {
 /** Whether the cluster could show this value as `live`. */
 export const canRead = (value: Value | undefined, live: string): boolean =>
   isSpelled(value?.string, live, value?.origin.isMadeUp === true);
-
-function isSpelled(built: string | undefined, live: string | undefined, isMadeUp: boolean): boolean {
-  if (built === undefined || live === undefined) return false;
-  const at = isMadeUp ? built.indexOf(RELEASE_NAME) : -1;
-  if (at < 0) return built === live;
-  const before = built.slice(0, at);
-  const after = built.slice(at + RELEASE_NAME.length);
-  // Charts usually leave their own name out where the release's repeats it: `web`, not `web-web`.
-  return live === before + after.slice(1) || (live.startsWith(before) && live.endsWith(after));
-}
 
 /** Its chart has no known release, so a match by name is a guess. */
 export function hasMadeUpName(object: KubeObject): boolean {

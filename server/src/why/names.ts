@@ -13,6 +13,8 @@ export interface Names {
   readonly node?: string;
   /** The pods that have the volume already. */
   readonly holders?: readonly string[];
+  readonly driver?: string;
+  readonly snapshot?: string;
   /** What the faulty line of the manifest says. */
   readonly value?: string;
   /** The field that the API server refused. */
@@ -50,6 +52,8 @@ export function namesIn({ text, about }: Message, captured: Partial<Record<strin
     volume: captured.volume ?? named("PersistentVolume"),
     node: captured.node ?? named("Node"),
     holders: captured.holders?.split(/, ?/),
+    driver: captured.driver,
+    snapshot: captured.snapshot,
     value: captured.value,
     field: /is invalid: \[?(?:\* )?([\w.]+)/.exec(text)?.[1],
   };
@@ -76,12 +80,14 @@ export function completed(names: Names, { pods, claims, volumes }: Evidence): Na
 }
 
 /** Names as words of a command. One that is not known, or that no object could have, is a placeholder. */
-export interface Words extends Readonly<Record<"pod" | "claim" | "volume" | "node" | "holder" | "object", string>> {
+export interface Words extends Readonly<
+  Record<"pod" | "claim" | "volume" | "node" | "holder" | "object" | "driver" | "snapshot", string>
+> {
   /** ` -n NAME`, or nothing. */
   readonly inNamespace: string;
 }
 
-export function wordsFor({ namespace, object, pod, claim, volume, node, holders }: Names): Words {
+export function wordsFor({ namespace, object, pod, claim, volume, node, holders, driver, snapshot }: Names): Words {
   const word = (name: string | undefined, placeholder: string) =>
     name !== undefined && /^[a-z\d][a-z\d.-]*$/.test(name) ? name : placeholder;
   return {
@@ -91,6 +97,8 @@ export function wordsFor({ namespace, object, pod, claim, volume, node, holders 
     claim: word(claim, "CLAIM"),
     volume: word(volume, "VOLUME"),
     node: word(node, "NODE"),
+    driver: word(driver, "DRIVER"),
+    snapshot: word(snapshot, "SNAPSHOT"),
     holder: word(holders?.[0], "OLD_POD"),
   };
 }

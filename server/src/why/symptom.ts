@@ -1,9 +1,10 @@
 import type { Evidence } from "./evidence/evidence";
-import type { Names, Words } from "./names";
+import type { Command } from "./commands";
+import type { Names } from "./names";
 
 /** Something that a cluster shows, and what can cause it. */
 export interface Symptom {
-  /** Its named groups `claim`, `volume`, `node`, `holders` and `value` fill in the fields of `Names`. */
+  /** Its named groups `claim`, `volume`, `node`, `holders`, `driver`, `snapshot` and `value` fill in the fields of `Names`. */
   readonly pattern: RegExp;
   /** The words that people search for. The pattern matches them. */
   readonly words: string;
@@ -17,8 +18,10 @@ export interface Symptom {
   readonly isRoutine?: boolean;
   /** It is a fault of the named object, and never of that object's claims or pods. */
   readonly isRefusal?: boolean;
+  /** A client shows it, and the fault lies with a server that the message does not name. */
+  readonly isOfServer?: boolean;
   /** The command whose output tells the causes apart. It changes nothing. */
-  readonly command: (words: Words) => string;
+  readonly command: Command;
   /** Narrows the causes by the rest of the evidence. */
   readonly judge?: (scene: Scene) => Verdict | undefined;
   /** Finds it in live objects, since events expire after an hour. */
@@ -32,6 +35,8 @@ export interface Sighting {
   readonly names: Names;
   /** The objects look like the symptom, but do not prove it. */
   readonly isDoubtful?: boolean;
+  /** How often the event was repeated. */
+  readonly count?: number | undefined;
 }
 
 export interface Scene extends Sighting {

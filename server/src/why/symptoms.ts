@@ -1,13 +1,12 @@
-import { comparePlaces, compareVolumes, describeClaims, dump, showLive } from "./commands";
+import { comparePlaces, compareVolumes, describeClaims, describePod, dump, listBudgets, showLive } from "./commands";
 import { contendedDisks, judgeMultiAttach, judgeOnePodClaim } from "./contention";
 import { judgeFirstConsumer } from "./first-consumer";
+import { judgeProvisioner } from "./states/provisioner-not-running";
 import { judgeTerminatingClaim, terminatingClaims } from "./states/claim-terminating";
 import { judgePinnedVolume, strandedPods } from "./states/volume-node-missing";
 import type { Symptom } from "./symptom";
 
 const UNBOUND = ["class-not-found", "claim-cannot-bind", "access-mode-unsupported", "stale-binding"];
-
-const lastLog: Symptom["command"] = ({ pod, inNamespace }) => `kubectl logs ${pod}${inNamespace} --previous`;
 
 /**
  * What clusters say, and what each message can mean. The more telling rows come first. A rule that shows in an event,
@@ -59,7 +58,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     pattern: /persistentvolumeclaims? "(?<claim>(?<value>[^"]+))" not found/,
     words: 'persistentvolumeclaim "data" not found',
     meaning: "The pod names a claim that its namespace does not have. Correct the name, or create the claim there.",
-    causes: ["claim-not-found", "sync-order-deadlock"],
+    causes: ["claim-not-found", "sync-order-deadlock", "claim-name-unstable"],
     isProof: true,
     command: compareVolumes,
   },
@@ -93,8 +92,35 @@ export const SYMPTOMS: readonly Symptom[] = [
     pattern: /no persistent volumes available for this claim|didn't find available persistent volumes to bind/,
     words: "no persistent volumes available for this claim",
     meaning: "Nothing provisions a volume for the claim, and no free volume suits it.",
-    causes: ["claim-cannot-bind", "stale-binding", "placement-conflict"],
+    causes: ["claim-cannot-bind", "stale-binding", "placement-conflict", "binding-ambiguous"],
     command: compareVolumes,
+  },
+  {
+    pattern: /volumesnapshots?(?:\.snapshot\.storage\.k8s\.io)? "(?<snapshot>[^"]+)" not found/i,
+    words: 'volumesnapshots.snapshot.storage.k8s.io "nightly" not found',
+    meaning: "The claim is to be restored from a VolumeSnapshot that its namespace does not have, so it stays Pending.",
+    causes: ["snapshot-missing"],
+    isProof: true,
+    command: describeClaims,
+  },
+  {
+    pattern:
+      /exceeded quota: .{0,300}?requested: \S*(?:requests\.storage|persistentvolumeclaims)=|m(?:ax|in)imum storage usage per PersistentVolumeClaim/,
+    words: "is forbidden: exceeded quota: team, requested: requests.storage=2Gi",
+    meaning:
+      "The namespace's ResourceQuota or LimitRange does not allow the claim. Raise it, or ask for less. Claims that nothing mounts " +
+      "count too, but look at what they hold before you delete any.",
+    causes: ["quota-exceeded"],
+    isProof: true,
+    command: ({ inNamespace }) => `kubectl describe resourcequotas,limitranges${inNamespace}`,
+  },
+  {
+    pattern: /exceed max volume count/,
+    words: "node(s) exceed max volume count",
+    meaning: "A node that could take the pod has as many disks attached as its driver allows.",
+    causes: ["node-volume-limit"],
+    isProof: true,
+    command: dump,
   },
   {
     pattern: /failed to provision volume.*(?:access ?mode|capabilit|MULTI_NODE|ReadWriteMany|ReadWriteOnce)/i,
@@ -138,7 +164,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     words: "Cannot evict pod as it would violate the pod's disruption budget",
     meaning: "A budget allows no eviction now. It may never allow one, or some of its pods may not be ready.",
     causes: ["drain-blocked"],
-    command: ({ inNamespace }) => `kubectl get poddisruptionbudgets${inNamespace || " -A"}`,
+    command: listBudgets,
   },
   {
     pattern: /updates to statefulset spec for fields other than/,
@@ -158,7 +184,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     meaning:
       "The manifest changes a field that the live object cannot take. Put the old value back. Do not delete a claim or a " +
       "volume to get past this: that can destroy its disk.",
-    causes: ["immutable-field"],
+    causes: ["immutable-field", "null-storage-class"],
     isProof: true,
     isRefusal: true,
     command: showLive,
@@ -195,14 +221,14 @@ export const SYMPTOMS: readonly Symptom[] = [
     meaning: "Another version of the server wrote the data, which is intact. Put the old tag back, and keep the claim.",
     causes: ["data-version-mismatch"],
     isProof: true,
-    command: lastLog,
+    command: describePod,
   },
   {
     pattern: /in 18\+, these Docker images are configured to store database data/,
     words: "Error: in 18+, these Docker images are configured to store database data in a format",
     meaning: "PostgreSQL 18 found a mount or data where earlier versions kept theirs. Keep the claim.",
     causes: ["data-version-mismatch", "data-not-on-volume"],
-    command: lastLog,
+    command: describePod,
   },
   {
     pattern:
@@ -211,15 +237,43 @@ export const SYMPTOMS: readonly Symptom[] = [
     meaning:
       "The server wants an empty directory for a new database. Look at what is in it before you remove anything.",
     causes: ["lost-and-found"],
-    command: lastLog,
+    command: describePod,
   },
   {
     pattern:
-      /GF_PATHS_DATA=\S{0,300} is not writable|initdb: .{0,9}could not (?:change permissions of|create) directory|data directory \S{0,300} has wrong ownership|queries\.active: permission denied|mkdir: (?:cannot|can't) create directory \S{0,300} Permission denied/,
+      /GF_PATHS_DATA=\S{0,300} is not writable|initdb: .{0,9}could not (?:change permissions of|create) directory|queries\.active: permission denied|mkdir: (?:cannot|can't) create directory \S{0,300} Permission denied/,
     words: "GF_PATHS_DATA='/var/lib/grafana' is not writable",
     meaning: "The server's user may not write to its data directory, or does not own it.",
-    causes: ["volume-not-writable"],
-    command: lastLog,
+    causes: ["volume-not-writable", "data-owner-changed"],
+    command: describePod,
+  },
+  {
+    pattern:
+      /data directory \S{0,300} has wrong ownership|could not (?:open|access|read permissions of) (?:file|directory) \S{0,300} Permission denied|AccessDeniedException: \/|read-only directory: \/|Errcode: 13|but '\S{0,300}' is owned by user/,
+    words: 'FATAL: data directory "/var/lib/postgresql/data" has wrong ownership',
+    meaning:
+      "The files belong to another user than the one that the server runs as. They are intact, so keep the claim.",
+    causes: ["data-owner-changed", "volume-not-writable"],
+    command: describePod,
+  },
+  {
+    pattern:
+      /password authentication failed for user|Access denied for user \S{0,200} \(using password: YES\)|ACCESS_REFUSED - Login was refused|MongoServerError: Authentication failed|Mismatching encryption keys/,
+    words: 'FATAL: password authentication failed for user "app"',
+    meaning:
+      "The server has another password than the client. It keeps the one of its first start on its volume, whatever the Secret says " +
+      "now. Do not delete the claim to get back in.",
+    causes: ["credential-regenerated"],
+    isOfServer: true,
+    command: describePod,
+  },
+  {
+    pattern: /Usage of EmptyDir volume \S{0,300} exceeds the limit|low on resource: ephemeral-storage/,
+    words: "Evicted: The node was low on resource: ephemeral-storage",
+    meaning:
+      "The pod was evicted for what it wrote to the node's own disk, and that is gone. It may have been meant for a claim.",
+    causes: ["storage-value-ignored", "data-not-on-volume"],
+    command: describePod,
   },
   {
     pattern:
@@ -261,12 +315,13 @@ export const SYMPTOMS: readonly Symptom[] = [
     judge: judgeFirstConsumer,
   },
   {
-    pattern: /waiting for a volume to be created/i,
+    pattern: /waiting for a volume to be created(?:.{0,40}provisioner ['"](?<driver>[^'"]+))?/i,
     words: "Waiting for a volume to be created either by the external provisioner",
     meaning: "The claim waits for its provisioner, which may be slow, not running, or unable to serve it.",
-    causes: ["access-mode-unsupported", "claim-cannot-bind"],
+    causes: ["provisioner-not-running", "access-mode-unsupported", "claim-cannot-bind"],
     isRoutine: true,
     command: describeClaims,
+    judge: judgeProvisioner,
   },
   {
     pattern: /Node is not ready|status is now: NodeNotReady/,

@@ -3,10 +3,11 @@ import { distinctBy } from "../source/collections";
 import type { Explorer } from "../graph/explorer";
 import type { Finding } from "../findings/finding";
 import { UNKNOWN, type Cause } from "./cause";
-import { dump } from "./commands";
+import { dump, isGiven } from "./commands";
 import { diagnose, type Diagnosis } from "./diagnose";
 import type { Evidence, Message } from "./evidence/evidence";
 import { readEvidence } from "./evidence/read";
+import { unbroken } from "./evidence/unbroken";
 import { Manifests } from "./manifests";
 import { completed, namesIn, wordsFor, type Names } from "./names";
 import type { Sighting, Symptom } from "./symptom";
@@ -17,13 +18,18 @@ const LONGEST_MESSAGE = 4000;
 
 /** The causes of what the text shows, the likeliest first. There is always one, if only `unknown`. */
 export function why(pasted: string, graph: Explorer, findings: readonly Finding[]): Cause[] {
-  const evidence = readEvidence(pasted);
+  const evidence = evidenceIn(pasted);
   const manifests = new Manifests(graph, evidence, pasted);
   const messages = evidence.current.flatMap(partsOf);
   const sightingsOf = (symptom: Symptom): Sighting[] => {
     const reported = messages.flatMap((message) => {
       const match = symptom.pattern.exec(message.text);
-      return match ? [{ text: excerpt(message.text, match.index), names: namesIn(message, match.groups ?? {}) }] : [];
+      if (!match) return [];
+      return {
+        text: excerpt(message.text, match.index),
+        names: namesIn(message, match.groups ?? {}),
+        count: message.count,
+      };
     });
     const sightings = distinctBy([...reported, ...(symptom.inState?.(evidence) ?? [])], ({ names }) =>
       JSON.stringify(names),
@@ -38,9 +44,19 @@ export function why(pasted: string, graph: Explorer, findings: readonly Finding[
 }
 
 /** Whether the text holds a message that `why` knows. */
-export function showsSymptom(pasted: string): boolean {
-  const messages = readEvidence(pasted).messages.flatMap(partsOf);
-  return messages.some(({ text }) => SYMPTOMS.some(({ pattern }) => pattern.test(text)));
+export const showsSymptom = (pasted: string): boolean => symptomCountIn(evidenceIn(pasted)) > 0;
+
+function symptomCountIn({ messages }: Evidence): number {
+  const texts = messages.flatMap(partsOf).map(({ text }) => text);
+  return SYMPTOMS.filter(({ pattern }) => texts.some((text) => pattern.test(text))).length;
+}
+
+/** Lines that were broken at a space may look like ones that a terminal broke. Joining those spoils the message, which shows. */
+function evidenceIn(pasted: string): Evidence {
+  const asItIs = readEvidence(pasted);
+  const joined = unbroken(pasted);
+  const other = joined === undefined ? undefined : readEvidence(joined);
+  return other && symptomCountIn(other) >= symptomCountIn(asItIs) ? other : asItIs;
 }
 
 /** Helm joins its errors with `&&`, and structured logs escape their quotes. */
@@ -80,7 +96,8 @@ function subjectsOf({ namespace, object, pod, claim }: Names, { pods }: Evidence
   return [...own, ...claims.map((name) => `PersistentVolumeClaim/${name}`)].map((key) => `${namespace ?? ""}/${key}`);
 }
 
-function nothingKnown({ messages, listsEveryNode }: Evidence): Cause {
+function nothingKnown(evidence: Evidence): Cause {
+  const { messages } = evidence;
   const isFault = (text: string) => SYMPTOMS.some(({ pattern, isRoutine }) => !isRoutine && pattern.test(text));
   const past = messages
     .filter(({ reason }) => reason !== undefined)
@@ -94,7 +111,7 @@ function nothingKnown({ messages, listsEveryNode }: Evidence): Cause {
       ? "That has passed: later events, or the objects' state, show it. Nothing else here is a fault that Claimcheck knows."
       : "Nothing here is a storage or placement fault that Claimcheck knows.",
     candidates: [],
-    command: listsEveryNode ? undefined : dump(wordsFor({})),
+    command: isGiven(dump, evidence) ? undefined : dump(wordsFor({})),
     steps: [],
   };
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { claim, deployment, RECREATE } from "../../../server/src/rules/examples";
-import { RULES } from "../../../server/src/rules/registry";
+import { MANIFEST_RULES } from "../../support/rules";
 import { suppressByComment } from "../../../server/src/findings/suppression";
 import { analyse } from "../../support/analysis";
 import { analyseOpen, apply, EMBEDDINGS } from "../../support/scripts";
@@ -20,7 +20,7 @@ test.each(["tabs", "CRLF", "a fence", "commands in a list"])(
   "in %s, each fix does what it does in a file",
   async (form) => {
     const [name, embed] = EMBEDDINGS[form];
-    for (const { id, example } of RULES.filter(({ example }) => Array.isArray(example.bad) && !example.committed)) {
+    for (const { id, example } of MANIFEST_RULES.filter(({ example }) => !example.committed)) {
       const plain = analyse(example.bad, example);
       const embedded = analyseOpen(name, embed(plain.texts["app.yaml"]), example);
       const results = (await embedded.fixes(embedded.findings[0])).map((fix) => [fix.title, embedded.after(fix)[name]]);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { FIX_IDS, RULES } from "../../../server/src/rules/registry";
+import { FIX_IDS } from "../../../server/src/rules/registry";
+import { MANIFEST_RULES } from "../../support/rules";
 import { reportsOf } from "../../../server/src/findings/occurrences";
 import { analyse } from "../../support/analysis";
 import { gives, offers } from "../../support/cases";
@@ -13,7 +14,7 @@ async function fixOf(id, files, context = {}) {
 
 test("no postcondition holds before its fix is made", () => {
   const tried = new Set();
-  for (const { id, example } of RULES) {
+  for (const { id, example } of MANIFEST_RULES) {
     for (const one of [example.bad, ...(FURTHER_EXAMPLES[id] ?? [])]) {
       const { service, findings } = one.committed ? analyse(one.files, one) : analyse(one, example);
       const [{ subject, rule, ordinal, fixes }] = findings[0].occurrences;
@@ -103,7 +104,7 @@ describe("use-similar-name says what the claim holds", () => {
 });
 
 test("a dump of Bound objects is not to be cleaned in the cluster", async () => {
-  const dump = RULES.find(({ id }) => id === "stale-binding").example.bad.map((object) => ({
+  const dump = MANIFEST_RULES.find(({ id }) => id === "stale-binding").example.bad.map((object) => ({
     ...object,
     status: { phase: "Bound" },
   }));

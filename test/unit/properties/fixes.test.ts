@@ -2,11 +2,11 @@ import { diffLines } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { RULES } from "../../../server/src/rules/registry";
+import { MANIFEST_RULES } from "../../support/rules";
 import { analyse } from "../../support/analysis";
 import { formatting, manifest, runs } from "./arbitraries";
 
-const examples = RULES.map(({ example: { bad, committed, config } }) => ({
+const examples = MANIFEST_RULES.map(({ example: { bad, committed, config } }) => ({
   list: JSON.parse(JSON.stringify(bad)),
   committed,
   config,

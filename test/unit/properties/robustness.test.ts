@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { RULES } from "../../../server/src/rules/registry";
+import { MANIFEST_RULES } from "../../support/rules";
 import { analyse } from "../../support/analysis";
 import { yamlOf } from "../../support/workspace";
 import { formatting, manifest, runs } from "./arbitraries";
 
-const examples = RULES.map(({ example }) => example.bad);
+const examples = MANIFEST_RULES.map(({ example }) => example.bad);
 const objects = fc.oneof(fc.array(manifest, { minLength: 1, maxLength: 5 }), fc.constantFrom(...examples));
 
 /** `analyse` fails if a rule throws. */

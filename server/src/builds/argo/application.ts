@@ -180,6 +180,7 @@ function rendererOf(
   const files = itemsAt(helm, "valueFiles").flatMap((file) => valueFilesOf(file, helm, located, sources, context));
   return {
     type: "helm",
+    isOffline: true,
     chart: located ? { folder: located.path } : remoteChartOf(source, context),
     release: { name: name.text, namespace: field(helm, "namespace") ?? destination },
     values: [...files, ...inline, ...parameters],

@@ -8,7 +8,7 @@ export interface Action {
   readonly code: string;
 }
 
-const STRING = /"(?:\\.|[^"\\])*"|`[^`]*`/g;
+export const STRING = /"(?:\\.|[^"\\])*"|`[^`]*`/g;
 const ACTION = new RegExp(String.raw`\{\{-?\s*(/\*[^]*?\*/|(?:${STRING.source}|[^"\x60])*?)\s*-?\}\}`, "g");
 
 export function actionsIn(text: string): Action[] {

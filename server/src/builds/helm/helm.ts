@@ -18,6 +18,7 @@ export interface HelmJob {
   readonly values: string;
   /** What the cluster serves, beyond helm's defaults. */
   readonly apiVersions: readonly string[];
+  readonly isUpgrade?: boolean;
 }
 
 export type HelmResult = { readonly output: string } | { readonly cause: SkipCause; readonly reason: string };
@@ -44,15 +45,9 @@ export const chartFilesOf = (texts: ReadonlyMap<string, string>): ChartFiles => 
   digest: digestOf([...texts]),
 });
 
-export function jobOf({ chart, name, namespace, values, apiVersions }: Omit<HelmJob, "key">): HelmJob {
-  return {
-    key: digestOf([chart.digest, name, namespace, values, ...apiVersions]),
-    chart,
-    name,
-    namespace,
-    values,
-    apiVersions,
-  };
+export function jobOf(job: Omit<HelmJob, "key">): HelmJob {
+  const { chart, name, namespace, values, apiVersions, isUpgrade } = job;
+  return { ...job, key: digestOf([chart.digest, name, namespace, values, apiVersions, isUpgrade]) };
 }
 
 /** These stand in for a release's name and namespace where nothing gives them. */

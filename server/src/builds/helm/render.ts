@@ -26,6 +26,8 @@ import { withoutSecrets } from "./secrets";
 import { discountStandIns } from "./stand-ins";
 import { mergeValues, readValues, Values } from "./values";
 import { BadValues, readSources, unknownSwitchIn, type ValuesSource } from "./values-sources";
+import { mayVary } from "./variations/next-upgrade";
+import { vary } from "./variations/variations";
 
 /** What `helm template` gives for a release, with the origin of each value. */
 export function renderRelease(label: string, renderer: HelmRenderer, reader: Reader): BuildOutput {
@@ -124,10 +126,17 @@ function renderChart(
     hiddenValues: real.mayMakeClaims || MAKES_CLAIMS.test(values) ? hiddenValuesOf(sources, reader) : [],
     renderings: [{ label, job: real.job, withApis, kinds: [...real.kinds, ...kindsIn([values])] }],
   };
-  if (!real.result || pending.length > 0) return { resources: [], skipped: [], partial: true, pending, ...shaping };
+  const awaiting = (jobs: readonly HelmJob[]) => ({
+    resources: [],
+    skipped: [],
+    partial: true,
+    pending: jobs,
+    ...shaping,
+  });
+  if (!real.result || pending.length > 0) return awaiting(pending);
 
   const output = new ManifestFile(new SourceText(chart.manifest.path, real.result.output));
-  const resources = traced(output.resources, {
+  const tracedResources = traced(output.resources, {
     job: real.job,
     chart,
     namedAt: renderer.at?.origin,
@@ -135,6 +144,20 @@ function renderChart(
     marks: marked?.marks ?? real.marks,
     marked: marked?.result && "output" in marked.result ? marked.result.output : "",
   });
+  const { resources, ...varied } = vary(
+    {
+      chart,
+      job: real.job,
+      isOffline: renderer.isOffline === true,
+      templatesVary: real.templatesVary,
+      values: merged,
+      output: real.result.output,
+      printed: output.resources,
+      traced: tracedResources,
+    },
+    reader,
+  );
+  if (varied.pending.length > 0) return awaiting(varied.pending);
   const finished = postRender(namespace === undefined ? discountStandIns(resources) : resources, renderer, reader);
   const broken = output.unreadable.map(({ reason }) =>
     skippedRelease(renderer, "chart-failed", `in its output, ${reason}`),
@@ -144,6 +167,7 @@ function renderChart(
     resources: finished.resources,
     skipped: [...broken, ...finished.skipped, ...doubts.map((doubt) => skippedFor(doubt, `release "${label}"`))],
     partial: broken.length > 0,
+    ignoredValues: varied.ignoredValues,
     guardedClaims: guardedClaimsAmong(output.resources, chart),
     ...shaping,
   };
@@ -206,6 +230,7 @@ function stage(chart: Chart, marking: Marking) {
         .map(({ text }) => text),
     ),
     asksAbout: apisAskedIn(templates),
+    templatesVary: templates.some(({ text }) => mayVary(text)),
     mayMakeClaims: templates.some(({ text }) => MAKES_CLAIMS.test(text)),
   };
 }

@@ -25,7 +25,8 @@ export function discountStandIns(all: readonly Resource[]): Resource[] {
     return known.some(namesRelease) ? unlessAmong(known, value) : value;
   };
   const discount = (key: string, value: Value, parent: Value): Value => {
-    if (key === "claimName" && hasIdleClaim) return unlessAmong(claims, value);
+    const mayMeanOwnClaim = () => hasIdleClaim || claims.some(({ text }) => isSpelled(text, value.text, true));
+    if (key === "claimName" && mayMeanOwnClaim()) return unlessAmong(claims, value);
     if (key === "matchLabels" && value instanceof Mapping) return mapEntries(value, selected);
     if (key !== "values" || !(value instanceof Sequence)) return value;
     const items = value.items.map((item) => selected(parent.get("key")?.text, item));
@@ -46,4 +47,15 @@ function mappingsIn(value: Value): Value[] {
 
 function mapEntries(mapping: Mapping, change: (key: string, value: Value) => Value): Mapping {
   return new Mapping(mapping.origin, new Map(Array.from(mapping.entries, ([key, value]) => [key, change(key, value)])));
+}
+
+/** Whether a name could be `live`, once the real release takes the place of the made-up one. */
+export function isSpelled(built: string | undefined, live: string | undefined, isMadeUp: boolean): boolean {
+  if (built === undefined || live === undefined) return false;
+  const at = isMadeUp ? built.indexOf(RELEASE_NAME) : -1;
+  if (at < 0) return built === live;
+  const before = built.slice(0, at);
+  const after = built.slice(at + RELEASE_NAME.length);
+  // Charts usually leave their own name out where the release's repeats it: `web`, not `web-web`.
+  return live === before + after.slice(1) || (live.startsWith(before) && live.endsWith(after));
 }

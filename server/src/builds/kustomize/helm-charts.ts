@@ -38,6 +38,7 @@ export function inflateCharts(level: Level, settings: Value): void {
       textAt(entry, "name"),
       {
         type: "helm",
+        isOffline: true,
         chart: sourceOf(entry, home, level),
         release: { name: textAt(entry, "releaseName") || RELEASE_NAME, namespace },
         values: valuesOf(entry, level),

@@ -181,6 +181,7 @@ export class Stage {
       templates: new Set(this.#charts.flatMap(({ templates = [] }) => [...templates])),
       charts: this.#charts.flatMap(({ charts = [] }) => charts),
       renderings: this.#charts.flatMap(({ renderings = [] }) => renderings),
+      ignoredValues: this.#charts.flatMap(({ ignoredValues = [] }) => ignoredValues),
       pending: this.#charts.flatMap(({ pending = [] }) => pending),
       assumptions: this.#charts.flatMap(({ assumptions = [] }) => assumptions),
     };

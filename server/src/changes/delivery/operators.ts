@@ -58,7 +58,14 @@ function editsOf({ before: past }: Comparison, claim: OperatorClaim, resource: O
   // RabbitMQ, the one operator that fails on fewer nodes, does allow none at all.
   const isScalingBarred = whenScaled === "refused" || (whenScaled === "stalls" && next.count !== 0);
   return [
-    ...(growth > 0 ? edit("growth", operator.growth, claim.size, next.size) : []),
+    ...(growth > 0
+      ? edit(
+          "growth",
+          operator.growsOnlyWith?.isSetIn(resource) === false ? "ignored" : operator.growth,
+          claim.size,
+          next.size,
+        )
+      : []),
     ...(growth < 0 ? edit("shrink", operator.shrink, claim.size, next.size) : []),
     ...(isOtherClass ? edit("otherClass", operator.otherClass, claim.className, next.className) : []),
     ...(isScaledDown && isScalingBarred ? edit("scale-down", whenScaled, count, next.storage.count) : []),

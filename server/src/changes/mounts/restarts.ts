@@ -2,7 +2,7 @@ import type { Value } from "../../source/value";
 import { type Container } from "../../kubernetes/container";
 import {
   claimMountsOf,
-  serversOf,
+  serverIn,
   type ClaimedData,
   type ClaimMount,
   type Data,
@@ -39,11 +39,8 @@ function restartsOfContainer(comparison: Comparison, containers: BeforeAndAfter<
   const olds = claimMountsOf(past, containers.before);
   const news = claimMountsOf(graph, containers.after);
   if (olds.length === 0 || news.length === 0) return [];
-  const [before, after] = (["before", "after"] as const).map((side) =>
-    serversOf(comparison[side], containers[side].workload).find(
-      ({ container }) => container.written === containers[side].written,
-    ),
-  );
+  const before = serverIn(past, containers.before);
+  const after = serverIn(graph, containers.after);
   const servers = before && after && before.image.server === after.image.server ? { before, after } : undefined;
   const ofServer = servers && serverRestartOf(servers, news);
   // Where the server's directory is known on both sides, that says more than the subPath does.
@@ -84,9 +81,13 @@ function serverRestartOf(servers: BeforeAndAfter<Server>, mounts: readonly Claim
   };
   const isSamePlace = data.on === "claim" && data.place === old.place;
   const isMovedByImage = !data.setting && before.image.directory !== after.image.directory;
-  const why = isSamePlace || isMovedByImage ? refuses?.(before.image.version) : undefined;
+  const isPlaceKnown = !old.doubt && !data.doubt;
+  const why =
+    isSamePlace || isMovedByImage
+      ? (refuses?.(before.image.version) ?? (isPlaceKnown ? layoutRefusal(servers, isSamePlace) : undefined))
+      : undefined;
   if (why !== undefined) return { ...restart, finds: "other-version", why, cause: after.imageValue };
-  if (isSamePlace || old.doubt || data.doubt) return undefined;
+  if (isSamePlace || !isPlaceKnown) return undefined;
   const cause =
     old.mount.directory !== kept.mount.directory
       ? kept.mount.subPathValue
@@ -94,4 +95,16 @@ function serverRestartOf(servers: BeforeAndAfter<Server>, mounts: readonly Claim
         ? kept.mount.pathValue
         : (data.setting?.at ?? (isMovedByImage ? after.imageValue : kept.mount.pathValue));
   return { ...restart, finds: "other-directory", cause };
+}
+
+/** Why one builder's image cannot take over from another's, at a version that could. */
+function layoutRefusal({ before, after }: BeforeAndAfter<Server>, isSamePlace: boolean): string | undefined {
+  const { builder, readsSettingsFromDataUnless: ownFile } = after.image;
+  const builders = [before.image.builder, builder].map((name) => (name ? `${name}'s image` : "the official image"));
+  if (before.image.builder === builder) return undefined;
+  if (!isSamePlace) return builders.join(" keeps it in another folder than ");
+  const lacksSettings = ownFile && !after.container.words.some(({ text = "" }) => ownFile.test(text));
+  return lacksSettings
+    ? `${builders[0] ?? ""} left no configuration there, which ${builders[1] ?? ""} needs`
+    : undefined;
 }

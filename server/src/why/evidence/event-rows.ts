@@ -3,10 +3,10 @@ import { kindSpelled } from "./kinds";
 
 /** `kubectl get events` and `kubectl events`, with or without the namespace. */
 const LISTED =
-  /^\s*(?:(?<namespace>[a-z\d-]+)\s+)?(?:\d\w*|<\w+>)(?: \(x\d+ over \w+\))?\s+(?:Normal|Warning)\s+(?<reason>\w+)\s+(?<kind>[\w.]+)\/(?<name>\S+)\s+(?<text>.*)/;
+  /^\s*(?:(?<namespace>[a-z\d-]+)\s+)?(?:\d\w*|<\w+>)(?: \(x(?<count>\d+) over \w+\))?\s+(?:Normal|Warning)\s+(?<reason>\w+)\s+(?<kind>[\w.]+)\/(?<name>\S+)\s+(?<text>.*)/;
 /** The end of `kubectl describe`. */
 const DESCRIBED =
-  /^\s*(?:Normal|Warning)\s+(?<reason>\w+)\s+(?:\d\w*|<\w+>)(?: \(x\d+ over \S+\))?\s+\S+\s+(?<text>.*)/;
+  /^\s*(?:Normal|Warning)\s+(?<reason>\w+)\s+(?:\d\w*|<\w+>)(?: \(x(?<count>\d+) over \S+\))?\s+\S+\s+(?<text>.*)/;
 
 /** Reads the rows of a table of events, and gives back the other lines. `described` is whose events they are. */
 export function readEventRows(text: string, evidence: Evidence, described?: Reference): string {
@@ -14,11 +14,18 @@ export function readEventRows(text: string, evidence: Evidence, described?: Refe
   const rest: string[] = [];
   let isInTable = false;
   for (const line of text.split("\n")) {
-    const { namespace, reason, kind, name, text: message } = (LISTED.exec(line) ?? DESCRIBED.exec(line))?.groups ?? {};
+    const {
+      namespace,
+      reason,
+      kind,
+      name,
+      count,
+      text: message,
+    } = (LISTED.exec(line) ?? DESCRIBED.exec(line))?.groups ?? {};
     const last = rows.at(-1);
     if (message !== undefined) {
       const about = kind === undefined ? described : { kind: kindSpelled(kind) ?? kind, name, namespace };
-      rows.push({ text: message, reason, about });
+      rows.push({ text: message, reason, about, count: count === undefined ? undefined : Number(count) });
       isInTable = true;
     } else if (isInTable && last && line !== "") {
       // A long message was wrapped.

@@ -14,6 +14,8 @@ export interface Message {
   readonly about?: Reference;
   /** An event's reason, such as `FailedScheduling`. */
   readonly reason?: string;
+  /** How often the event was repeated. */
+  readonly count?: number | undefined;
 }
 
 interface Named {
@@ -58,6 +60,11 @@ export interface Attachment extends Named {
 
 /** What the user's text says of the cluster. The readers fill it in. */
 export class Evidence {
+  constructor(
+    /** Without colours, quoting and the like. */
+    readonly text: string,
+  ) {}
+
   /** Oldest first, for any one object. */
   readonly messages: Message[] = [];
   /** Those of the messages that still hold. */

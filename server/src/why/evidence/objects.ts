@@ -21,7 +21,8 @@ export function readObjects(objects: readonly Value[], evidence: Evidence): void
     const subject = eventSubject(event);
     const text = (event.get("message") ?? event.get("note"))?.text;
     if (!subject || !text || isGone(subject)) continue;
-    evidence.messages.push({ text, about: referenceTo(subject), reason: event.get("reason")?.text });
+    const count = (event.get("count") ?? event.get("series", "count"))?.integer;
+    evidence.messages.push({ text, about: referenceTo(subject), reason: event.get("reason")?.text, count });
   }
   // These come last, since a status is newer than any event.
   for (const object of objects) if (!eventSubject(object)) readObject(object, evidence);

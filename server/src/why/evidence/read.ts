@@ -8,8 +8,8 @@ import { readProse } from "./prose";
 
 /** Reads whatever the user has. One text may hold the output of several commands. */
 export function readEvidence(pasted: string): Evidence {
-  const evidence = new Evidence();
-  for (const output of tidy(pasted).split(START_OF_OUTPUT)) {
+  const evidence = new Evidence(tidy(pasted));
+  for (const output of evidence.text.split(START_OF_OUTPUT)) {
     const rest = readDump(output.replace(IDLE_PROMPT, ""), evidence);
     for (const part of rest.split(/^(?=Name: +\S+$)/m)) {
       if (/^Name: /.test(part)) readDescription(part, evidence);

@@ -13,7 +13,7 @@ export interface ClusterState {
   /** The safest first. */
   readonly steps: (words: Words) => readonly Step[];
   /** What becomes of a StatefulSet's claims. */
-  readonly statefulSet: string;
+  readonly statefulSet?: string;
 }
 
 export const keepTheDisk = ({ volume }: Words): Step => ({
