@@ -17,7 +17,7 @@ test("it repairs every finding that offers the fix, and states the cost", () => 
     status: 0,
     stdout: "Applied convert-to-statefulset to 3 findings in 2 files.\n",
   });
-  expect(stderr).toContain('The old data stays in claim "c"');
+  expect(stderr).toContain('it stays in claim "c"');
   expect(checkJson(root).findings).toEqual([]);
   expect(apply(root, "convert-to-statefulset").stdout).toContain("Nothing was changed");
 });

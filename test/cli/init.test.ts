@@ -133,3 +133,11 @@ test("among several clusters, it writes only to the one that is named", () => {
   const facts = expect.objectContaining({ nodes: 2 });
   expect(parse(read(root))).toEqual({ clusters: { dev: facts, prod: facts } });
 });
+
+test("a table in colours reads as a plain one", () => {
+  const input = "\x1b[1mNAME   STATUS   ROLES\x1b[0m\nn1     \x1b[32mReady\x1b[0m    <none>\n";
+  const plain = input.replace(/.\[\d+m/g, "");
+  const run = (text) => claimcheck(temporaryFolder(), ["init", "-", "--dry-run"], { input: text });
+  expect(run(input)).toEqual(run(plain));
+  expect(run(input).stdout).toContain("cluster.nodes: 1");
+});

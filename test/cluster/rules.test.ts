@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { RULE_IDS } from "../../server/src/rules/registry";
 import { MANIFEST_RULES } from "../support/rules";
 import { yamlOf } from "../support/workspace";
 import { evidenceOf, firstCauseAmongExamples } from "./evidence";
@@ -20,6 +19,8 @@ const SYMPTOMS = {
   "zonal-immediate-binding":
     /^stuck at start: Unschedulable: .*(PersistentVolume's node affinity|volume node affinity conflict)/,
   "duplicate-volume": /^the kubelet is given one claim twice$/,
+  "binding-ambiguous": /^the claim invoices gets the volume photos$/,
+  "quota-exceeded": /"uploads" is forbidden: exceeded quota: team/,
   "placement-conflict": /^stuck at start: Unschedulable: .*didn't match pod anti-affinity rules/,
   "negated-pod-affinity": /^report runs beside web$/,
   "selector-matches-nothing": /^the pods share a node$/,
@@ -41,6 +42,7 @@ const SYMPTOMS = {
   "volume-mode-mismatch": /^the kubelet is given a Block volume to mount$/,
   "data-left-behind": /^the claim stays, and subPath goes from db to postgres$/,
   "data-version-mismatch": /^the claim stays, and the major version goes from 17 to 18$/,
+  "data-owner-changed": /^the claim stays, and the user goes from 999 to 1000$/,
 };
 
 /** The cluster reports nothing of these faults, or only a real kubelet would. */
@@ -59,10 +61,13 @@ const SILENT = [
   "volume-mode-mismatch",
   "data-left-behind",
   "data-version-mismatch",
+  "data-owner-changed",
+  "binding-ambiguous",
 ];
 
-test("every rule has a symptom", () => {
-  expect(Object.keys(SYMPTOMS)).toEqual(RULE_IDS);
+// charts.test.ts has the rest.
+test("every rule of plain manifests has a symptom", () => {
+  expect(Object.keys(SYMPTOMS)).toEqual(MANIFEST_RULES.map(({ id }) => id));
 });
 
 describe.concurrent.each(MANIFEST_RULES)("$id", ({ id, example: { bad, good, committed, config } }) => {

@@ -63,8 +63,26 @@ const PROBES: Record<string, Probe> = {
 
   async "claim-template-version-label"(cluster, yaml) {
     await start(cluster, yaml);
-    const nextRelease = yaml.replace("1.4.0", "1.5.0").replace("image: nginx", "image: nginx:1.5.0");
-    return (await cluster.apply(nextRelease)).join("\n") || false;
+    return (await cluster.apply(yaml.replaceAll("1.4.0", "1.5.0"))).join("\n") || false;
+  },
+
+  async "binding-ambiguous"(cluster, yaml) {
+    // One application comes back before its own volume does.
+    const objects = readObjects(yaml);
+    const isFirst = ({ kind, metadata }) => (kind === "PersistentVolume") === (metadata.name === "photos");
+    await start(cluster, yamlOf(objects.filter(isFirst)));
+    const { spec, status } = await cluster.get("persistentvolumeclaims", "invoices");
+    return (
+      status.phase === "Bound" && spec.volumeName.endsWith("photos") && "the claim invoices gets the volume photos"
+    );
+  },
+
+  async "quota-exceeded"(cluster, yaml) {
+    const [quota, ...claims] = readObjects(yaml);
+    await cluster.apply(yamlOf(quota));
+    const isCounting = async () => (await cluster.kubectl("get", "quota", "-o", "jsonpath={..status.used}")) !== "";
+    await vi.waitUntil(isCounting, { timeout: 120_000, interval: 200 });
+    return (await cluster.apply(yamlOf(claims))).join("\n") || false;
   },
 
   async "stale-binding"(cluster, yaml) {
@@ -136,6 +154,7 @@ const PROBES: Record<string, Probe> = {
   },
 
   "data-left-behind": onSameClaim("subPath", ({ volumeMounts }) => volumeMounts[0].subPath),
+  "data-owner-changed": onSameClaim("the user", ({ securityContext }) => securityContext.runAsUser),
   "data-version-mismatch": onSameClaim("the major version", ({ image }) => /:(\d+)/.exec(image)[1]),
 };
 

@@ -39,7 +39,7 @@ test("a risky edit, and one in another file, ask for confirmation", async () => 
 test("an editor without documentChanges gets plain changes", async () => {
   const editor = await startEditor(FAULTY, { capabilities: {} });
   const { edit, title } = withFix(await editor.codeActions("web.yaml", "replicas"), "convert-to-statefulset");
-  expect(title).toContain('The old data stays in claim "uploads"');
+  expect(title).toContain('it stays in claim "uploads"');
   expect(Object.keys(edit)).toEqual(["changes"]);
   await editor.apply(edit);
   await editor.expectRules("web.yaml");

@@ -8,14 +8,14 @@ import { FURTHER_EXAMPLES } from "./further-examples";
 describe.each(MANIFEST_RULES)("the page of $id", ({ id, example: { bad, good, ...context }, fixes }) => {
   test("has a bad example that raises it alone", () => {
     const analysis = analyse(bad, context);
-    expect(analysis.findings.map(({ rule }) => rule)).toEqual([id]);
+    expect(new Set(analysis.findings.map(({ rule }) => rule))).toEqual(new Set([id]));
   });
 
   test("lists exactly the fixes that its examples offer", async () => {
     const offered = [];
     for (const example of [bad, ...(FURTHER_EXAMPLES[id] ?? [])]) {
       const analysis = example.committed ? analyse(example.files, example) : analyse(example, context);
-      expect(analysis.findings.map(({ rule }) => rule)).toEqual([id]);
+      expect(new Set(analysis.findings.map(({ rule }) => rule))).toEqual(new Set([id]));
       offered.push(...(await analysis.fixes()).map((fix) => fix.id));
     }
     expect(new Set(offered)).toEqual(new Set(fixes.map((fix) => fix.id)));

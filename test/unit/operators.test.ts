@@ -28,6 +28,8 @@ const monitoring = (kind) => (size, className) =>
     volumes,
   });
 
+const pgo = (size, className) => ({ instances: [{ replicas: 2, dataVolumeClaimSpec: spec(size, className) }] });
+
 /** `edits` is what growth, a smaller size and another class each lead to: a fate, or else a finding's severity. */
 const ROWS = {
   Cluster: {
@@ -48,6 +50,40 @@ const ROWS = {
     names: true,
     edits: ["grow", "warning", "info"],
     deleted: "destroy",
+  },
+  PostgresCluster: {
+    of: (size, className) => resource("postgres-operator.crunchydata.com", "PostgresCluster", pgo(size, className)),
+    makes: ["x-00-0-pgdata", "x-00-1-pgdata"],
+    edits: ["grow", "warning", "info"],
+    deleted: "destroy",
+  },
+  PerconaPGCluster: {
+    of: (size, className) => resource("pgv2.percona.com", "PerconaPGCluster", pgo(size, className)),
+    makes: ["x-00-0-pgdata", "x-00-1-pgdata"],
+    edits: ["grow", "warning", "info"],
+    deleted: "orphan",
+  },
+  PerconaXtraDBCluster: {
+    of: (size, className) =>
+      resource(
+        "pxc.percona.com",
+        "PerconaXtraDBCluster",
+        { pxc: { size: 1, volumeSpec: { persistentVolumeClaim: spec(size, className) } } },
+        { finalizers: ["percona.com/delete-pxc-pvc"] },
+      ),
+    makes: ["datadir-x-pxc-0"],
+    edits: ["warning", "refuse", undefined],
+    deleted: "destroy",
+  },
+  PerconaServerMongoDB: {
+    of: (size, className) =>
+      resource("psmdb.percona.com", "PerconaServerMongoDB", {
+        enableVolumeExpansion: true,
+        replsets: [{ name: "rs0", size: 1, volumeSpec: { persistentVolumeClaim: spec(size, className) } }],
+      }),
+    makes: ["mongod-data-x-rs0-0"],
+    edits: ["grow", "warning", undefined],
+    deleted: "orphan",
   },
   Prometheus: {
     of: monitoring("Prometheus"),

@@ -1,5 +1,5 @@
 import { capitalised } from "../source/wording";
-import { swapOf } from "../storage/ambiguity";
+import { intendedFor, swapsOf } from "../storage/ambiguity";
 import { nameVolume } from "../fixes/name-volume";
 import { claim, NFS, volume } from "./examples";
 import { note } from "./notes";
@@ -29,7 +29,8 @@ export const bindingAmbiguous: Rule = {
   fixes: [nameVolume],
   check: {
     *claim(graph, subject) {
-      const { own, other } = swapOf(graph, subject) ?? {};
+      const own = intendedFor(graph, subject);
+      const [other] = own ? swapsOf(graph, own) : [];
       if (!own || !other) return;
       yield {
         at: subject.heading,
@@ -38,7 +39,7 @@ export const bindingAmbiguous: Rule = {
           `both claims, and neither is named. Set volumeName to ${own.volume.displayName}.`,
         prediction: { others: [other.claim] },
         notes: [note(own.volume.heading, "This one is meant"), note(other.volume.heading, "This one fits too")],
-        fixes: () => [nameVolume(graph, own)],
+        fixes: () => [nameVolume(graph, [own, ...swapsOf(graph, own)])],
       };
     },
   },

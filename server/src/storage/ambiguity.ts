@@ -13,10 +13,9 @@ export interface Intended {
   readonly volume: Volume;
 }
 
-/** Where two claims can each bind to the volume that is meant for the other. */
-export function swapOf(graph: Graph, claim: Claim): { own: Intended; other: Intended } | undefined {
-  const own = intendedFor(graph, claim);
-  if (!own) return undefined;
+/** The claims that can bind to this one's volume, while it can bind to theirs. */
+export function* swapsOf(graph: Graph, own: Intended): Generator<Intended, void> {
+  const { claim } = own;
   const { cluster } = claim.site;
   const className = classOf(graph, claim).name;
   const claims = KEY.all("PersistentVolumeClaim");
@@ -29,13 +28,12 @@ export function swapOf(graph: Graph, claim: Claim): { own: Intended; other: Inte
       continue;
     const other = freeVolumeFor(rival, className)(own.volume) ? intendedFor(graph, rival) : undefined;
     if (!other || other.volume.name === own.volume.name || !freeVolumeFor(claim, className)(other.volume)) continue;
-    if (!isSameValue(other.volume.source?.value, own.volume.source?.value)) return { own, other };
+    if (!isSameValue(other.volume.source?.value, own.volume.source?.value)) yield other;
   }
-  return undefined;
 }
 
 /** The one volume that shares a word of the claim's name, or else its file. Volumes that nothing tells apart are a pool. */
-function intendedFor(graph: Graph, claim: Claim): Intended | undefined {
+export function intendedFor(graph: Graph, claim: Claim): Intended | undefined {
   const { pairing, volumes, isUnknown } = volumesOf(graph, claim);
   if (claim.owner || pairing !== "unnamed" || isUnknown) return undefined;
   const words = wordsOf(claim);

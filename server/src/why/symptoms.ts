@@ -224,6 +224,14 @@ export const SYMPTOMS: readonly Symptom[] = [
     command: describePod,
   },
   {
+    pattern: /could not access the server configuration file \S{0,300} No such file/,
+    words: 'could not access the server configuration file "/data/postgresql.conf": No such file or directory',
+    meaning:
+      "The data directory has no settings in it, as where Bitnami's image wrote it. Put the old image back, and keep the claim.",
+    causes: ["data-version-mismatch"],
+    command: describePod,
+  },
+  {
     pattern: /in 18\+, these Docker images are configured to store database data/,
     words: "Error: in 18+, these Docker images are configured to store database data in a format",
     meaning: "PostgreSQL 18 found a mount or data where earlier versions kept theirs. Keep the claim.",

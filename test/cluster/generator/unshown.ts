@@ -1,4 +1,4 @@
-/** The rules whose faults no control plane shows, and what it would take. */
+/** The rules whose faults no generated scenario shows, and what it would take. */
 export const UNSHOWN = {
   "duplicate-volume": "a kubelet",
   "volume-mode-mismatch": "a kubelet",
@@ -8,4 +8,11 @@ export const UNSHOWN = {
   "lost-and-found": "a server",
   "data-left-behind": "a server",
   "data-version-mismatch": "a server",
+  "data-owner-changed": "a server",
+  "binding-ambiguous": "volumes that are meant for a claim",
+  "quota-exceeded": "a quota",
+  "credential-regenerated": "a chart",
+  "claim-name-unstable": "a chart",
+  "null-storage-class": "a chart",
+  "storage-value-ignored": "a chart",
 };

@@ -22,7 +22,7 @@ const PROGRAMS = ["etcd", "kube-apiserver", "kube-scheduler", "kube-controller-m
 const CONTROLLERS = [
   ...["deployment", "replicaset", "replicationcontroller", "statefulset", "daemonset", "job", "disruption"],
   ...["attachdetach", "persistentvolume-binder", "pvc-protection", "pv-protection", "ephemeral-volume"],
-  ...["garbagecollector", "namespace", "podgc", "taint-eviction-controller"],
+  ...["garbagecollector", "namespace", "podgc", "taint-eviction-controller", "resourcequota"],
 ];
 const START_LIMIT_MS = 120_000;
 const UNTHROTTLED = 5000;
@@ -109,7 +109,7 @@ class ControlPlane {
       "allow-privileged": true,
       "enable-priority-and-fairness": false,
       "enable-admission-plugins": "PodNodeSelector",
-      "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,LimitRanger,ResourceQuota",
+      "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
       // Streamed lists need a newer etcd than 3.4.16, which conda-forge has.
       "feature-gates": "WatchList=false",
     });

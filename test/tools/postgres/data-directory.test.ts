@@ -1,8 +1,9 @@
-import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { symptomsLike } from "../../../server/src/why/symptoms";
-import { temporaryFolder } from "../../support/workspace";
+import { temporaryFolder, writeFiles } from "../../support/workspace";
 import { initdb, runInContainer, serverArguments, start, startTwice } from "./server";
 
 const OK = { status: 0 };
@@ -85,4 +86,41 @@ test("where it may write but is not the owner, as with fsGroup, initdb accepts a
   chmodSync(disk, 0o2775);
   expectRefusal(initdb(17, disk), "could not change permissions of directory", "volume-not-writable");
   expect(initdb(17, join(disk, "pgdata"))).toMatchObject(OK);
+});
+
+test("a group that may write to everything, as with fsGroup, does not let another user start the server", () => {
+  // Only root can give files away. Anyone else is refused an empty directory of root's in the same way.
+  const directory = process.getuid() === 0 ? database() : foreignDisk();
+  if (process.getuid() === 0) execFileSync("sh", ["-c", 'chown -R 2:0 "$0" && chmod -R g+rwX "$0"', directory]);
+  const config = join(database(), "postgresql.conf");
+  const refusal = runInContainer(17, "postgres", ...serverArguments(directory), "-c", `config_file=${config}`);
+  expectRefusal(refusal, "has wrong ownership", "data-owner-changed");
+});
+
+test("the server keeps the password of its first start", async () => {
+  const directory = temporaryFolder();
+  const secret = join(temporaryFolder({ password: "first" }), "password");
+  const flags = ["--no-sync", "--auth=trust", "--username=postgres", `--pwfile=${secret}`, "-D", directory];
+  expect(runInContainer(17, "initdb", ...flags)).toMatchObject(OK);
+  writeFiles(directory, { "pg_hba.conf": "local postgres all trust\nlocal template1 all scram-sha-256\n" });
+  // As the image's entrypoint does at each start.
+  writeFileSync(secret, "second");
+  expect(runInContainer(17, "initdb", ...flags).output).toContain("exists but is not empty");
+  const { sql } = await start(17, directory);
+  expect(sql("select 1", "dbname=template1 password=first")).toMatchObject(OK);
+  const { output } = sql("select 1", "dbname=template1 password=second");
+  expect(
+    symptomsLike(output).flatMap(({ causes }) => causes),
+    output,
+  ).toContain("credential-regenerated");
+});
+
+test("a directory whose settings were kept elsewhere, as Bitnami's image does, is refused", () => {
+  const directory = database();
+  rmSync(join(directory, "postgresql.conf"));
+  const { output } = runInContainer(17, "postgres", ...serverArguments(directory));
+  expect(
+    symptomsLike(output).flatMap(({ causes }) => causes),
+    output,
+  ).toContain("data-version-mismatch");
 });

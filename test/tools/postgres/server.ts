@@ -53,7 +53,8 @@ export async function start(major: number, directory: string) {
   const closed = once(child, "close");
   const kill = async () => void (child.kill("SIGKILL"), await closed);
   onTestFinished(kill);
-  const sql = (text: string) => run(program(major, "psql"), ["-XAtq", "-h", sockets, "-U", "postgres", "-c", text]);
+  const sql = (text: string, connection = "postgres") =>
+    run(program(major, "psql"), ["-XAtq", "-h", sockets, "-U", "postgres", "-c", text, connection]);
   await vi.waitUntil(() => child.exitCode !== null || sql("select 1").status === 0, {
     timeout: 120_000,
     interval: 100,

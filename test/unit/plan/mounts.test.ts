@@ -125,7 +125,7 @@ describe("a StatefulSet", () => {
         "\n",
       );
     };
-    expect(adviceFor([templated("db", { data: { size: "2Gi" } })])).toContain("--cascade=orphan");
+    expect(adviceFor([templated("db", { data: {} }, { serviceName: "other" })])).toContain("--cascade=orphan");
     const advice = adviceFor([statefulSet("db", { serviceName: "db", mounts: ["data"], pod: EMPTY })]);
     expect(advice).toContain("its pods start without their data");
     expect(advice).not.toContain("--cascade=orphan");

@@ -12,7 +12,10 @@ import { yamlOf } from "../../support/workspace";
 const DATA = "/var/lib/postgresql/data";
 const BELOW = { PGDATA: `${DATA}/pgdata` };
 const at = (mountPath, rest = {}) => ({ mount: { mountPath, ...rest } });
-const db = (options = {}, claim = {}) => [k.database({ spec: k.RECREATE, ...options }), k.claim("data", claim)];
+const db = (options = {}, claim = {}) => [
+  k.database({ spec: k.RECREATE, ...options }),
+  k.claim("data", { storageClassName: "unknown", ...claim }),
+];
 const onDisk = (options = {}, parameters = undefined, claim = {}) => [
   ...db(options, { storageClassName: "disk", ...claim }),
   { ...(k.storageClass("disk", k.EBS) as object), parameters },
@@ -48,7 +51,7 @@ describe("which images are known", () => {
     ["mysql:8f3a21c", "MySQL", []],
   ])("%s", (image, server, version) => expect(serverImageOf(image)).toMatchObject({ server, version }));
 
-  test.each(["bitnami/redis:7", "ghcr.io/acme/postgres:16", "dhi.io/postgres:17", "postgres-exporter", "${IMAGE}", ""])(
+  test.each(["bitnami/nginx:1", "ghcr.io/acme/postgres:16", "dhi.io/postgres:17", "postgres-exporter", "${IMAGE}", ""])(
     "not %s",
     (image) => expect(serverImageOf(image)).toBeUndefined(),
   );
@@ -186,7 +189,7 @@ describe("two-writers", () => {
   offers("use-recreate", "nor where the directory is in doubt", db({ spec: {}, container: FROM_SECRET }));
 
   test("rwo-multi-replica says what one node would do, and that replicas are separate", async () => {
-    const { findings, verdicts, fixes } = analyse(db({ spec: { replicas: 2 } }, { storageClassName: "longhorn" }));
+    const { findings, verdicts, fixes } = analyse(db({ env: BELOW, spec: { replicas: 2 } }, { storageClassName: "longhorn" }));
     expect(verdicts).toEqual(["warning rwo-multi-replica"]);
     expect(findings[0].message).toContain("corrupts the data");
     expect(findings[0].message).not.toContain("Keep them on one node");
@@ -208,7 +211,27 @@ describe("a new disk", () => {
   quiet("a subPath", onDisk({ mount: { subPath: "pg" } }));
   quiet("an init container", onDisk({ pod: { ...init("busybox"), securityContext: { runAsUser: 70 } } }));
   quiet("a restored volume", onDisk({}, undefined, { dataSource: { kind: "VolumeSnapshot", name: "a" } }));
-  quiet("a class that is not defined", db(user({ runAsUser: 70 }), { storageClassName: "gp3" }));
+  quiet("a class that nothing describes", db(user({ runAsUser: 70 })));
+  gives(
+    "warning volume-not-writable",
+    "a class that is usually a disk",
+    db(user({ runAsUser: 70 }), { storageClassName: "gp3" }),
+  );
+  test("an unknown default class is taken for a disk, and the message says so", () => {
+    const { findings, verdicts } = analyse(db({}, { storageClassName: undefined }));
+    expect(verdicts).toEqual(["warning lost-and-found"]);
+    expect(findings[0].message).toContain(
+      "This assumes an attached disk, since the cluster's default class is not known.",
+    );
+  });
+  quiet("a default class that is said to be local", db({}, { storageClassName: undefined }), {
+    config: { cluster: { defaultStorageClass: "mine", storageClasses: { mine: "node-local" } } },
+  });
+  gives(
+    "warning volume-not-writable",
+    "one finding where one fix cures two faults",
+    onDisk(user({ runAsUser: 70, fsGroup: 70 })),
+  );
   gives("warning volume-not-writable", "runAsUser", onDisk({ env: BELOW, ...user({ runAsUser: 70 }) }));
   gives("warning volume-not-writable", "fsGroup at the top", onDisk(user({ runAsUser: 70, fsGroup: 70 }), XFS));
   quiet("fsGroup one level down", onDisk({ env: BELOW, ...user({ runAsUser: 70, fsGroup: 70 }) }));

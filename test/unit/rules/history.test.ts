@@ -6,7 +6,11 @@ import * as k from "../../support/objects";
 const app = (name, claims = [name]) => k.deployment("db", { ...k.RECREATE, claims });
 /** The mount stays at /data, whichever claim it leads to. */
 const onClaim = (claimName) =>
-  k.deployment("db", { ...k.RECREATE, mounts: ["data"], pod: { volumes: [{ name: "data", persistentVolumeClaim: { claimName } }] } });
+  k.deployment("db", {
+    ...k.RECREATE,
+    mounts: ["data"],
+    pod: { volumes: [{ name: "data", persistentVolumeClaim: { claimName } }] },
+  });
 const since = (...committed) => ({ committed });
 
 describe("stale-binding", () => {
@@ -71,7 +75,13 @@ describe("immutable-field", () => {
   restores("a template's size", k.templated("db", { data: {} }), k.templated("db", { data: { size: "2Gi" } }));
   restores("serviceName", k.statefulSet("db", { serviceName: "a" }), k.statefulSet("db", { serviceName: "b" }));
   quiet("growth with expansion", [sized("2Gi"), growing], since(sized("1Gi"), fixed));
-  quiet("growth on an unknown class", [sized("2Gi")], since(sized("1Gi")));
+  gives("info immutable-field", "growth on an unknown class", [sized("2Gi")], since(sized("1Gi")));
+  gives(
+    "info immutable-field",
+    "a class for a claim that had none",
+    [k.claim("data", { storageClassName: "gp3" })],
+    since(k.claim("data")),
+  );
   quiet(
     "other spellings",
     [
@@ -108,9 +118,18 @@ describe("claim-dropped", () => {
   drops("a StatefulSet in its place", [k.templated("db", { data: {} })]);
   drops("no longer mounted", [app("data", [])]);
   drops("a template becomes a claim", [app("data"), k.claim("data")], since(k.templated("db", { data: {} })));
-  quiet("the workload goes too", [k.deployment("other", { pod: { containers: [{ name: "other", image: "caddy" }] } })], before);
+  quiet(
+    "the workload goes too",
+    [k.deployment("other", { pod: { containers: [{ name: "other", image: "caddy" }] } })],
+    before,
+  );
   drops("another name, and no mount", [k.deployment("other")]);
-  gives("warning data-left-behind", "the old claim stays", [k.templated("db", { data: {} }), k.inNamespace("a", k.claim("data"))], before);
+  gives(
+    "warning data-left-behind",
+    "the old claim stays",
+    [k.templated("db", { data: {} }), k.inNamespace("a", k.claim("data"))],
+    before,
+  );
   quiet(
     "another file",
     { "db.yaml": [app("data")], "storage/claim.yaml": [k.inNamespace("a", k.claim("data"))] },

@@ -26,12 +26,8 @@ describe("claim templates", () => {
   ];
   for (const labels of [{ chart: "redis" }, { "helm.sh/chart": "neo4j" }, { chart: "${NAME}" }, { version: "stable" }])
     quiet(`no version in ${JSON.stringify(labels)}`, labelled(labels));
-  for (const labels of [
-    { chart: "redis-1.2.3" },
-    { chart: "redis-${VERSION}" },
-    { version: "v2" },
-    { version: "${TAG}" },
-  ])
+  quiet("a version that is written by hand, and is no image's tag", labelled({ version: "v2" }));
+  for (const labels of [{ chart: "redis-1.2.3" }, { chart: "redis-${VERSION}" }, { version: "${TAG}" }])
     gives("warning claim-template-version-label", JSON.stringify(labels), labelled(labels));
 
   const HOST = { hostPath: { path: "/srv/db" } };

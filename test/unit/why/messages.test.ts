@@ -133,7 +133,7 @@ test.each([
   ["web-cache-x2kqp", "DaemonSet web-cache"],
   ["debug-shell", "Pod debug-shell"],
 ])("pod %s is of %s", (name, maker) => {
-  const [first] = makersOf({ kind: "Pod", name }, new Evidence());
+  const [first] = makersOf({ kind: "Pod", name }, new Evidence(""));
   expect(`${first.kind} ${first.name}`).toBe(maker);
 });
 
