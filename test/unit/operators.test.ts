@@ -82,7 +82,7 @@ const ROWS = {
         replsets: [{ name: "rs0", size: 1, volumeSpec: { persistentVolumeClaim: spec(size, className) } }],
       }),
     makes: ["mongod-data-x-rs0-0"],
-    edits: ["grow", "warning", undefined],
+    edits: ["grow", "refuse", undefined],
     deleted: "orphan",
   },
   Prometheus: {

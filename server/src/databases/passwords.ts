@@ -1,5 +1,6 @@
 import { join } from "node:path/posix";
 import type { Value } from "../source/value";
+import { isInside } from "../kubernetes/container";
 import type { Graph } from "../graph/graph";
 import { entriesOf } from "./environment";
 import type { Server } from "./servers";
@@ -18,29 +19,30 @@ export function storedPasswordsOf(graph: Graph, server: Server): StoredPassword[
   const { image, environment } = server;
   const update = image.updatesPasswordsWith && environment.get(image.updatesPasswordsWith);
   if (update && !/^(?:no|false)$/.test(update.text ?? "")) return [];
-  return (image.storedPasswords ?? []).flatMap((variable) => {
+  return (image.storedPasswords ?? []).flatMap((variable): StoredPassword | StoredPassword[] => {
     const direct = environment.get(variable);
     const file = environment.get(`${variable}_FILE`);
     const usedAt = (direct ?? file)?.entry ?? (direct ?? file)?.at;
-    const source = direct ? direct.secret : file?.text === undefined ? undefined : secretAt(server, file.text);
-    const value = source
-      ? entriesOf(graph, server.container.workload, "Secret", source.name)?.get(source.key)
-      : direct?.at;
-    const secret = source && { name: source.name?.text ?? "", key: source.key };
-    return usedAt && value ? { variable, usedAt, value, secret } : [];
+    if (!usedAt) return [];
+    const sources = direct ? [direct.secret ?? []].flat() : secretsAt(server, file?.text ?? "");
+    if (direct && sources.length === 0) return { variable, usedAt, value: direct.at };
+    return sources.flatMap(({ name, key }) => {
+      const value = entriesOf(graph, server.container.workload, "Secret", name)?.get(key);
+      return value ? { variable, usedAt, value, secret: { name: name?.text ?? "", key } } : [];
+    });
   });
 }
 
-/** The entry of a Secret that the container has as this file. */
-function secretAt({ container }: Server, path: string): { name: Value | undefined; key: string } | undefined {
-  for (const mount of container.mounts) {
+/** The entries of Secrets that the container may have as this file. */
+function secretsAt({ container }: Server, path: string): { name: Value | undefined; key: string }[] {
+  return container.mounts.flatMap((mount) => {
+    const place = mount.path && isInside(mount.path, path) ? mount.placeOf(path) : undefined;
     const volume = container.workload.volumes.find(({ name }) => name === mount.volumeName)?.written;
-    const place = path.startsWith(mount.path ?? "\0") ? mount.placeOf(path) : undefined;
     const projected = (volume?.get("projected", "sources")?.items ?? []).map((source) => source.get("secret"));
-    const [secret, rival] = [volume?.get("secret"), ...projected].filter((one) => one !== undefined);
-    if (!secret || rival || place === undefined) continue;
-    const item = secret.get("items")?.items.find((one) => join("/", one.get("path")?.text ?? "") === place);
-    return { name: secret.get("secretName") ?? secret.get("name"), key: item?.get("key")?.text ?? place.slice(1) };
-  }
-  return undefined;
+    return [volume?.get("secret"), ...projected].flatMap((secret) => {
+      if (!secret || !place) return [];
+      const item = secret.get("items")?.items.find((one) => join("/", one.get("path")?.text ?? "") === place);
+      return { name: secret.get("secretName") ?? secret.get("name"), key: item?.get("key")?.text ?? place.slice(1) };
+    });
+  });
 }
