@@ -118,7 +118,7 @@ function pageFor(webview: Webview, assets: Uri): string {
         <option value="build">Its build or folder</option>
         <option value="workspace">Workspace</option>
       </select>
-      <input id="filter" type="search" placeholder="Find a name, namespace, rule or action" aria-label="Filter">
+      <input id="filter" type="search" placeholder="Find a name, namespace, rule, action or &quot;no backup&quot;" aria-label="Filter">
     </header>
     <p id="note" role="status"></p>
     <main id="view"></main>

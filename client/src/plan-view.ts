@@ -14,6 +14,7 @@ const ICONS: Record<PlanRow["kind"], ThemeIcon> = {
   race: icon("warning", "list.errorForeground"),
   refuse: icon("circle-slash", "list.errorForeground"),
   unusable: icon("error", "list.errorForeground"),
+  "no backup": icon("error", "list.errorForeground"),
   release: icon("archive", "list.warningForeground"),
   remove: icon("remove", "list.warningForeground"),
   orphan: icon("debug-disconnect", "list.warningForeground"),

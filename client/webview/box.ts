@@ -8,9 +8,10 @@ const PADDING = 10;
 /** The lines below each box's name. A box names its build only where those beside it have another. */
 function detailsAmong(nodes: readonly MapNode[]): (node: MapNode) => string[] {
   const hasSeveralBuilds = new Set(nodes.flatMap(({ build }) => build ?? [])).size > 1;
-  return ({ detail, sharedClass, appCount, build }) =>
+  return ({ detail, sharedClass, appCount, build, exposure }) =>
     [
       detail,
+      exposure?.backups,
       sharedClass && `class ${sharedClass}`,
       appCount ? `used by ${appCount} apps` : "",
       hasSeveralBuilds && build && `build ${build}`,
@@ -44,7 +45,7 @@ function buttonFor(node: MapNode, details: readonly string[], targets: readonly 
   );
   const lines = [
     `${kind} ${name}`,
-    ...new Set([...details, ...where]),
+    ...new Set([...details, ...(node.exposure ? [node.exposure.removal] : []), ...where]),
     ...actions.map(({ action, claim, reason }) => `${action} ${claim}: ${reason}`),
     ...findings.map((finding) => `${finding.severity}: ${finding.message}`),
   ];

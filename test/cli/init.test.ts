@@ -141,3 +141,22 @@ test("a table in colours reads as a plain one", () => {
   expect(run(input)).toEqual(run(plain));
   expect(run(input).stdout).toContain("cluster.nodes: 1");
 });
+
+test("a saved snapshot holds no secret, and replaces no other file", () => {
+  const parameters = { restuserkey: "hunter2", fsType: "xfs" };
+  const volume = {
+    apiVersion: "v1",
+    kind: "PersistentVolume",
+    metadata: { name: "pv", annotations: { note: "hunter2" } },
+    spec: { mountOptions: ["password=hunter2"], csi: { driver: "d", volumeAttributes: { key: "hunter2" } } },
+  };
+  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "s" }, stringData: { a: "hunter2" } };
+  const input = yamlOf(node("a"), storage("StorageClass", "disk", { provisioner: "d", parameters }), volume, secret);
+  const root = temporaryFolder({ "app.yaml": "mine" });
+  const save = (name) => claimcheck(root, ["init", "-", "--snapshot", name], { input });
+  expect([save("cluster.yaml").status, save("cluster.yaml").status]).toEqual([0, 0]);
+  const saved = readFileSync(join(root, "cluster.yaml"), "utf8");
+  expect([saved.includes("fsType: xfs"), saved.includes("hunter2")]).toEqual([true, false]);
+  expect(parse(readFileSync(join(root, CONFIG), "utf8"))).toEqual({ cluster: { snapshot: "cluster.yaml" } });
+  expect(save("app.yaml")).toMatchObject({ status: 2, stderr: expect.stringContaining("is not a snapshot") });
+});

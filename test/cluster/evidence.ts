@@ -1,4 +1,4 @@
-import { MANIFEST_RULES } from "../support/rules";
+import { CLUSTER_RULES } from "../support/rules";
 import { why } from "../../server/src/why/why";
 import { analyse, nameOf } from "../support/analysis";
 import type { Cluster } from "./harness";
@@ -23,7 +23,7 @@ export function firstCauseAmongExamples(id: string, evidence: string) {
       if (example.config) files[`${folder}/.claimcheck.yaml`] = [example.config];
       if (kustomization) files[`${folder}/kustomization.yaml`] = [{ resources: ["app.yaml"], ...kustomization }];
     };
-    for (const { id: other, example } of MANIFEST_RULES) {
+    for (const { id: other, example } of CLUSTER_RULES) {
       if (other === id) add("example", example);
       else add(`elsewhere/${other}`, example, { namespace: other });
       if (other !== id || hasNames) add(`beside/${other}`, example, { namespace: "default", nameSuffix: `-${other}` });

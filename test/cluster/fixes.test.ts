@@ -14,7 +14,7 @@ import {
   volume,
 } from "../../server/src/rules/examples";
 import { FIX_IDS } from "../../server/src/rules/registry";
-import { MANIFEST_RULES } from "../support/rules";
+import { CLUSTER_RULES } from "../support/rules";
 import { refactoringsFor } from "../../server/src/trials/fixing";
 import { KEY } from "../../server/src/index/keys";
 import { analyse } from "../support/analysis";
@@ -87,7 +87,7 @@ async function refactoringsOf(name, objects) {
 
 const gather = async (lists) => (await Promise.all(lists)).flat();
 const repairs = await gather([
-  ...MANIFEST_RULES.map(({ id, example }) => repairsOf(`the example of ${id}`, example.bad, { ...example, rule: id })),
+  ...CLUSTER_RULES.map(({ id, example }) => repairsOf(`the example of ${id}`, example.bad, { ...example, rule: id })),
   ...Object.entries(FURTHER_FAULTS).map(([name, objects]) => repairsOf(name, objects)),
 ]);
 const refactorings = await gather(Object.entries(SOUND).map(([name, objects]) => refactoringsOf(name, objects)));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { MANIFEST_RULES } from "../support/rules";
+import { CLUSTER_RULES } from "../support/rules";
 import { yamlOf } from "../support/workspace";
 import { evidenceOf, firstCauseAmongExamples } from "./evidence";
 import { symptomOf } from "./symptoms";
@@ -67,10 +67,10 @@ const SILENT = [
 
 // charts.test.ts has the rest.
 test("every rule of plain manifests has a symptom", () => {
-  expect(Object.keys(SYMPTOMS)).toEqual(MANIFEST_RULES.map(({ id }) => id));
+  expect(Object.keys(SYMPTOMS)).toEqual(CLUSTER_RULES.map(({ id }) => id));
 });
 
-describe.concurrent.each(MANIFEST_RULES)("$id", ({ id, example: { bad, good, committed, config } }) => {
+describe.concurrent.each(CLUSTER_RULES)("$id", ({ id, example: { bad, good, committed, config } }) => {
   const circumstances = { rule: id, live: committed && yamlOf(committed), nodes: config?.cluster.nodes };
 
   test("the bad example fails as its page says, and `why` traces that back", async () => {

@@ -1,4 +1,4 @@
-import { RULES } from "../../server/src/rules/registry";
+import { RULE_GROUPS, RULES } from "../../server/src/rules/registry";
 
 /** The rules whose examples are plain manifests, and those whose examples need helm. */
 export const MANIFEST_RULES = RULES.filter(({ example }) => !("chart" in example));
@@ -13,3 +13,6 @@ export function exampleChart({ example: { chart, corrected } }, isCorrected = fa
   };
   return Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text]));
 }
+
+/** No backup tool runs on the control plane, and its drivers do not restore. */
+export const CLUSTER_RULES = MANIFEST_RULES.filter((rule) => !RULE_GROUPS.Backups.includes(rule));

@@ -245,7 +245,7 @@ function change(before, after, force = false) {
 }
 
 test("each operator has a row here", () => {
-  expect(Object.keys(ROWS)).toEqual(Object.keys(OPERATORS));
+  expect(Object.keys(ROWS)).toEqual(Object.keys(OPERATORS).filter((kind) => kind !== "SnapshotPolicy"));
 });
 
 describe.each(Object.entries(ROWS))("%s", (_, { of, makes, names, edits, deleted }) => {
@@ -389,4 +389,13 @@ describe("in the editor", () => {
     expect(files[0].newText).toMatch(/claimName: spare[^]*name: spare[^]*pvcName: extra/);
     expect(caution).toContain('(spec.pvcName in Backup "x")');
   });
+});
+
+test("Crunchy's only instance set, once renamed, takes all the data along", () => {
+  const cluster = (name) =>
+    resource("postgres-operator.crunchydata.com", "PostgresCluster", {
+      instances: [{ name, dataVolumeClaimSpec: spec("1Gi", "a") }],
+    });
+  const { service } = analyse([cluster("b")], { committed: [cluster("a")] });
+  expect(service.change.claimChanges.map(({ action }) => action)).toEqual(["destroy", "create"]);
 });

@@ -1,7 +1,13 @@
 import type { KubeObject } from "../kubernetes/object";
+import { Claim } from "../kubernetes/storage";
 import { compareText } from "../files/paths";
 import type { RenderedBuild } from "../builds/build";
 import type { HelmJob } from "../builds/helm/helm";
+import { follow } from "../graph/references";
+import { isAbsent, snapshotFor } from "../storage/live";
+import { templatesBehind } from "../storage/mounts";
+import { droppedBackupsOf, type DroppedBackup } from "./backups";
+import type { ClaimId } from "./claims/stakes";
 import { gapToShow } from "./causes/other-checkouts";
 import { ACTIONS, type ClaimChange } from "./claims/claim-change";
 import { ClaimChanges } from "./claims/claim-changes";
@@ -85,6 +91,21 @@ export class Change extends Comparison {
       this.lostMounts.some(({ workloads }) => workloads.after === workload) ||
       this.restarts.some(({ containers }) => containers.after.workload === workload)
     );
+  }
+
+  /** Whether the snapshot shows that a claim of the past's manifests is not in the cluster, so that it has nothing to lose. */
+  isAbsent(id: ClaimId): boolean {
+    const { before } = this;
+    if (!snapshotFor(before, id)) return false;
+    const written = follow(before, id, "PersistentVolumeClaim", Claim, id.name).matches;
+    const claims = [...written, ...templatesBehind(before, id, id.name)];
+    return claims.length > 0 && claims.every((claim) => isAbsent(before, claim, id.name));
+  }
+
+  #droppedBackups: readonly DroppedBackup[] | undefined;
+
+  get droppedBackups(): readonly DroppedBackup[] {
+    return (this.#droppedBackups ??= droppedBackupsOf(this));
   }
 
   #moves: readonly NeededMove[] | undefined;

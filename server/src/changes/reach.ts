@@ -12,6 +12,9 @@ import { canonicalDigestOf } from "../builds/inputs";
 import type { BuildSet } from "../builds/build-set";
 import { isOwnerKind } from "../builds/sources";
 import { viewpointOf } from "../graph/graph";
+import { isWorkload } from "../kubernetes/workload";
+import { BACKUP_KINDS, isClusterWide } from "../storage/backups/tools";
+import { BACKUP_VOLUMES, podAnnotationOf } from "../storage/backups/velero";
 import type { ClaimChange } from "./claims/claim-change";
 import type { Edit } from "./delivery/updates";
 import type { Removals } from "./delivery/removals";
@@ -24,7 +27,7 @@ import { deletedBuilds } from "./unread/parts";
 // A plan's cost follows the change: a release that helm would render the same on both sides is rendered only if it helps to judge
 // something that does differ.
 
-const CLUSTER_STORAGE = ["StorageClass", "PersistentVolume", "CSIDriver"];
+const CLUSTER_STORAGE = ["StorageClass", "PersistentVolume", "CSIDriver", "Schedule", "RecurringJob"];
 
 const mayPrint = ({ output }: RenderedBuild, isWanted: (kind: string) => boolean) =>
   output.renderings?.some(({ kinds }) => kinds.some(isWanted)) ?? false;
@@ -85,7 +88,7 @@ export function buildsToRender(change: Comparison & Effects, removals: Removals)
   const reached = [...past.buildSet.pending, ...present.buildSet.pending].filter(({ id }) => ids.has(id));
   if (reached.length > 0) return reached;
   const involved = involvedObjects(change);
-  const sweeping = removals.namespacesAndDefinitions;
+  const sweeping = [...removals.namespacesAndDefinitions, ...differingObjects(change).filter(isClusterWide)];
   return [...pending].filter(
     (build) =>
       involved.some((object) => mayBearOn(build, object)) ||
@@ -93,25 +96,33 @@ export function buildsToRender(change: Comparison & Effects, removals: Removals)
   );
 }
 
-/** One for each place where something happens to storage. */
-function involvedObjects({
-  claimChanges,
-  lostMounts,
-  restarts,
-  edits,
-  gone,
-  come,
-}: Comparison & Effects): KubeObject[] {
-  const changed = edits.filter(({ before, after }) => !isSameValue(before.object.value, after.object.value));
-  const differing = [...changed.flatMap(({ before, after }) => [before, after]), ...gone, ...come].map(
+const isChanged = ({ before, after }: Edit) => !isSameValue(before.object.value, after.object.value);
+
+const differingObjects = ({ edits, gone, come }: Comparison & Effects) =>
+  [...edits.filter(isChanged).flatMap(({ before, after }) => [before, after]), ...gone, ...come].map(
     ({ object }) => object,
   );
+
+/** One for each place where something happens to storage. */
+function involvedObjects(change: Comparison & Effects): KubeObject[] {
+  const { claimChanges, lostMounts, restarts, edits } = change;
+  const hasOtherAnnotations = ({ before, after }: Edit) =>
+    [BACKUP_VOLUMES, `${BACKUP_VOLUMES}-excludes`].some((key) => {
+      const [old, next] = [before, after].map(({ object }) => isWorkload(object) && podAnnotationOf(object, key)?.text);
+      return old !== next;
+    });
   const objects = [
     ...claimChanges.flatMap(({ holder, successor }) => [holder, successor ?? []].flat()),
     ...lostMounts.flatMap(({ workloads }) => [workloads.before, workloads.after]),
     ...restarts.map(({ containers }) => containers.after.workload),
-    ...changed.filter(({ refusals }) => refusals.length > 0).map(({ after }) => after.object),
-    ...differing.filter((one) => one instanceof Autoscaler || one instanceof StorageObject || isOperated(one)),
+    ...edits
+      .filter(isChanged)
+      .filter((edit) => edit.refusals.length > 0 || hasOtherAnnotations(edit))
+      .map(({ after }) => after.object),
+    ...differingObjects(change).filter(
+      (one) =>
+        one instanceof Autoscaler || one instanceof StorageObject || isOperated(one) || BACKUP_KINDS.includes(one.kind),
+    ),
   ];
   return distinctBy(objects, viewpointOf);
 }

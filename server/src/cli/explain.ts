@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { closestTo, isSimilarName } from "../kubernetes/similarity";
 import { RULE_GROUPS, RULE_IDS, RULES } from "../rules/registry";
+import { defaultLevelOf } from "../rules/rule";
 import { rulePage } from "../editor/rule-page";
 import { summaryOf } from "../why/cause";
 import { wordsFor } from "../why/names";
@@ -51,7 +52,7 @@ function listing(): string {
   const width = Math.max(...RULE_IDS.map(({ length }) => length));
   const groups = Object.entries(RULE_GROUPS).map(([title, rules]) => [
     colours.bold(title),
-    ...rules.map(({ id, severity, summary }) => `  ${id.padEnd(width)}  ${severity.padEnd(7)}  ${summary}`),
+    ...rules.map((rule) => `  ${rule.id.padEnd(width)}  ${defaultLevelOf(rule).padEnd(7)}  ${rule.summary}`),
   ]);
   return groups.map((lines) => lines.join("\n")).join("\n\n");
 }

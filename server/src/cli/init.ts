@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path/posix";
+import { dirname, join, relative } from "node:path/posix";
 import { Command } from "commander";
 import { SourceText } from "../source/text";
 import { listed } from "../source/wording";
@@ -9,19 +9,23 @@ import { toSkipped } from "../files/skipped";
 import { CONFIG_NAME, readConfig } from "../config/config";
 import { editForFacts, settingsOf, type Statement } from "../config/facts";
 import { sectionOf } from "../config/schema";
-import { survey, type Survey } from "../editor/cluster-facts";
+import { readDump } from "../live/dump";
+import { LiveCluster } from "../live/live-cluster";
+import { savedSnapshotOf, SNAPSHOT_HEADING } from "../live/saving";
+import { survey } from "../live/survey";
 import { Service } from "../service/service";
 import { disk } from "../host/disk";
 import { fromNative } from "../host/paths";
-import { rewriteFiles } from "../host/write";
+import { rewriteFiles, type Rewrite } from "../host/write";
 import { nameOfInput, readOutput } from "./saved-output";
 import { HERE, printable, shown, UsageError } from "./terminal";
 
-const KUBECTL = "kubectl get nodes,sc,csidrivers -o yaml";
+const KUBECTL = "kubectl get nodes,sc,csidrivers,pv,pvc,sts -A -o yaml";
 
 interface InitOptions {
   readonly cluster?: string;
   readonly config?: string;
+  readonly snapshot?: string;
   readonly dryRun?: boolean;
 }
 
@@ -29,13 +33,18 @@ export const initCommand = new Command("init")
   .description(`write a cluster's nodes, default class and backends to ${CONFIG_NAME}`)
   .argument("[output]", `a file with the output of \`${KUBECTL}\`, or - for standard input`)
   .option("--cluster <name>", "the cluster that the output is from, where the repository has several")
+  .option(
+    "--snapshot <file>",
+    "save what is read of the cluster there, with no secret, and name it in the configuration",
+  )
   .option("--config <file>", `write to this file instead of the nearest ${CONFIG_NAME}`)
   .option("--dry-run", "print what would be written, and write nothing")
   .action(init);
 
-async function init(file: string | undefined, { cluster, config, dryRun }: InitOptions): Promise<void> {
+async function init(file: string | undefined, { cluster, config, snapshot, dryRun }: InitOptions): Promise<void> {
   if (file === undefined) throw new UsageError(`init reads what kubectl prints. Run: ${KUBECTL} | claimcheck init -`);
-  const { facts, undecided, rivalDefaults } = await surveyOf(file);
+  const live = await clusterIn(file);
+  const { facts, undecided, rivalDefaults } = survey(live);
   const path = config === undefined ? nearestConfig() : fromNative(config);
   const known = clustersUnder(path);
   if (cluster === undefined && known.length > 1) {
@@ -44,19 +53,23 @@ async function init(file: string | undefined, { cluster, config, dryRun }: InitO
     );
   }
   const section = sectionOf(cluster).join(".");
-  const changes = write(path, { cluster, facts }, dryRun === true);
+  const saved = snapshot === undefined ? undefined : saving(fromNative(snapshot), live);
+  // A snapshot says the rest itself, and would be contradicted once it is taken again.
+  const stated = saved ? { snapshot: relative(dirname(path), saved.path) } : facts;
+  const changes = write(path, { cluster, facts: stated }, saved, dryRun === true);
   const heading =
     changes.length === 0
       ? `Nothing to add to ${shown(path)}.`
       : `${dryRun ? "Would write" : "Wrote"} to ${shown(path)}:`;
   const notes = [
+    ...(saved ? [`${dryRun ? "Would save" : "Saved"} the snapshot in ${shown(saved.path)}.`] : []),
     ...(cluster === undefined || known.includes(cluster)
       ? []
       : [
           `No manifest is known to go to cluster "${cluster}", so these settings apply to nothing yet.` +
             (known.length > 0 ? ` The manifests name ${listed(known)}.` : ""),
         ]),
-    ...(facts.nodes === undefined
+    ...(facts.nodes === undefined || saved
       ? []
       : [`If the cluster adds nodes by itself, set ${section}.nodes to the most that it can have.`]),
     ...(rivalDefaults.length === 0
@@ -65,22 +78,36 @@ async function init(file: string | undefined, { cluster, config, dryRun }: InitO
           `Several classes are marked as default, and the newest wins. Set ${section}.defaultStorageClass to one of ${rivalDefaults.join(", ")}.`,
         ]),
     ...undecided.map(
-      ({ name, provisioner }) =>
-        `Class "${name}" uses ${provisioner}, which does not show its backend. ` +
+      ({ displayName: name, provisioner }) =>
+        `Class "${name}" uses ${provisioner?.text ?? ""}, which does not show its backend. ` +
         `Set ${section}.storageClasses.${name} to one of ${BACKENDS.join(", ")}.`,
     ),
   ];
   console.log([heading, ...changes.map((change) => `  ${change}`), ...notes].map(printable).join("\n"));
 }
 
-async function surveyOf(file: string): Promise<Survey> {
+async function clusterIn(file: string): Promise<LiveCluster> {
   const name = nameOfInput(file);
-  const found = survey(new SourceText(name, await readOutput(file)));
-  const [broken] = found.unreadable.map(toSkipped);
+  const live = new LiveCluster();
+  const [broken] = readDump(new SourceText(name, await readOutput(file)), live).unreadable.map(toSkipped);
   if (broken) throw new UsageError(`${name}:${broken.line ?? 1}: ${broken.reason}`);
-  if (settingsOf(found).length + found.undecided.length === 0)
+  if (!live.resources.some(({ kind }) => kind === "Node" || kind === "StorageClass"))
     throw new UsageError(`${name} lists no nodes and no classes. Give it the output of: ${KUBECTL}`);
-  return found;
+  return live;
+}
+
+function saving(path: string, live: LiveCluster): Rewrite {
+  if (live.resources.some(({ value }) => value.origin.indirect))
+    throw new UsageError(`a table says too little for a snapshot. Give it the output of: ${KUBECTL}`);
+  let before: string | undefined;
+  try {
+    before = disk.readFile(path);
+  } catch (error) {
+    throw new UsageError(`${shown(path)}: ${reasonOf(error)}. Nothing was changed`);
+  }
+  if (before && !before.startsWith(SNAPSHOT_HEADING))
+    throw new UsageError(`${shown(path)} is not a snapshot that init saved. Delete it, or choose another name`);
+  return { path, before, after: savedSnapshotOf(live) };
 }
 
 /** A new one in this folder would hide the settings of one further up in the repository. */
@@ -98,7 +125,7 @@ function clustersUnder(configPath: string): string[] {
 }
 
 /** Describes each setting that changes. */
-function write(path: string, statement: Statement, isDryRun: boolean): string[] {
+function write(path: string, statement: Statement, saved: Rewrite | undefined, isDryRun: boolean): string[] {
   try {
     const before = disk.readFile(path);
     const source = new SourceText(path, before ?? "");
@@ -109,7 +136,7 @@ function write(path: string, statement: Statement, isDryRun: boolean): string[] 
       return old === String(value) ? [] : `${keys.join(".")}: ${value}${old ? ` (was ${old})` : ""}`;
     });
     const after = editForFacts(source, statement).newText;
-    if (changes.length > 0 && !isDryRun) rewriteFiles([{ path, before, after }]);
+    if (!isDryRun) rewriteFiles([...(saved ? [saved] : []), ...(changes.length > 0 ? [{ path, before, after }] : [])]);
     return changes;
   } catch (error) {
     throw new UsageError(`${shown(path)}: ${reasonOf(error)}. Nothing was changed`);

@@ -8,6 +8,7 @@ import { fetchCommand } from "./fetch";
 import { fixCommand } from "./fix";
 import { graphCommand } from "./graph";
 import { initCommand } from "./init";
+import { inventoryCommand } from "./inventory";
 import { moveCommand } from "./move";
 import { planCommand } from "./plan";
 import { complain, EXIT, UsageError } from "./terminal";
@@ -20,6 +21,7 @@ const COMMANDS = [
   fixCommand,
   whyCommand,
   explainCommand,
+  inventoryCommand,
   graphCommand,
   moveCommand,
   initCommand,

@@ -7,7 +7,8 @@ import { parseDocument, type Unreadable } from "../source/parse";
 import { SourceText } from "../source/text";
 import type { Json, Step, Value } from "../source/value";
 import { reasonOf, type Host } from "../files/host";
-import { ManifestFile, type Resource } from "../files/manifest-file";
+import { readDump } from "../live/dump";
+import { LiveCluster } from "../live/live-cluster";
 import { matchesClaim } from "./patterns";
 import { configSchema, sectionOf, type ClusterSettings, type ConfigData, type Severity } from "./schema";
 
@@ -26,7 +27,7 @@ export class Config {
     readonly written?: Value,
     readonly mistakes: readonly Unreadable[] = [],
     /** The live objects in each file that a `snapshot` names, by its path. */
-    readonly snapshots: ReadonlyMap<string, readonly Resource[]> = new Map(),
+    readonly snapshots: ReadonlyMap<string, LiveCluster> = new Map(),
   ) {
     this.folder = dirname(path);
     // A pattern that names a folder covers what is in it.
@@ -85,7 +86,7 @@ export function loadConfig(host: Host, path: string, ruleIds: readonly string[])
   const source = read(path, (reason) => ({ reason, at: { source: new SourceText(path, ""), start: 0, end: 0 } }));
   if (!source) return new Config(path, {}, undefined, mistakes);
   const config = readConfig(source, ruleIds);
-  const snapshots = new Map<string, readonly Resource[]>();
+  const snapshots = new Map<string, LiveCluster>();
   for (const cluster of [undefined, ...config.clusterNames]) {
     const keys = [...sectionOf(cluster), "snapshot"];
     const setting = config.written?.get(...keys);
@@ -94,11 +95,12 @@ export function loadConfig(host: Host, path: string, ruleIds: readonly string[])
 
     const mistake = (reason: string) => ({ reason: `${keys.join(".")}: ${reason}`, at: headSpan(setting.origin) });
     const text = read(snapshotPath, mistake);
-    const { resources = [], unreadable = [] } = text ? new ManifestFile(text) : {};
-    if (text && resources.length + unreadable.length === 0)
+    const live = new LiveCluster();
+    const { unreadable = [] } = text ? readDump(text, live) : {};
+    if (text && live.resources.length + unreadable.length === 0)
       mistakes.push(mistake("the file holds no Kubernetes objects"));
     mistakes.push(...unreadable);
-    snapshots.set(snapshotPath, resources);
+    snapshots.set(snapshotPath, live);
   }
   return new Config(path, config.data, config.written, [...config.mistakes, ...mistakes], snapshots);
 }

@@ -12,7 +12,7 @@ export interface Setting {
 /** Facts about one cluster. With no name, they hold for every cluster. */
 export interface Statement {
   readonly cluster?: string | undefined;
-  readonly facts: ClusterFacts;
+  readonly facts: ClusterFacts & { readonly snapshot?: string };
 }
 
 export function settingsOf({ cluster, facts: { storageClasses = {}, ...others } }: Statement): Setting[] {

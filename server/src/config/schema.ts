@@ -50,7 +50,10 @@ const clusterFacts = {
     v.record(text, v.picklist(BACKENDS, oneOf(BACKENDS)), "expected a mapping"),
     "The backend of each class that the manifests do not define.",
   ),
-  snapshot: described(text, "A file with the output of: kubectl get nodes,sc,csidrivers,pv,pvc -A -o yaml"),
+  snapshot: described(
+    text,
+    "A file that `claimcheck init --snapshot` wrote, or the output of: kubectl get nodes,sc,csidrivers,pv,pvc,sts -A -o yaml",
+  ),
 };
 
 const oneCluster = section({

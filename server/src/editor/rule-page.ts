@@ -1,7 +1,7 @@
 import { renderDocument } from "../source/edit/render";
 import type { Json } from "../source/value";
 import { RULE_GROUPS } from "../rules/registry";
-import type { ChartExample, Example, Rule } from "../rules/rule";
+import { defaultLevelOf, type ChartExample, type Example, type Rule } from "../rules/rule";
 
 const fenced = (documents: readonly Json[]) =>
   ["```yaml", documents.map(renderDocument).join("---\n") + "```"].join("\n");
@@ -13,7 +13,7 @@ export function rulePage(rule: Rule): string {
     rule.restsOnDocumentation && `This rule rests on upstream documentation. ${rule.restsOnDocumentation}`;
   const sections = [
     `# ${rule.id}`,
-    `${rule.summary} Default severity: ${rule.severity}.`,
+    `${rule.summary} Default severity: ${defaultLevelOf(rule)}.`,
     ...["## Symptom", rule.symptom, "## Cause", rule.cause, "## Example", ...exampleOf(rule.example)],
     ...["## Fixes", fixes.join("\n") || "None is automatic. The message names the way out."],
     ...["## Limits", rule.limits, ...(evidence ? [evidence] : [])],
@@ -41,7 +41,7 @@ function exampleOf(example: Example | ChartExample): string[] {
 
 /** In Markdown, linking to each rule's page. */
 export function ruleIndex(): string {
-  const row = ({ id, severity, summary }: Rule) => `| [${id}](${id}.md) | ${severity} | ${summary} |`;
+  const row = (rule: Rule) => `| [${rule.id}](${rule.id}.md) | ${defaultLevelOf(rule)} | ${rule.summary} |`;
   const tables = Object.entries(RULE_GROUPS).map(([title, rules]) =>
     [`## ${title}`, "", "| Rule | Severity | Fires when |", "|---|---|---|", ...rules.map(row)].join("\n"),
   );

@@ -45,7 +45,7 @@ export function judge(graph: Graph, subject: KubeObject, rules: readonly Rule[])
   const failures: Failure[] = [];
   for (const rule of rules) {
     const level = config.severityOf(rule.id);
-    if (level === "off") continue;
+    if (level === "off" || (level === undefined && rule.isOff)) continue;
     try {
       const reports = reportsOf(graph, subject, rule.check);
       reports.forEach((report, ordinal) => occurrences.push(occurrenceOf(rule, subject, ordinal, report, level)));
@@ -68,7 +68,8 @@ export interface ChangeVerdict extends Verdict {
 export function judgeChange(change: Change, rules: readonly Rule[]): ChangeVerdict {
   const { settings, after } = change;
   const isExcused = (claim: ClaimId, { isRefusal }: ChangeReport) =>
-    settings.approvalOfClaim(claim) !== undefined || (settings.isDisposable(claim) && !isRefusal);
+    settings.approvalOfClaim(claim) !== undefined ||
+    (!isRefusal && (settings.isDisposable(claim) || change.isAbsent(claim)));
   const all: ChangeOccurrence[] = [];
   const occurrences: Occurrence[] = [];
   const failures: Failure[] = [];

@@ -1,4 +1,5 @@
 import type { Graph } from "../graph/graph";
+import { backendOf } from "../storage/backend";
 import type { ClaimedData, Server } from "../databases/servers";
 import { committedServerOf, intoSubdirectory, serverBecomes } from "./container-edits";
 import { defineFix } from "./fix";
@@ -7,8 +8,9 @@ export const NEW_VOLUME_ONLY =
   "This is for a new volume only. If the server has ever run on this one, it would start empty beside its old data: " +
   "move the files into the folder first.";
 
-/** Whether the git revision has the data in the same place, which may therefore be in use. */
-export function mayHoldData(graph: Graph, server: Server, { claimName, place }: ClaimedData): boolean {
+/** Whether the data may be in that place already: the git revision has it there, or the volume may be no disk, and work as it is. */
+export function mayHoldData(graph: Graph, server: Server, { claim, claimName, place }: ClaimedData): boolean {
+  if (claim && backendOf(graph, claim)?.isAssumed) return true;
   const committed = committedServerOf(graph, server)?.data;
   return committed?.claimName === claimName && committed.place === place;
 }
@@ -17,7 +19,7 @@ export const useSubdirectory = defineFix({
   id: "use-subdirectory",
   description:
     "Keeps the data one level down, by the image's variable where it has one and otherwise by a `subPath`. **For a new " +
-    "volume only:** data that is already at the top is left behind. Not offered where the git revision has the same directory.",
+    "volume only:** data that is already at the top is left behind. Not offered where the git revision has the same directory, nor where the class is only taken to make disks.",
   propose(graph: Graph, server: Server, data: ClaimedData) {
     const move = mayHoldData(graph, server, data) ? undefined : intoSubdirectory(server, data.mount);
     return (

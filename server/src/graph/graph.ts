@@ -145,6 +145,13 @@ export class Graph {
     return this.#revision.clusterAt(site);
   }
 
+  /** The clusters that the manifests are known to go to. */
+  get clusterNames(): readonly string[] {
+    const answers = this.answersAbout(this.#revision.buildSet.builds);
+    if (!answers.has("clusters")) answers.set("clusters", this.#revision.clusterNames);
+    return answers.get("clusters") as string[];
+  }
+
   config(holder: Pick<Holder, "site">): Config {
     return this.cluster(holder).config;
   }

@@ -1,9 +1,8 @@
 import type { Value } from "../source/value";
 import type { BackendKind } from "../kubernetes/provisioners";
 import { sectionOf, type ClusterFacts } from "../config/schema";
-import { analysedKind } from "../kubernetes/kinds";
 import type { KubeObject, Site } from "../kubernetes/object";
-import { viewOf } from "../kubernetes/views";
+import type { LiveCluster } from "../live/live-cluster";
 import type { Config } from "../config/config";
 import { addTo } from "../source/collections";
 import { keysOf } from "./keys";
@@ -14,12 +13,13 @@ import type { Layout } from "../config/layout";
 export class Cluster {
   private readonly byKey = new Map<string, KubeObject[]>();
   readonly facts: ClusterFacts;
+  readonly snapshot: LiveCluster | undefined;
 
   constructor(
     readonly config: Config,
     layout: Layout,
     /** Its key in `clusters`. Nothing for the clusters that have no entry there. */
-    private readonly name?: string,
+    readonly name?: string,
   ) {
     this.facts = config.settingsOf(name);
     const inWorkspace = ancestorsOf(config.folder).filter((folder) => layout.rootOf(folder) !== undefined);
@@ -29,12 +29,15 @@ export class Cluster {
       scopes: inWorkspace.length > 0 ? inWorkspace : layout.options.roots,
       isLive: true,
     };
-    for (const { apiVersion, kind, value } of config.snapshots.get(config.snapshotPathOf(name) ?? "") ?? []) {
-      const known = analysedKind(apiVersion, kind);
-      if (!known) continue;
-      const object = viewOf(known, value, site);
+    this.snapshot = config.snapshots.get(config.snapshotPathOf(name) ?? "");
+    for (const object of this.snapshot?.objectsAt(site) ?? []) {
       for (const key of keysOf(object)) addTo(this.byKey, key, object);
     }
+  }
+
+  /** Whether the snapshot is said to be of this cluster, and not just of some cluster that the manifests go to. */
+  get hasOwnSnapshot(): boolean {
+    return this.name !== undefined && this.config.data.clusters?.[this.name]?.snapshot !== undefined;
   }
 
   get hasSnapshot(): boolean {

@@ -49,6 +49,7 @@ export const BITNAMI_IMAGES: readonly ImageRow[] = [
   bitnami("mariadb", () => ({ server: "MariaDB", ...mysql("mariadb") })),
   bitnami("mongodb", (version) => ({
     server: "MongoDB",
+    directory: "/bitnami/mongodb/data/db",
     configuration: { paths: ["/opt/bitnami/mongodb/conf"], key: /dbpath/i },
     storedPasswords: ["MONGODB_ROOT_PASSWORD", "MONGODB_PASSWORD", "MONGODB_EXTRA_PASSWORDS"],
     secondServer: "locked-out",

@@ -37,7 +37,9 @@ export type Fault =
   | "budgets-overlap"
   // A change.
   | "claim-deleted"
-  | "claim-abandoned";
+  | "claim-abandoned"
+  // Nothing fails until the data is needed.
+  | "no-backup";
 
 /** A disk cannot follow a pod to another node. Where that is in another zone, the scheduler already knows. */
 export const DISK_ELSEWHERE: readonly Fault[] = ["multi-attach", "volume-elsewhere"];

@@ -21,6 +21,7 @@ const OPERATED_GROUPS = {
   VirtualMachine: ["kubevirt.io"],
   ReplicationSource: ["volsync.backube"],
   ReplicationDestination: ["volsync.backube"],
+  SnapshotPolicy: ["kopiur.home-operations.com"],
 } as const;
 
 export type OperatedKind = keyof typeof OPERATED_GROUPS;
@@ -53,6 +54,10 @@ const GROUPS = {
   Namespace: [""],
   ResourceQuota: [""],
   LimitRange: [""],
+  Schedule: ["velero.io", "k8up.io"],
+  SnapshotSchedule: ["snapscheduler.backube", "kopiur.home-operations.com"],
+  RecurringJob: ["longhorn.io"],
+  ScheduledBackup: ["postgresql.cnpg.io"],
   Kustomization: ["kustomize.toolkit.fluxcd.io"],
   HelmRelease: ["helm.toolkit.fluxcd.io"],
   ResourceSet: ["fluxcd.controlplane.io"],

@@ -93,7 +93,8 @@ function pgoStorage(cluster: KubeObject, whenDeleted: Disposal, whenScaled: Disp
         whenDeleted,
         whenScaled,
         whenRemoved: whenScaled,
-        copyOf: part,
+        // It keeps no member of a set that goes, not even the primary, so a new set has nobody to copy from.
+        copyOf: `${part} of ${textOf(set, "name")}`,
       })),
     ),
   );
@@ -530,6 +531,16 @@ const replicationDestination: Operator = {
   names: (destination) => MOVERS.map((mover) => destination.spec(mover, "destinationPVC")),
 };
 
+const kopiur: Operator = {
+  name: "kopiur",
+  source: "home-operations/kopiur: the Source type of SnapshotPolicy",
+  makes: () => [],
+  names: (policy) => itemsOf(policy.spec("sources")).map((source) => source.get("pvc", "name")),
+  growth: "ignored",
+  shrink: "ignored",
+  isMover: true,
+};
+
 export const OPERATORS: Readonly<Record<OperatedKind, Operator>> = {
   Cluster: cloudNativePG,
   postgresql: zalando,
@@ -550,4 +561,5 @@ export const OPERATORS: Readonly<Record<OperatedKind, Operator>> = {
   VirtualMachine: kubeVirt,
   ReplicationSource: replicationSource,
   ReplicationDestination: replicationDestination,
+  SnapshotPolicy: kopiur,
 };

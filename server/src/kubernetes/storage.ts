@@ -7,6 +7,9 @@ export const ACCESS_MODES = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "
 export const NO_PROVISIONER = "kubernetes.io/no-provisioner";
 export const BETA_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 
+export const DEFAULT_CLASS_ANNOTATION = "storageclass.kubernetes.io/is-default-class";
+export const DEFAULT_CLASS_ANNOTATIONS = [DEFAULT_CLASS_ANNOTATION, "storageclass.beta.kubernetes.io/is-default-class"];
+
 /** What a claim asks for and a volume offers. */
 export abstract class StorageObject extends KubeObject {
   abstract readonly size: Value | undefined;
@@ -130,9 +133,7 @@ export class StorageClass extends KubeObject {
   }
 
   get isDefault(): boolean {
-    return ["storageclass.kubernetes.io", "storageclass.beta.kubernetes.io"].some(
-      (prefix) => this.annotation(`${prefix}/is-default-class`)?.isTrue,
-    );
+    return DEFAULT_CLASS_ANNOTATIONS.some((key) => this.annotation(key)?.isTrue);
   }
 
   get bindingMode(): string | undefined {

@@ -161,7 +161,7 @@ export interface PlanPlace extends Location {
 
 export interface PlanRow extends Approvable {
   /** `unusable` is a claim that stays, with data that the workload could no longer use. */
-  readonly kind: Action | "unusable" | "not-compared";
+  readonly kind: Action | "unusable" | "no backup" | "not-compared";
   /** The claim, or the file that was not compared. */
   readonly name: string;
   readonly size?: string;

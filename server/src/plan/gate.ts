@@ -20,7 +20,9 @@ export interface Judgement {
 export type Excuse =
   | { readonly by: "approved"; readonly reason: string }
   | { readonly by: "allowed"; readonly flag: string }
-  | { readonly by: "disposable" };
+  | { readonly by: "disposable" }
+  /** The snapshot shows that it was never applied, or has been moved already. */
+  | { readonly by: "not in the cluster" };
 
 export interface WantedApproval {
   /** The configuration to write it in, which may not exist yet. */
@@ -76,7 +78,9 @@ export class Gate {
     if (approval) return { by: "approved", reason: approval.reason };
     const flag = this.allow.find((one) => isAllowedBy(one, claim));
     if (flag !== undefined) return { by: "allowed", flag };
-    return !isRefusal && settings.isDisposable(claim) ? { by: "disposable" } : undefined;
+    if (isRefusal) return undefined;
+    if (settings.isDisposable(claim)) return { by: "disposable" };
+    return this.change.isAbsent(claim) ? { by: "not in the cluster" } : undefined;
   }
 
   /** The nearest one in the repository, since an approval is reviewed with its change. A rendered folder may be in none. */

@@ -4,6 +4,9 @@ import { listed } from "../source/wording";
 import type { KubeObject, Site } from "../kubernetes/object";
 import { compareText, isWithin } from "../files/paths";
 import { buildOf, type RenderedBuild } from "../builds/build";
+import { snapshotAgesOf, type SnapshotAge } from "../index/snapshot-age";
+import { describeProtection, protectionOf } from "../storage/backups/protection";
+import { realSizeOf } from "../storage/live";
 import { originToShow } from "../changes/causes/other-checkouts";
 import type { Change } from "../changes/change";
 import { isFailing, type Action, type Cause, type ClaimChange } from "../changes/claims/claim-change";
@@ -37,6 +40,7 @@ export interface DataPlan {
   readonly unread: number;
   /** How many releases were not rendered, since the change does not reach them. */
   readonly notReached: number;
+  readonly snapshots: readonly SnapshotAge[];
 }
 
 export interface PlannedClaim extends Judgement {
@@ -50,6 +54,8 @@ export interface PlannedClaim extends Judgement {
   readonly reason: string;
   /** A deletion that waits for something else, which the reason names. */
   readonly isDelayed?: boolean;
+  /** For a disk that would be destroyed: whether a backup is set up, as a sentence. */
+  readonly backup: string | undefined;
   readonly safeRoute: string | undefined;
   /** What keeps the data, where a procedure can. */
   readonly moves: readonly SuggestedMove[];
@@ -125,6 +131,7 @@ export function planOf(
     unchanged: Math.max(0, all.length - wanted.filter(({ action }) => action !== "create").length),
     unread: present.buildSet.builds.filter(isUnread).length,
     notReached: present.buildSet.pending.filter(isCounted).length,
+    snapshots: snapshotAgesOf(present),
   };
 }
 
@@ -145,7 +152,11 @@ function plannedClaimOf(change: Change, claimChange: ClaimChange, gate: Gate): P
     namespace: holder.namespace,
     build: build?.label ?? change.before.label(scopes[0] ?? ""),
     cluster,
-    size: claim.size?.text,
+    size: action === "create" || action === "grow" ? claim.size?.text : realSizeOf(change.before, claim, name),
+    backup:
+      action === "destroy" || action === "race"
+        ? describeProtection(protectionOf(change.before, claim, { name, isDeployed: change.live.before.has }))
+        : undefined,
     reason: reason + loss,
     isDelayed,
     safeRoute: safeRouteOf(change, claimChange, move !== undefined),

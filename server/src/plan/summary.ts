@@ -1,4 +1,5 @@
 import { countOf, listed } from "../source/wording";
+import { describeAge } from "../index/snapshot-age";
 import { ACTIONS, isFailing, type Action } from "../changes/claims/claim-change";
 import type { PlannedFinding } from "./findings";
 import type { Excuse } from "./gate";
@@ -21,9 +22,10 @@ export function linesOf({ claims, findings, notCompared }: DataPlan): PlanLine[]
 }
 
 /** The word that heads a line. */
-export function headingOf(line: PlanLine): Action | "unusable" | "not compared" {
+export function headingOf(line: PlanLine): Action | "unusable" | "no backup" | "not compared" {
   if (line.type === "claim") return line.action;
   if (line.type === "not-compared") return "not compared";
+  if (line.finding.occurrences.some(({ prediction }) => prediction.faults.includes("no-backup"))) return "no backup";
   return line.finding.occurrences.some(({ isRefusal }) => isRefusal) ? "refuse" : "unusable";
 }
 
@@ -31,6 +33,7 @@ const FAILURES = [
   ["destroy", "claim", "would be destroyed"],
   ["race", "claim", "may be destroyed"],
   ["unusable", "app", "would start without usable data"],
+  ["no backup", "backup", "would stop"],
   ["refuse", "change", "would be refused"],
   ["not compared", "change", "could not be compared"],
 ] as const;
@@ -75,6 +78,7 @@ export function totalsOf(plan: DataPlan): string {
     ...(spareMounts.length > 0 ? [`No longer mounted, though the app keeps the disk: ${listed(spareMounts)}.`] : []),
     ...(unread > 0 ? [`${countOf(unread, "unread build")} did not change.`] : []),
     ...(notReached > 0 ? [`The change does not reach ${countOf(notReached, "other release")}.`] : []),
+    ...plan.snapshots.map(describeAge),
   ].join(" ");
 }
 

@@ -32,7 +32,8 @@ export const claimTemplateVersionLabel: Rule = {
     *workload(graph, workload) {
       for (const template of workload.claimTemplates) {
         const labels = [...(template.labels?.entries ?? [])].filter(
-          ([key, value]) => holdsVersion(key, value) && followsReleases(workload, key, value),
+          ([key, value]) =>
+            value.origin.isUnstable ?? (holdsVersion(key, value) && followsReleases(workload, key, value)),
         );
         const [at, ...others] = labels.map(([, value]) => value);
         if (!at) continue;

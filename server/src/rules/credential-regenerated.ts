@@ -32,7 +32,7 @@ export const credentialRegenerated: Rule = {
   limits:
     "It renders the chart again as its next upgrade, with `lookup` answered from the first rendering, and compares. It needs a " +
     "[known image](../images.md) with a claim. Quiet where the Secret is a hook that runs only at install, where Argo CD has " +
-    "`ignoreDifferences` for it with `RespectIgnoreDifferences=true`, and where a `lookup` takes an argument through a pipe.",
+    "`ignoreDifferences` for it with `RespectIgnoreDifferences=true`, and where a `lookup` asks for something that the chart does not make, or takes an argument through a pipe.",
   example: {
     chart: {
       "templates/db.yaml": template(database({ spec: RECREATE, container: { env } }), claim("data")),

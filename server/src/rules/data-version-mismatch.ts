@@ -1,4 +1,4 @@
-import { versionedName } from "../databases/servers";
+import { imageOf, versionedName } from "../databases/servers";
 import { idOfClaim } from "../changes/claims/stakes";
 import { restoreContainer } from "../fixes/restore-container";
 import { restoreValue } from "../fixes/restore-value";
@@ -56,7 +56,10 @@ export const dataVersionMismatch: Rule = {
           about: mounts.after.claimName,
           message:
             `${versionedName(servers.after.image)} in ${workload.title} ${outcome}. ${capitalised(mounts.after.title)} holds the data of ` +
-            `${versionedName(servers.before.image)}, and ${why}. Keep the old image until the data is upgraded.`,
+            `${versionedName(servers.before.image)}, and ${why}. Keep the old image until the data is upgraded.` +
+            (imageOf(change.after, restart.containers.after)
+              ? ""
+              : " This takes the image's tags for the server's versions."),
           notes: [note(mounts.after.mount.pathValue, "The claim is mounted here")],
           fixes: () => [restoreContainer(change, restart)],
         };

@@ -112,3 +112,13 @@ export const template = (...objects: readonly Json[]): string =>
     .map(renderDocument)
     .join("---\n")
     .replace(/"(.*\{\{.*\}\})"/g, (_, action: string) => action.replaceAll('\\"', '"'));
+
+/** Velero's Schedule "nightly". */
+export const schedule = (template: Fields): Json => ({
+  apiVersion: "velero.io/v1",
+  kind: "Schedule",
+  metadata: { name: "nightly", namespace: "velero" },
+  spec: { schedule: "0 2 * * *", template },
+});
+
+export const NO_BACKUP_RUNS = "No backup tool runs in the tests.";

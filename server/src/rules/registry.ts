@@ -1,13 +1,17 @@
 import { accessModeUnsupported } from "./access-mode-unsupported";
 import { antiAffinityRollout } from "./anti-affinity-rollout";
+import { backupDropped } from "./backup-dropped";
+import { backupMissesVolume } from "./backup-misses-volume";
 import { bindingAmbiguous } from "./binding-ambiguous";
 import { claimCannotBind } from "./claim-cannot-bind";
 import { claimDestroyed } from "./claim-destroyed";
 import { claimDropped } from "./claim-dropped";
 import { claimNameUnstable } from "./claim-name-unstable";
+import { claimNotBackedUp } from "./claim-not-backed-up";
 import { claimNotFound } from "./claim-not-found";
 import { claimTemplateUnmounted } from "./claim-template-unmounted";
 import { claimTemplateVersionLabel } from "./claim-template-version-label";
+import { claimUnprotected } from "./claim-unprotected";
 import { classNotFound } from "./class-not-found";
 import { credentialRegenerated } from "./credential-regenerated";
 import { dataLeftBehind } from "./data-left-behind";
@@ -26,6 +30,7 @@ import { nullStorageClass } from "./null-storage-class";
 import { placementConflict } from "./placement-conflict";
 import { quotaExceeded } from "./quota-exceeded";
 import { rejectedField } from "./rejected-field";
+import { restoreCannotStart } from "./restore-cannot-start";
 import { rwoMultiReplica } from "./rwo-multi-replica";
 import { rwoRollingUpdate } from "./rwo-rolling-update";
 import { rwoSharedClaim } from "./rwo-shared-claim";
@@ -79,6 +84,7 @@ export const RULE_GROUPS: Readonly<Record<string, readonly Rule[]>> = {
     nullStorageClass,
     storageValueIgnored,
   ],
+  Backups: [backupMissesVolume, backupDropped, restoreCannotStart, claimNotBackedUp, claimUnprotected],
 };
 
 export const RULES: readonly Rule[] = Object.values(RULE_GROUPS).flat();

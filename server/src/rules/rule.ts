@@ -117,6 +117,8 @@ export interface Explanation {
 export interface Rule extends Explanation {
   readonly id: string;
   readonly severity: Severity;
+  /** It is a matter of policy, and runs only where the configuration gives it a severity. */
+  readonly isOff?: boolean;
   readonly faults: readonly Fault[];
   readonly fixes: readonly FixKind[];
   /** Rules whose faults this one's can hide. A fix may bring theirs to light. */
@@ -127,3 +129,5 @@ export interface Rule extends Explanation {
   readonly isOmission?: boolean;
   readonly check: Checks;
 }
+
+export const defaultLevelOf = ({ isOff, severity }: Rule): Severity | "off" => (isOff ? "off" : severity);

@@ -2,6 +2,7 @@ import type { Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import { driverNamed, usualProvisioner, type Driver } from "../kubernetes/provisioners";
 import { StorageClass, type Claim } from "../kubernetes/storage";
+import { newestOf } from "../live/survey";
 import { buildOf } from "../builds/build";
 import { KEY } from "../index/keys";
 import { agreed, isNeighbour, query, type Graph } from "../graph/graph";
@@ -43,10 +44,8 @@ function isDeployedFor(claim: Claim, storageClass: StorageClass): boolean {
 }
 
 function defaultClasses(graph: Graph, claim: Claim): readonly StorageClass[] {
-  const created = (object: StorageClass) => object.value.get("metadata", "creationTimestamp")?.text ?? "";
   const live = graph.cluster(claim).live(KEY.defaultClass).filter(isStorageClass);
-  // Of several live defaults, the newest wins.
-  if (live.length > 0) return live.filter((one) => live.every((other) => created(other) <= created(one)));
+  if (live.length > 0) return newestOf(live);
   const own = claim.site.cluster;
   const isInCluster = (object: KubeObject): object is StorageClass => {
     const theirs = object.site.cluster;

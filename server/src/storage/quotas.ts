@@ -1,4 +1,5 @@
 import { distinctBy } from "../source/collections";
+import { generatedPrefix, withoutOrdinal } from "../kubernetes/binding";
 import { isSample } from "../kubernetes/build-role";
 import type { KubeObject } from "../kubernetes/object";
 import { isOperated } from "../kubernetes/operated";
@@ -18,6 +19,11 @@ export interface CountedClaim {
 /** The claims that are certain to be in the namespace of a ResourceQuota or a LimitRange. */
 export function claimsUnder(graph: Graph, limit: KubeObject): CountedClaim[] {
   const { namespace, site } = limit;
+  // Two versions of one limit are alternatives.
+  if (
+    graph.beside(KEY.named(limit.kind, limit.name), limit).some((one) => one !== limit && one.namespace === namespace)
+  )
+    return [];
   const isUnder = (object: KubeObject) => {
     if (object.namespace !== namespace) return false;
     const isInCluster = namespace !== undefined && site.cluster !== undefined && object.site.cluster === site.cluster;
@@ -39,5 +45,10 @@ export function claimsUnder(graph: Graph, limit: KubeObject): CountedClaim[] {
       return object.ownClaims.map((claim) => ({ claim, count: podCountOf(graph, object)?.min ?? 0 }));
     },
   );
-  return counted.filter(({ count }) => count > 0);
+  // A StatefulSet or an operator adopts a claim that has a manifest of its own.
+  const written = counted.flatMap(({ claim }) => (claim.owner ? [] : (withoutOrdinal(claim.displayName) ?? [])));
+  const adoptedBy = (claim: Claim) => written.filter((prefix) => prefix === generatedPrefix(claim)).length;
+  return counted
+    .map(({ claim, count }) => ({ claim, count: count - adoptedBy(claim) }))
+    .filter(({ count }) => count > 0);
 }

@@ -2,6 +2,7 @@ import { isSample } from "../kubernetes/build-role";
 import { couldBeEqual } from "../kubernetes/object";
 import type { Claim, StorageClass, Volume } from "../kubernetes/storage";
 import { classOf } from "./classes";
+import { liveVolumeOf } from "./live";
 import { agreed, type Graph } from "../graph/graph";
 import { hasNoProvisioner, volumesOf } from "./volumes";
 
@@ -16,9 +17,13 @@ export interface Reclaim {
   readonly isOfClass: boolean;
 }
 
-/** What deleting the claim does. The volume's policy decides: a class gives its own only to volumes that it provisions. */
-export function reclaimOf(graph: Graph, claim: Claim): Reclaim {
-  const { volumes, isUnknown } = volumesOf(graph, claim);
+/**
+ * What deleting the claim does. The volume's policy decides: a class gives its own only to volumes that it provisions.
+ * `name` picks one of a template's claims.
+ */
+export function reclaimOf(graph: Graph, claim: Claim, name?: string): Reclaim {
+  const live = liveVolumeOf(graph, claim, name);
+  const { volumes, isUnknown } = live ? { volumes: [live], isUnknown: false } : volumesOf(graph, claim);
   const isOfClass = volumes.length === 0 && !claim.volumeName && !hasNoProvisioner(graph, claim);
   const deciders: Reclaim["deciders"] = isOfClass ? classesOf(graph, claim) : volumes;
   return {

@@ -11,6 +11,7 @@ import { Claim, NO_PROVISIONER, StorageClass, Volume } from "../kubernetes/stora
 import { Workload } from "../kubernetes/workload";
 import { KEY } from "../index/keys";
 import { classOf, provisionersOf } from "./classes";
+import { liveVolumeOf } from "./live";
 import { agreed, canSee, inOrder, isNeighbour, neighbourhoodOf, query, type Graph } from "../graph/graph";
 import { follow, resolve } from "../graph/references";
 import { shared } from "../graph/shared";
@@ -142,20 +143,6 @@ function isMeantBy(graph: Graph, volume: Volume, claim: Claim): boolean {
 function isNamedByAnother(graph: Graph, volume: Volume, claim: Claim): boolean {
   const key = KEY.namesVolume(volume.name ?? "");
   return graph.within(key, neighbourhoodOf(volume.site)).some((other) => other !== claim);
-}
-
-/** The claim as the snapshot shows it. */
-function liveClaimOf(graph: Graph, claim: Claim): Claim | undefined {
-  if (claim.site.isLive) return claim;
-  const namesakes = claim.owner ? [] : graph.cluster(claim).live(KEY.named(claim.kind, claim.name));
-  const [live, ...others] = namesakes.filter((object) => canSee(claim, object));
-  return live instanceof Claim && others.length === 0 ? live : undefined;
-}
-
-function liveVolumeOf(graph: Graph, claim: Claim): Volume | undefined {
-  const name = liveClaimOf(graph, claim)?.volumeName?.string;
-  if (name === undefined || (claim.volumeName && claim.volumeName.string !== name)) return undefined;
-  return graph.cluster(claim).live(KEY.named("PersistentVolume", name)).find(isVolume);
 }
 
 /** Whether its class is known not to let it grow. */

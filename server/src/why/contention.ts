@@ -1,5 +1,6 @@
 import { listed } from "../source/wording";
-import type { Evidence, LiveClaim, LivePod } from "./evidence/evidence";
+import type { LiveClaim, LivePod } from "../live/live-cluster";
+import type { Evidence } from "./evidence/evidence";
 import { makersOf } from "./generated-names";
 import { diskOf, type Names } from "./names";
 import { heldByDeadNode, volumeHeldByNode } from "./states/volume-held-by-node";

@@ -1,4 +1,5 @@
-import type { Evidence, Reference } from "./evidence/evidence";
+import type { Reference } from "../live/live-cluster";
+import type { Evidence } from "./evidence/evidence";
 
 // How controllers name what they make, read backwards.
 

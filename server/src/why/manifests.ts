@@ -13,7 +13,8 @@ import { claimsAround } from "../storage/claims";
 import type { Explorer } from "../graph/explorer";
 import { usersOf } from "../storage/mounts";
 import { volumesOf } from "../storage/volumes";
-import type { Evidence, Reference } from "./evidence/evidence";
+import type { Reference } from "../live/live-cluster";
+import type { Evidence } from "./evidence/evidence";
 import { isCutFrom, makersOf } from "./generated-names";
 import type { Names } from "./names";
 

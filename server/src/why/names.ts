@@ -1,4 +1,5 @@
-import type { Evidence, Message, Reference } from "./evidence/evidence";
+import type { Message, Reference } from "../live/live-cluster";
+import type { Evidence } from "./evidence/evidence";
 import { kindSpelled } from "./evidence/kinds";
 
 /** What a symptom is about, in the cluster's own names. */

@@ -1,6 +1,7 @@
 import { comparePlaces, compareVolumes, describeClaims, describePod, dump, listBudgets, showLive } from "./commands";
 import { contendedDisks, judgeMultiAttach, judgeOnePodClaim } from "./contention";
 import { judgeFirstConsumer } from "./first-consumer";
+import { judgeVolumeLimit } from "./states/node-volume-limit";
 import { judgeProvisioner } from "./states/provisioner-not-running";
 import { judgeTerminatingClaim, terminatingClaims } from "./states/claim-terminating";
 import { judgePinnedVolume, strandedPods } from "./states/volume-node-missing";
@@ -96,6 +97,16 @@ export const SYMPTOMS: readonly Symptom[] = [
     command: compareVolumes,
   },
   {
+    pattern:
+      /is less than the size \d+ for the source snapshot|must be greater than or equal in size to the specified PVC|is not handled by CSI driver of StorageClass|modifies the mode of the source volume|Expected empty archive/,
+    words: "requested volume size 1 is less than the size 2 for the source snapshot",
+    meaning:
+      "The restore does not fit its source: in size, driver or volume mode, or by writing to the archive that it reads.",
+    causes: ["restore-cannot-start"],
+    isProof: true,
+    command: describeClaims,
+  },
+  {
     pattern: /volumesnapshots?(?:\.snapshot\.storage\.k8s\.io)? "(?<snapshot>[^"]+)" not found/i,
     words: 'volumesnapshots.snapshot.storage.k8s.io "nightly" not found',
     meaning: "The claim is to be restored from a VolumeSnapshot that its namespace does not have, so it stays Pending.",
@@ -119,8 +130,8 @@ export const SYMPTOMS: readonly Symptom[] = [
     words: "node(s) exceed max volume count",
     meaning: "A node that could take the pod has as many disks attached as its driver allows.",
     causes: ["node-volume-limit"],
-    isProof: true,
     command: dump,
+    judge: judgeVolumeLimit,
   },
   {
     pattern: /failed to provision volume.*(?:access ?mode|capabilit|MULTI_NODE|ReadWriteMany|ReadWriteOnce)/i,
@@ -128,6 +139,14 @@ export const SYMPTOMS: readonly Symptom[] = [
     meaning: "The provisioner refused the claim's access mode or volume mode.",
     causes: ["access-mode-unsupported"],
     command: compareVolumes,
+  },
+  {
+    pattern: /failed to provision volume/i,
+    words: "ProvisioningFailed: failed to provision volume with StorageClass",
+    meaning:
+      "The provisioner runs, and could not make the volume. The rest of the message is its own reason, such as a lack of rights.",
+    causes: [],
+    command: describeClaims,
   },
   {
     pattern: /volume node affinity conflict|didn't match PersistentVolume's node affinity|no available volume zone/,

@@ -15,4 +15,9 @@ export const UNSHOWN = {
   "claim-name-unstable": "a chart",
   "null-storage-class": "a chart",
   "storage-value-ignored": "a chart",
+  "backup-misses-volume": "a backup tool",
+  "backup-dropped": "a backup tool",
+  "restore-cannot-start": "a driver that restores",
+  "claim-not-backed-up": "a backup tool",
+  "claim-unprotected": "a tool that prunes",
 };

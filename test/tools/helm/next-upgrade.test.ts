@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { checkJson, claimcheck } from "../../support/command";
+import { template, templated } from "../../support/objects";
 import { planIn, repositoryWith } from "../../support/plans";
 import { CHART_RULES, exampleChart } from "../../support/rules";
 import { temporaryFolder } from "../../support/workspace";
@@ -41,10 +42,12 @@ ${spec}`,
     expect(rulesIn({ ...KEPT, ...argo(ignoring) })).toEqual([]);
   });
 
-  test("is not kept by a lookup of another Secret", () => {
+  test("may be kept by a lookup of what the chart does not make", () => {
     const password =
       '{{ (lookup "v1" "Secret" .Release.Namespace (printf "%s-db" "old")).data | default (randAlphaNum 9) }}';
-    expect(rulesIn(secret("", password))).toEqual(FAULT);
+    expect(rulesIn(secret("", password))).toEqual([]);
+    const unused = '{{ $_ := lookup "v1" "Secret" .Release.Namespace "db" }}{{ randAlphaNum 9 }}';
+    expect(rulesIn(secret("", unused))).toEqual(FAULT);
   });
 
   test("stays where the release gives it, or its hook runs only at install", () => {
@@ -77,6 +80,16 @@ describe("a claim's name", () => {
       expect(rulesIn(files)).toEqual(["claim-name-unstable"]);
     },
   );
+
+  test("the time in a claim template is refused at each upgrade, whenever the plan runs", () => {
+    const set = template(templated("db", { data: {} })).replace(
+      "name: data\n      spec",
+      'name: data\n        labels: { at: "{{ now | unixEpoch }}" }\n      spec',
+    );
+    const files = { "app/Chart.yaml": chartYaml("app"), "app/templates/db.yaml": set };
+    expect(rulesIn(files)).toEqual(["claim-template-version-label"]);
+    expect(planIn(repositoryWith(files, { "app/values.yaml": "unused: 1\n" })).stdout).toContain('at was "981173106-');
+  });
 
   test("may vary for a Job", () => {
     const asJob = (text) =>
@@ -118,6 +131,7 @@ describe("storage in the values", () => {
   test("is quiet where it is switched off, is read for something else, or the workload has a claim", () => {
     const encoded =
       "apiVersion: v1\nkind: Secret\nmetadata: { name: s }\ndata: { a: {{ toJson .Values.storage | b64enc }} }\n";
+    expect(rulesIn(withValues("storage: { type: s3, maxUploadSize: 50Mi }\n"))).toEqual([]);
     expect(rulesIn(withValues("persistence: { enabled: false, size: 3Gi }\n"))).toEqual([]);
     expect(rulesIn({ ...withValues(`storage: ${SIZE}\n`), "app/templates/secret.yaml": encoded })).toEqual([]);
     expect(rulesIn(withValues(`${CHART["app/values-prod.yaml"]}persistence: ${SIZE}\n`))).toEqual([]);

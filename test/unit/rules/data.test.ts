@@ -189,7 +189,9 @@ describe("two-writers", () => {
   offers("use-recreate", "nor where the directory is in doubt", db({ spec: {}, container: FROM_SECRET }));
 
   test("rwo-multi-replica says what one node would do, and that replicas are separate", async () => {
-    const { findings, verdicts, fixes } = analyse(db({ env: BELOW, spec: { replicas: 2 } }, { storageClassName: "longhorn" }));
+    const { findings, verdicts, fixes } = analyse(
+      db({ env: BELOW, spec: { replicas: 2 } }, { storageClassName: "longhorn" }),
+    );
     expect(verdicts).toEqual(["warning rwo-multi-replica"]);
     expect(findings[0].message).toContain("corrupts the data");
     expect(findings[0].message).not.toContain("Keep them on one node");
@@ -224,6 +226,7 @@ describe("a new disk", () => {
       "This assumes an attached disk, since the cluster's default class is not known.",
     );
   });
+  offers("", "no data is moved on that assumption", db({}, { storageClassName: undefined }));
   quiet("a default class that is said to be local", db({}, { storageClassName: undefined }), {
     config: { cluster: { defaultStorageClass: "mine", storageClasses: { mine: "node-local" } } },
   });

@@ -44,6 +44,15 @@ describe("quota-exceeded", () => {
   gives(FAULT, "too large", [range({ max: { storage: "2Gi" } }), set]);
   gives(FAULT, "too small", [range({ min: { storage: "2Gi" } }), k.claim("data")]);
   quiet("just enough", [quota({ "requests.storage": "12Gi" }), range({ max: { storage: "4Gi" } }), set]);
+  quiet("claims that the set adopts", [
+    quota({ "requests.storage": "12Gi" }),
+    set,
+    k.claim("data-db-0", { size: "4Gi", storageClassName: "fast" }),
+  ]);
+  quiet("two versions of the quota", {
+    "a.yaml": [quota(SMALL), set],
+    "b.yaml": [quota({ "requests.storage": "1Ti" })],
+  });
   quiet("another class", [quota({ "slow.storageclass.storage.k8s.io/requests.storage": "10Gi" }), set]);
   quiet("another namespace", [k.inNamespace("a", quota(SMALL)), k.inNamespace("b", set)]);
   quiet("a quota with a scope", [quota(SMALL, { scopes: ["BestEffort"] }), set]);

@@ -45,6 +45,11 @@ describe("data-owner-changed", () => {
   const lazy = group(5, { fsGroupChangePolicy: "OnRootMismatch" });
   gives("info data-owner-changed", "fsGroup is not applied again", ...change(app(1000, lazy), app(2000, lazy)));
   quiet("the user that the entrypoint dropped to", ...change(postgres("18.0"), postgres("18.0", 999)));
+  const script = { command: ["sh", "-c", "docker-entrypoint.sh postgres"] };
+  const scripted = (user) => running("postgres:18", "/var/lib/postgresql", { user, container: script });
+  quiet("the same, under a script", ...change(scripted(undefined), scripted(999)));
+  const choosing = running("acme/app:1", "/srv", { user: 0, container: { env: [{ name: "PUID", value: "1000" }] } });
+  quiet("the user that a variable chose", ...change(choosing, app(1000)));
   quiet("fsGroup is enough", ...change(app(1000), app(2000, group(2000))));
   quiet("fsGroup takes the place of a chown", ...change(app(1000, chown("1000")), app(2000, group(2000))));
   quiet("an init container changes the owner", ...change(app(1000), app(2000, chown("2000"))));
@@ -100,6 +105,18 @@ describe("data-version-mismatch, whoever built the image", () => {
   quiet("the same, with a configuration of its own", at("postgres:16.4", { args: ["-c", "config_file=/etc/pg"] }), {
     committed,
   });
+  const mongo = (subPath) => [
+    k.database({ image: "mongo:7.0", spec: k.RECREATE, mount: { mountPath: "/data/db", subPath } }),
+    k.claim("data"),
+  ];
+  const ofBitnami = {
+    committed: [
+      k.database({ image: "bitnami/mongodb:7.0.2", spec: k.RECREATE, mount: { mountPath: "/bitnami/mongodb" } }),
+      k.claim("data"),
+    ],
+  };
+  gives(FAULT, "MongoDB's folder is missed", mongo("data"), ofBitnami);
+  quiet("MongoDB's folder is met", mongo("data/db"), ofBitnami);
   quiet("only the registry", at("registry.example.com/bitnamilegacy/postgresql:16.4.0"), { committed });
 });
 

@@ -230,7 +230,9 @@ function stage(chart: Chart, marking: Marking) {
         .map(({ text }) => text),
     ),
     asksAbout: apisAskedIn(templates),
-    templatesVary: templates.some(({ text }) => mayVary(text)),
+    templatesVary: [...templates, ...familyOf(chart).flatMap(({ values }) => values ?? [])].some(({ text }) =>
+      mayVary(text),
+    ),
     mayMakeClaims: templates.some(({ text }) => MAKES_CLAIMS.test(text)),
   };
 }

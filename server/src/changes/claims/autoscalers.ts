@@ -39,7 +39,7 @@ function fatesOf(comparison: Comparison, set: Workload): ClaimChange[] {
         const reason = `${set.title} may have this pod, and can now be scaled down to ${from} under whenScaled: Delete.`;
         return {
           ...held,
-          ...deletionOf(comparison, held.claim, reason),
+          ...deletionOf(comparison, held, reason),
           cause: "scaled-down",
           at: trigger.origin,
           trigger,

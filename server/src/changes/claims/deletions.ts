@@ -1,5 +1,7 @@
 import type { KubeObject } from "../../kubernetes/object";
-import { Volume, type Claim } from "../../kubernetes/storage";
+import { Volume } from "../../kubernetes/storage";
+import { KEY } from "../../index/keys";
+import { canSee } from "../../graph/graph";
 import { reclaimOf } from "../../storage/reclaim";
 import { lineThatRemoves } from "../causes/triggers";
 import type { Removal } from "../delivery/removal";
@@ -10,14 +12,14 @@ import { goesWith, isWrittenOut } from "./held-claims";
 /** What deleting a claim does to its disk. `reason` is why it is deleted. */
 export function deletionOf(
   comparison: Comparison,
-  claim: Claim,
+  { claim, name }: HeldClaim,
   reason: string,
 ): Pick<ClaimChange, "action" | "reason"> {
-  const { policy, deciders, isOfClass } = reclaimOf(comparison.before, claim);
+  const { policy, deciders, isOfClass } = reclaimOf(comparison.before, claim, name);
   const [decider] = deciders;
   // A volume's new policy is applied before anything is pruned. One that turns to Retain may come too late.
   const exposed = deciders
-    .map((one) => (one instanceof Volume ? comparison.successorOf(one) : undefined))
+    .map((one) => (one instanceof Volume ? nextManifestOf(comparison, one) : undefined))
     .find((next) => next instanceof Volume && next.reclaimPolicy !== "Retain");
   if (policy === "Retain" && exposed) {
     const effect = `This change also takes the reclaim policy Retain from ${exposed.title}, which destroys the disk.`;
@@ -36,6 +38,11 @@ export function deletionOf(
       : "Its reclaim policy is not known, and is taken to destroy the disk.";
   return { action: "destroy", reason: `${reason} ${effect}` };
 }
+
+const nextManifestOf = (comparison: Comparison, volume: Volume) =>
+  volume.site.isLive
+    ? comparison.after.everywhere(KEY.named(volume.kind, volume.name)).find((one) => canSee(volume, one))
+    : comparison.successorOf(volume);
 
 export const delayed = (claimChange: ClaimChange, until: string | undefined): ClaimChange =>
   until === undefined
@@ -62,7 +69,7 @@ export function changeAfterRemoval(
     return { ...common, action: "orphan", reason };
   }
   const why = isDirect ? removal.reason : `It is deleted with ${holder.title}. ${removal.reason}`;
-  if (outcome === "deleted") return delayed({ ...common, ...deletionOf(comparison, claim, why) }, removal.waitsUntil);
-  const { reason } = deletionOf(comparison, claim, `${why} It survives only if the new owner applies it first.`);
+  if (outcome === "deleted") return delayed({ ...common, ...deletionOf(comparison, held, why) }, removal.waitsUntil);
+  const { reason } = deletionOf(comparison, held, `${why} It survives only if the new owner applies it first.`);
   return { ...common, action: "race", reason };
 }

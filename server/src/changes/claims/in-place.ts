@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../source/value";
 import { isOperated, OperatorClaim } from "../../kubernetes/operated";
 import { podCountOf } from "../../graph/pods";
+import { liveClaimOf } from "../../storage/live";
 import { isWorkload } from "../../kubernetes/workload";
 import type { Comparison } from "../matching/comparison";
 import { delayed, deletionOf } from "./deletions";
@@ -41,7 +42,7 @@ export class InPlace {
     if (!outcome) return undefined;
     const { action, reason } =
       outcome.action === "delete"
-        ? deletionOf(comparison, held.claim, outcome.reason)
+        ? deletionOf(comparison, held, outcome.reason)
         : { ...outcome, action: outcome.action };
     return { ...this.as(action, outcome.cause, reason, outcome.trigger), ...(action === "grow" && next) };
   }
@@ -78,7 +79,7 @@ export class InPlace {
   }
 
   private grown({ claim }: HeldClaim): ClaimChange | undefined {
-    const old = this.held.claim;
+    const old = liveClaimOf(this.comparison.before, this.held.claim) ?? this.held.claim;
     const isGrown = (claim.bytes ?? NaN) > (old.bytes ?? NaN);
     if (!isGrown || !claim.size || toolOf(this.edit.after.unit.delivery).keepsLive?.(claim, SIZE_PATH))
       return undefined;
@@ -98,11 +99,7 @@ export class InPlace {
         `${set.title} is scaled down, and keeps the claim for when its pod returns.`,
         trigger,
       );
-    const { action, reason } = deletionOf(
-      comparison,
-      held.claim,
-      `${set.title} is scaled down under whenScaled: Delete.`,
-    );
+    const { action, reason } = deletionOf(comparison, held, `${set.title} is scaled down under whenScaled: Delete.`);
     const until = edit.refusals.length > 0 ? `the refused change to ${set.title} is undone` : undefined;
     return delayed(this.as(action, "scaled-down", reason, trigger), until);
   }

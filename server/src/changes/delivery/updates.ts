@@ -1,13 +1,13 @@
 import { distinctBy } from "../../source/collections";
+import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { ATTRIBUTES_CLASS, refusedChanges, type RefusedChange } from "../../kubernetes/immutability";
 import type { KubeObject } from "../../kubernetes/object";
 import { parseQuantity } from "../../kubernetes/quantity";
 import { Claim } from "../../kubernetes/storage";
 import { invalidMetadataIn } from "../../kubernetes/validation/metadata";
 import type { Update } from "../../builds/tool";
-import { KEY } from "../../index/keys";
 import { classOf } from "../../storage/classes";
-import { canSee, type Graph } from "../../graph/graph";
+import { liveClaimOf, liveNamed } from "../../storage/live";
 import { hasFixedSize } from "../../storage/volumes";
 import type { Comparison } from "../matching/comparison";
 import type { Pair } from "../matching/pairs";
@@ -56,8 +56,12 @@ export function editOf(comparison: Comparison, pair: Pair): Edit {
     storageEdits.filter(({ response }) => response === "refused").map(refusalOf),
     ({ differences: [{ path }] }) => path.join(),
   );
+  // Under force a refusal is a deletion, which an old snapshot must not hide.
+  const live = update.mode === "force" ? undefined : liveNamed(comparison.after, after, after.kind, after.name);
+  const isDone = ({ path, after: value }: Difference) =>
+    live !== undefined && value !== undefined && differencesAt(path, live.value.get(...path), value).length === 0;
   const refusals: Refusal[] = [...all, ...ofClaim, ...ofWebhook].filter(({ differences }) =>
-    differences.some(({ path }) => !tool.keepsLive?.(after, path)),
+    differences.some((one) => !tool.keepsLive?.(after, one.path) && !isDone(one)),
   );
   return {
     ...pair,
@@ -91,11 +95,6 @@ const metadataRefusals = (before: KubeObject, after: KubeObject): Refusal[] =>
     differences: [difference],
   }));
 
-function liveClaimOf(graph: Graph, claim: Claim): KubeObject | undefined {
-  const namesakes = graph.cluster(claim).live(KEY.named(claim.kind, claim.name));
-  return namesakes.find((one) => canSee(claim, one));
-}
-
 /** The changes that are refused or not according to the claim's class and its live state. */
 function claimRefusals({ before: past, after: graph }: Comparison, before: Claim, after: Claim): Refusal[] {
   const { name, isAssumed } = classOf(graph, after);
@@ -111,15 +110,19 @@ function claimRefusals({ before: past, after: graph }: Comparison, before: Claim
     const difference = { path: SIZE_PATH, before: before.size, after: undefined };
     refusals.push({ field: "size", why: "a claim must request a size", isInvalid: true, differences: [difference] });
   }
-  const growth = Math.sign((after.bytes ?? NaN) - (before.bytes ?? NaN));
-  // A request may go back down for as long as it stays above what the volume has.
   const live = liveClaimOf(graph, after);
+  const growth = after.bytes === before.bytes ? 0 : Math.sign((after.bytes ?? NaN) - ((live ?? before).bytes ?? NaN));
+  // A request may go back down for as long as it stays above what the volume has.
   const capacity = parseQuantity(live?.value.get("status", "capacity", "storage")?.text ?? "") ?? Infinity;
   if (growth < 0 ? (after.bytes ?? 0) <= capacity : growth > 0 && hasFixedSize(graph, after)) {
     const itsClass = isAssumed ? "the class that is taken to be the default" : "its class";
     const why = growth < 0 ? "a claim cannot shrink" : `${itsClass} does not have allowVolumeExpansion: true`;
     const difference = { path: SIZE_PATH, before: before.size, after: after.size };
-    refusals.push({ field: "size", why, isForbidden: growth > 0, differences: [difference] });
+    const has =
+      growth < 0 && live?.bytes !== undefined && live.bytes !== before.bytes
+        ? `, and the snapshot shows ${live.size?.text ?? ""}`
+        : "";
+    refusals.push({ field: "size", why: why + has, isForbidden: growth > 0, differences: [difference] });
   }
   return refusals;
 }

@@ -1,12 +1,12 @@
 import { normalize } from "node:path/posix";
 import type { Value } from "../../source/value";
-import { couldBeEqual } from "../../kubernetes/object";
 import { Volume, Claim } from "../../kubernetes/storage";
 import type { Workload } from "../../kubernetes/workload";
 import { creates } from "../../builds/deliveries";
 import { KEY } from "../../index/keys";
 import { agreed, canSee, type Graph, type Holder } from "../../graph/graph";
 import { follow } from "../../graph/references";
+import { dataSourceOf, isRestoredFrom, originalNameOf } from "../../storage/restores";
 import { volumesOf } from "../../storage/volumes";
 import { claimsAround } from "../../storage/claims";
 import { occasionOf } from "../delivery/owners";
@@ -136,29 +136,10 @@ export function carriesDataOver(comparison: Comparison, old: OldClaim, claim: Cl
 }
 
 function isFilledFrom({ before, after }: Comparison, claim: Claim, oldName: string): boolean {
-  const source = claim.spec("dataSource") ?? claim.spec("dataSourceRef");
-  const name = source?.get("name")?.text;
-  const specOf = (kind: string) =>
-    after
-      .resourcesAppliedWith(claim, kind)
-      .find(({ resource }) => resource.value.get("metadata", "name")?.text === name)
-      ?.resource.value.get("spec");
-  switch (source?.get("kind")?.text) {
-    case "PersistentVolumeClaim":
-      return name === oldName;
-    case "VolumeSnapshot": {
-      // One that was taken by hand is not in the manifests, and is the usual way to restore.
-      const origin = specOf("VolumeSnapshot")?.get("source", "persistentVolumeClaimName")?.text;
-      return couldBeEqual(origin, oldName);
-    }
-    case "ReplicationDestination": {
-      const repository = specOf("ReplicationDestination")?.get("restic", "repository")?.text;
-      const backups = before.everywhere(KEY.operatorNames(oldName)).filter(({ kind }) => kind === "ReplicationSource");
-      return backups.some((one) => canSee(claim, one) && one.spec("restic", "repository")?.text === repository);
-    }
-    default:
-      return false;
-  }
+  const original = originalNameOf(after, claim)?.text;
+  // A snapshot that was taken by hand is not in the manifests, and is the usual way to restore.
+  const isUnseen = original === undefined && dataSourceOf(claim)?.get("kind")?.text === "VolumeSnapshot";
+  return original === oldName || isUnseen || isRestoredFrom(before, after, claim, oldName);
 }
 
 /** As a message names it. */

@@ -1,5 +1,8 @@
 import type { Value } from "../../source/value";
 import { containersOf, type Container } from "../../kubernetes/container";
+import { isWorkload } from "../../kubernetes/workload";
+import { KEY } from "../../index/keys";
+import { Environment } from "../../databases/environment";
 import type { Graph } from "../../graph/graph";
 import { backendOf } from "../../storage/backend";
 import { isScratchPath, mayHoldData } from "../../databases/lasting-mounts";
@@ -24,62 +27,84 @@ export interface OwnerChange {
 export const ownerChangesOf = (comparison: Comparison): OwnerChange[] =>
   containerPairsOf(comparison).flatMap((containers) => ownerChangeOf(comparison, containers) ?? []);
 
-/** Nothing where only the image says, and it is not known. */
-function userOf(graph: Graph, container: Container): number | undefined {
-  const written = container.security("runAsUser");
-  const image = imageOf(graph, container);
-  const user = written ? written.integer : (image?.user ?? (image?.dropsTo && 0));
-  return user === 0 && !container.written.get("command") ? (image?.dropsTo ?? 0) : user;
-}
-
 function ownerChangeOf(comparison: Comparison, containers: BeforeAndAfter<Container>): OwnerChange | undefined {
   const { before, after } = containers;
   const written = after.security("runAsUser");
   // One that starts as root can take the files over.
   const user = written ? written.integer : imageOf(comparison.after, after)?.user;
   const cause = written ?? after.image;
-  if (!user || !cause || before.security("runAsUser")?.isUnknown) return undefined;
-
-  const server = serverIn(comparison.after, after);
-  const data = server?.likelyData;
-  const olds = claimMountsOf(comparison.before, before);
-  const oldOf = ({ claimName, mount }: ClaimMount) =>
-    olds.find((old) => old.claimName === claimName && old.mount.directory === mount.directory);
-  const mount = claimMountsOf(comparison.after, after).find(
-    (one) =>
-      oldOf(one) &&
-      (data
-        ? data.on === "claim" && data.mount.written === one.mount.written
-        : mayHoldData(one.mount) && !isScratchPath(one.mount.path ?? "")),
-  );
-  const old = mount && oldOf(mount);
-  if (!mount || !old || stepsOn(after, mount).some(mayChangeOwner)) return undefined;
-
-  const chown = stepsOn(before, old).flatMap((init) => CHOWN.exec(scriptOf(init))?.[1] ?? [])[0];
-  const owner = userOf(comparison.before, before) ?? (chown && /^\d+$/.test(chown) ? Number(chown) : undefined);
+  const mounts = user && !before.security("runAsUser")?.isUnknown ? keptMountOf(comparison, containers) : undefined;
+  if (!user || !cause || !mounts || stepsOn(after, mounts.after).some(mayChangeOwner)) return undefined;
+  const [chown] = stepsOn(before, mounts.before).flatMap((init) => CHOWN.exec(scriptOf(init))?.[1] ?? []);
+  const owner = writerOf(comparison.before, before) ?? (chown && /^\d+$/.test(chown) ? Number(chown) : undefined);
   if (owner === user) return undefined;
 
-  const group = after.security("fsGroup");
-  const backend = mount.claim && backendOf(comparison.after, mount.claim)?.kind;
+  const server = serverIn(comparison.after, after)?.image.server;
   // A step that changed the owner beside an fsGroup shows that the group was not enough.
-  const needsOwner =
-    server?.image.server === "PostgreSQL" ||
-    (chown !== undefined && before.security("fsGroup") !== undefined && owner !== undefined);
-  const isSkipped =
-    after.security("fsGroupChangePolicy")?.text === "OnRootMismatch" &&
-    before.security("fsGroup")?.text === group?.text;
-  if (group && !needsOwner && !isSkipped) return undefined;
-  const unless =
-    owner === undefined
-      ? `the image ran as user ${user} already`
-      : backend === "shared"
-        ? "the file server maps both users to one"
-        : group && !server && !needsOwner
-          ? "the group may write to all of them already"
-          : undefined;
-  const fsGroup = !group ? "none" : needsOwner ? "not-enough" : "not-applied";
-  return { containers, mount, owner, user, cause, fsGroup, unless };
+  const hadBoth = chown !== undefined && before.security("fsGroup") !== undefined && owner !== undefined;
+  const fsGroup = effectOfGroup(containers, server === "PostgreSQL" || hadBoth);
+  if (fsGroup === "enough") return undefined;
+  const doubts = {
+    [`the image ran as user ${user} already`]: owner === undefined,
+    "a Job changes their owner first": isPreparedByJob(comparison.after, mounts.after),
+    "the file server maps both users to one":
+      mounts.after.claim && backendOf(comparison.after, mounts.after.claim)?.kind === "shared",
+    "the group may write to all of them already": fsGroup === "not-applied" && server === undefined,
+  };
+  const unless = Object.keys(doubts).find((clause) => doubts[clause]);
+  return { containers, mount: mounts.after, owner, user, cause, fsGroup, unless };
 }
+
+/** The mount that has the container's data, where both revisions have it. */
+function keptMountOf(
+  comparison: Comparison,
+  { before, after }: BeforeAndAfter<Container>,
+): BeforeAndAfter<ClaimMount> | undefined {
+  const data = serverIn(comparison.after, after)?.likelyData;
+  const holdsData = ({ mount }: ClaimMount) =>
+    data
+      ? data.on === "claim" && data.mount.written === mount.written
+      : mayHoldData(mount) && !isScratchPath(mount.path ?? "");
+  const olds = claimMountsOf(comparison.before, before);
+  return claimMountsOf(comparison.after, after)
+    .filter(holdsData)
+    .flatMap((next) => {
+      const old = olds.find(
+        ({ claimName, mount }) => claimName === next.claimName && mount.directory === next.mount.directory,
+      );
+      return old ? { before: old, after: next } : [];
+    })[0];
+}
+
+/** The user that a container writes its files as. Nothing where only its image or a script says. */
+function writerOf(graph: Graph, container: Container): number | undefined {
+  const image = imageOf(graph, container);
+  const written = container.security("runAsUser");
+  const user = written ? written.integer : (image?.user ?? (image?.dropsTo && 0));
+  if (user !== 0) return user;
+  if (image?.dropsTo)
+    return !container.written.get("command") || scriptOf(container).includes("entrypoint") ? image.dropsTo : undefined;
+  const environment = new Environment(graph, container);
+  const [chosen] = environment.names.filter((name) => /^(?:P|USER_)?UID$/.test(name));
+  return chosen === undefined ? 0 : Number(environment.get(chosen)?.text) || undefined;
+}
+
+function effectOfGroup(
+  { before, after }: BeforeAndAfter<Container>,
+  needsOwner: boolean,
+): OwnerChange["fsGroup"] | "enough" {
+  const group = after.security("fsGroup");
+  if (!group) return "none";
+  if (needsOwner) return "not-enough";
+  const isLazy = after.security("fsGroupChangePolicy")?.text === "OnRootMismatch";
+  return isLazy && before.security("fsGroup")?.text === group.text ? "not-applied" : "enough";
+}
+
+const isPreparedByJob = (graph: Graph, { claimName }: ClaimMount) =>
+  graph
+    .everywhere(KEY.mounts(claimName))
+    .filter(isWorkload)
+    .some((job) => job.isBatch && containersOf(job).some((one) => CHOWN.test(scriptOf(one))));
 
 const CHOWN = /\bchown(?: +-\S+)* +["']?([^\s:"']+)/;
 

@@ -14,6 +14,9 @@ import type { Graph } from "../../graph/graph";
 import { usersOf } from "../../storage/mounts";
 import { podCountOf } from "../../graph/pods";
 import { reclaimOf } from "../../storage/reclaim";
+import type { Explorer } from "../../graph/explorer";
+import { describeProtection } from "../../storage/backups/protection";
+import { exposureOf } from "../../inventory/facts";
 import { sourceOf } from "../locate";
 import { dotted } from "../summary";
 import type { Card } from "./card";
@@ -33,9 +36,10 @@ const FATES = new Map([
 ]);
 
 /** `reader` is the workload whose reference is being looked at. */
-export function claimCard(graph: Graph, claim: Claim, reader?: Workload): Card {
+export function claimCard(graph: Explorer, claim: Claim, reader?: Workload): Card {
   const heading = claimHeading(graph, claim);
-  if (isWorkload(claim.owner)) return { ...heading, facts: templateFacts(graph, claim, claim.owner) };
+  if (isWorkload(claim.owner))
+    return { ...heading, facts: { ...templateFacts(graph, claim, claim.owner), ...exposureFacts(graph, claim) } };
   const users = [...usersOf(graph, claim), ...adoptersOf(graph, claim)].flatMap(({ workload }) =>
     workload === reader ? [] : workload.title,
   );
@@ -47,7 +51,18 @@ export function claimCard(graph: Graph, claim: Claim, reader?: Workload): Card {
       [reader ? "Also mounted by" : "Mounted by"]: `${listed(users) || "No workload that Claimcheck can see"}.`,
       "Named by": others.length > 0 ? `${listed(others)}.` : undefined,
       "If it is deleted": fateOf(graph, claim),
+      ...exposureFacts(graph, claim),
     },
+  };
+}
+
+function exposureFacts(graph: Explorer, claim: Claim): Card["facts"] {
+  const exposure = exposureOf(graph, claim);
+  const { survives, why } = exposure;
+  const outcome = survives === undefined ? "may be destroyed" : survives ? "is kept" : "is destroyed";
+  return {
+    "If it leaves the manifests": claim.site.isLive ? undefined : `The disk ${outcome}, since ${why}.`,
+    Backup: describeProtection(exposure),
   };
 }
 

@@ -10,7 +10,9 @@ import { Workload } from "../../kubernetes/workload";
 import type { Graph } from "../../graph/graph";
 import { podCountOf } from "../../graph/pods";
 import { dotted, shortModes, summaryOf } from "../summary";
-import type { Belonging, Column, MapNode } from "./model";
+import type { Explorer } from "../../graph/explorer";
+import { exposureOf, hasNoBackup } from "../../inventory/facts";
+import { NO_BACKUP, type Belonging, type Column, type MapNode } from "./model";
 import { isUnnamedChart } from "../../kubernetes/build-role";
 
 type Description = Omit<MapNode<Span>, "id" | "findings" | "actions">;
@@ -73,4 +75,15 @@ export function describe(graph: Graph, object: KubeObject): Description {
   }
   const column = object instanceof StorageClass ? "class" : "volume";
   return { ...common, column, kind: NOUNS[column], detail: summaryOf(graph, object) };
+}
+
+export function describeExposure(graph: Explorer, claim: Claim): MapNode<Span>["exposure"] {
+  const exposure = exposureOf(graph, claim);
+  const { backups, survives } = exposure;
+  const tools = [...new Set(backups.map(({ tool }) => tool.name))].join(", ");
+  const noun = backups.some(({ is }) => is === "copy") ? "backup" : "snapshots";
+  return {
+    backups: tools ? `${noun}: ${tools}` : hasNoBackup(exposure) ? NO_BACKUP : "backup unknown",
+    removal: `${survives === undefined ? "may be destroyed" : survives ? "kept" : "destroyed"} if removed`,
+  };
 }

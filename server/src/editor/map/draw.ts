@@ -13,7 +13,7 @@ import { resolve } from "../../graph/references";
 import { volumesOf } from "../../storage/volumes";
 import { claimsNamed } from "../links";
 import { NO_ACTIONS, type GoneClaim, type PlannedActions } from "./actions";
-import { describe, describeMissing } from "./describe";
+import { describe, describeExposure, describeMissing } from "./describe";
 import type { Column, MapEdge, MapFinding, MapNode, StorageMap } from "./model";
 
 /** A finding, with the objects that it is about. */
@@ -62,6 +62,7 @@ export function drawMap(
     if (drawn) return drawn.id;
     const from = put(object, {
       ...describe(graph, object),
+      ...(object instanceof Claim && { exposure: describeExposure(graph, object) }),
       findings: marks.get(object) ?? [],
       actions: plan.onPresent.get(object) ?? [],
     });

@@ -29,11 +29,15 @@ export interface MapNode<Place> extends Belonging {
   readonly actions: readonly MapAction[];
   /** `place` is in the git revision, and the present file no longer has that line. */
   readonly isPast?: boolean;
+  /** For a claim, in a few words: its backups, and whether its disk would survive its removal. */
+  readonly exposure?: { readonly backups: string; readonly removal: string };
   /** The name of its class, where that is drawn apart because several apps share it. */
   readonly sharedClass?: string;
   /** For a class that is drawn apart: how many apps use it. */
   readonly appCount?: number;
 }
+
+export const NO_BACKUP = "no backup";
 
 export interface MapAction {
   readonly action: Action;

@@ -1,13 +1,18 @@
 import { groupBy } from "../../source/collections";
-import type { GroupedMap, MapNode, StorageMap } from "./model";
+import { NO_BACKUP, type GroupedMap, type MapNode, type StorageMap } from "./model";
 import { reach } from "./reach";
 
 const KINDS = { workload: "", claim: "PersistentVolumeClaim", volume: "PersistentVolume", class: "StorageClass" };
 
+/** That phrase counts as one, since its first word is a part of so many others. */
+const WORD = new RegExp(`${NO_BACKUP}|\\S+`, "g");
+
 function textOf(node: MapNode<unknown>): string {
-  const { column, kind, name, app, namespace, build, folder, cluster, findings, actions } = node;
+  const { column, kind, name, app, namespace, build, folder, cluster, findings, actions, exposure } = node;
   const marks = [...findings.flatMap(({ severity, rule }) => [severity, rule]), ...actions.map(({ action }) => action)];
-  return [kind, KINDS[column], name, app, namespace, build, folder, cluster, ...marks].join(" ").toLowerCase();
+  return [kind, KINDS[column], name, app, namespace, build, folder, cluster, ...marks, exposure?.backups]
+    .join(" ")
+    .toLowerCase();
 }
 
 /**
@@ -15,7 +20,7 @@ function textOf(node: MapNode<unknown>): string {
  * names and counts that they have on the whole map.
  */
 export function filtered<Place>(map: GroupedMap<Place>, filter: string): GroupedMap<Place> {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = filter.toLowerCase().match(WORD) ?? [];
   if (words.length === 0) return map;
   const matches = map.nodes.filter((node) => words.every((word) => textOf(node).includes(word)));
   const into = groupBy(map.edges, ({ to }) => to);

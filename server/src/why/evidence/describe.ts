@@ -1,5 +1,6 @@
 import { readEventRows } from "./event-rows";
-import { BEFORE_MOUNTING, stageOf, type Evidence, type Reference } from "./evidence";
+import { BEFORE_MOUNTING, stageOf, type Reference } from "../../live/live-cluster";
+import type { Evidence } from "./evidence";
 import { readProse } from "./prose";
 
 /** `describe` does not print a built-in object's kind, but each has a field that those after it lack. */

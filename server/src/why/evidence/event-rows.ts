@@ -1,4 +1,5 @@
-import type { Evidence, Message, Reference } from "./evidence";
+import type { Message, Reference } from "../../live/live-cluster";
+import type { Evidence } from "./evidence";
 import { kindSpelled } from "./kinds";
 
 /** `kubectl get events` and `kubectl events`, with or without the namespace. */

@@ -1,4 +1,5 @@
-import type { Evidence, Message } from "./evidence";
+import type { Message } from "../../live/live-cluster";
+import type { Evidence } from "./evidence";
 
 const CONTAINER_STARTS = ["Pulling", "Pulled", "Created", "Started"];
 const PROVISIONED = ["ProvisioningSucceeded"];

@@ -1,4 +1,5 @@
-import type { Evidence, Reference } from "./evidence";
+import type { Reference } from "../../live/live-cluster";
+import type { Evidence } from "./evidence";
 import { kindSpelled } from "./kinds";
 
 /** A paragraph of up to this many lines is one message that was wrapped. A longer one is a log. */

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
+import { SourceText } from "../../source/text";
+import { readDump } from "../../live/dump";
 import { readDescription } from "./describe";
-import { readDump } from "./dump";
 import { readEventRows } from "./event-rows";
 import { Evidence } from "./evidence";
 import { currentMessages } from "./outdated";
@@ -10,7 +11,7 @@ import { readProse } from "./prose";
 export function readEvidence(pasted: string): Evidence {
   const evidence = new Evidence(tidy(pasted));
   for (const output of evidence.text.split(START_OF_OUTPUT)) {
-    const rest = readDump(output.replace(IDLE_PROMPT, ""), evidence);
+    const rest = readDump(new SourceText("evidence", output.replace(IDLE_PROMPT, "")), evidence).text;
     for (const part of rest.split(/^(?=Name: +\S+$)/m)) {
       if (/^Name: /.test(part)) readDescription(part, evidence);
       else readProse(readEventRows(part, evidence), evidence);

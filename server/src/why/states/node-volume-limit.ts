@@ -1,3 +1,4 @@
+import type { Scene, Verdict } from "../symptom";
 import type { ClusterState } from "./state";
 
 export const nodeVolumeLimit: ClusterState = {
@@ -16,3 +17,13 @@ export const nodeVolumeLimit: ClusterState = {
     },
   ],
 };
+
+export function judgeVolumeLimit({ text }: Scene): Verdict {
+  const isFull = /Insufficient \S+|Too many pods/.test(text);
+  const reason = "A node that could take the pod has as many disks attached as its driver allows.";
+  return {
+    causes: [nodeVolumeLimit.id],
+    reason: isFull ? `${reason} Others lack room for it, so more room would do too.` : reason,
+    isOpen: isFull,
+  };
+}

@@ -26,7 +26,7 @@ export function judgeProvisioner({ names, evidence, count = 1 }: Scene): Verdict
   const hasAnswered = evidence.messages.some(
     ({ about, reason = "" }) => reason.startsWith("Provisioning") && (!about || about.name === claim),
   );
-  if (hasAnswered) return { causes: others };
+  if (hasAnswered) return { causes: [] };
   if (count < LONG_WAIT) return { causes: [provisionerNotRunning.id, ...others] };
   return {
     causes: [provisionerNotRunning.id, ...others],

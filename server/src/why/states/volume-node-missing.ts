@@ -1,5 +1,6 @@
 import { admitsAll, onlyNode } from "../../kubernetes/nodes";
-import type { Evidence, LivePod } from "../evidence/evidence";
+import type { LivePod } from "../../live/live-cluster";
+import type { Evidence } from "../evidence/evidence";
 import type { Names } from "../names";
 import type { Scene, Sighting, Verdict } from "../symptom";
 import { keepTheDisk, type ClusterState } from "./state";

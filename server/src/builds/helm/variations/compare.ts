@@ -44,7 +44,7 @@ export function differingPaths(printed: readonly Resource[], others: readonly Re
 const RUNS_ONCE = ["Job", "CronJob", "Pod"];
 
 /**
- * Marks each value that the next upgrade prints otherwise. A name that leads to a claim is also replaced, by one that is the same
+ * Marks each value that the next upgrade prints otherwise. One that names or shapes a claim is also replaced, by one that is the same
  * on every run. Where a workload keeps its data there, `stamp` is added, so that two revisions of the release never agree on it.
  */
 export function withUnstableValues(
@@ -72,9 +72,10 @@ export function withUnstableValues(
       return value.withItems(value.items.map((item, index) => marked(kind, item, next.items[index], path)));
     }
     const origin = { ...value.origin, isUnstable: true };
-    const isOwnName = path.endsWith(".metadata.name") && ["PersistentVolumeClaim", "StatefulSet"].includes(kind);
-    if (!isOwnName && !path.endsWith(".claimName")) return value.withOrigin(origin);
-    const holdsData = mounted.has(value.text) || (isOwnName && kind === "StatefulSet");
+    const isOwnName = path === ".metadata.name" && ["PersistentVolumeClaim", "StatefulSet"].includes(kind);
+    const isInTemplate = path.startsWith(".spec.volumeClaimTemplates.");
+    if (!isOwnName && !isInTemplate && !path.endsWith(".claimName")) return value.withOrigin(origin);
+    const holdsData = mounted.has(value.text) || (kind === "StatefulSet" && !path.endsWith(".claimName"));
     return new Scalar({ ...origin, isMadeUp: true }, `${next.text ?? ""}${holdsData ? `-${stamp}` : ""}`);
   };
   return resources.map((resource, index) => {

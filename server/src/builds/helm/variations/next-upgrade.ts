@@ -37,8 +37,12 @@ const looksUp = (text: string) =>
 
 const isTemplate = (path: string) => /(?:^|\/)templates\//.test(path);
 
+/** What `lookup` finds: nothing at all, or the first rendering. Beyond that it finds nothing, or else fails the rendering. */
+export type Lookups = "none" | "installed" | "only-installed";
+
 /** `installed` is what the first rendering printed. Nothing where a `lookup` cannot be answered from that. */
-export function nextUpgradeOf(job: HelmJob, installed: readonly Resource[], isOffline: boolean): HelmJob | undefined {
+export function nextUpgradeOf(job: HelmJob, installed: readonly Resource[], lookups: Lookups): HelmJob | undefined {
+  const isOffline = lookups === "none";
   const texts = new Map(
     Array.from(job.chart.texts, ([path, text]) => [path, isTemplate(path) ? varied(text, isOffline) : text]),
   );
@@ -49,7 +53,8 @@ export function nextUpgradeOf(job: HelmJob, installed: readonly Resource[], isOf
   if (!isOffline) {
     const all = [...texts.values(), ...strings];
     if (all.some(looksUp)) return undefined;
-    if (all.some((text) => text.includes(LOOKUP))) texts.set("templates/_claimcheck.tpl", lookupIn(installed));
+    if (all.some((text) => text.includes(LOOKUP)))
+      texts.set("templates/_claimcheck.tpl", lookupIn(installed, lookups === "only-installed"));
   }
   return jobOf({ ...job, chart: chartFilesOf(texts), values, isUpgrade: !isOffline });
 }
@@ -94,7 +99,7 @@ function endOfTerms(code: string, start: number, count: number): number | undefi
 const LOOKUP = "claimcheck.installed";
 
 /** A template that answers as a cluster with these objects would. */
-function lookupIn(installed: readonly Resource[]): string {
+function lookupIn(installed: readonly Resource[], failsOnOthers: boolean): string {
   const objects: Record<string, Json> = {};
   const lists: Record<string, Json[]> = {};
   for (const { kind, value } of installed.filter((one) => one.kind !== "CustomResourceDefinition")) {
@@ -103,7 +108,8 @@ function lookupIn(installed: readonly Resource[]): string {
     objects[`${kind}/`] = { items: (lists[kind] = [...(lists[kind] ?? []), live]) };
   }
   const all = `fromJson (b64dec "${Buffer.from(JSON.stringify(objects)).toString("base64")}")`;
-  return `{{- define "${LOOKUP}" }}{{ dig (printf "%v/%v" (index . 1) (index . 3)) dict (${all}) | toJson }}{{ end }}`;
+  const found = `dig (printf "%v/%v" (index . 1) (index . 3)) ${failsOnOthers ? `"" (${all}) | required "not installed"` : `dict (${all})`}`;
+  return `{{- define "${LOOKUP}" }}{{ ${found} | toJson }}{{ end }}`;
 }
 
 function liveSecret(secret: Value): Json {
@@ -112,5 +118,9 @@ function liveSecret(secret: Value): Json {
     Buffer.from(text).toString("base64"),
   ]);
   const encoded = Array.from(secret.get("data")?.entries ?? [], ([key, { text }]) => [key, text]);
-  return { metadata: secret.get("metadata")?.toJSON(), data: Object.fromEntries([...encoded, ...plain]) as Json };
+  return {
+    metadata: secret.get("metadata")?.toJSON(),
+    type: secret.get("type")?.text ?? "Opaque",
+    data: Object.fromEntries([...encoded, ...plain]) as Json,
+  };
 }

@@ -15,6 +15,7 @@ export interface StorageValue {
   readonly texts: readonly string[];
 }
 
+const SIZE_KEY = /\.(?:size|storage|capacity|(?:storage|volume|requested|disk)Size)$/;
 const STORAGE_KEY = /^(?:persistence|persistent\w+|pvc|storage(?:Spec)?|volumeClaim\w*)$/i;
 
 /**
@@ -26,7 +27,9 @@ export function strayStorageValues(chart: Chart, written: Value | undefined, out
   const wrapping = chart.isOwn ? [...(chart.defaults?.entries ?? [])].filter(([key]) => dependencyOf(chart, key)) : [];
   const values = mergeValues(chart.defaults && new Mapping(chart.defaults.origin, new Map(wrapping)), written);
   const all = storageValuesIn(values, []);
-  const isShown = (text: string) => output.split(text).length > all.filter(({ texts }) => texts.includes(text)).length;
+  const isShown = (text: string) =>
+    output.split(/[^\w.-]+/).filter((word) => word === text).length >=
+    all.filter(({ texts }) => texts.includes(text)).length;
   return all.filter(({ path, texts }) => !texts.some(isShown) && isStray(chart, path, output));
 }
 
@@ -38,7 +41,9 @@ function storageValuesIn(values: Value | undefined, above: ValuesPath): StorageV
     const fields = [...storageFieldsOf(new Mapping(at.origin, new Map([[key, at]])), STORAGE_KEY)];
     if (fields.some(([field, { text }]) => /\.(?:enabled|create)$/.test(field) && text === "false")) return [];
     const texts = fields.flatMap(([field, value]) =>
-      isSize(field, value) || /(?:existingClaim|claimName)$/.test(field) ? value.string || [] : [],
+      (SIZE_KEY.test(field) && isSize(field, value)) || /(?:existingClaim|claimName)$/.test(field)
+        ? value.string || []
+        : [],
     );
     const isSwitchedOn = /^(?:persist|pvc)/i.test(key) && at.entries.get("enabled")?.isTrue;
     return texts.length > 0 || isSwitchedOn ? [{ at, path, texts }] : [];
@@ -54,7 +59,8 @@ function isStray(chart: Chart, path: ValuesPath, output: string): boolean {
   const subchart = subchartOf(chart, key);
   if (subchart) return output.includes(`/charts/${key}/`) && isStray(subchart, below, output);
   const parent = path.length > 1 ? chart.defaults?.get(...path.slice(0, -1)) : chart.defaults;
-  return key !== "global" && !parent?.entries.has(path.at(-1) ?? "");
+  const isRead = chart.templates.some(({ text }) => text.includes(`.Values.${path.join(".")}`));
+  return key !== "global" && !parent?.entries.has(path.at(-1) ?? "") && !isRead;
 }
 
 /** Helm drops a key that is set to null. */

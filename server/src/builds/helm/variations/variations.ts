@@ -1,4 +1,4 @@
-import type { Value } from "../../../source/value";
+import { isSameValue, type Value } from "../../../source/value";
 import type { Site } from "../../../kubernetes/object";
 import type { Resource } from "../../../files/manifest-file";
 import { objectsOf, type IgnoredValue } from "../../build";
@@ -53,7 +53,7 @@ export function vary(first: FirstRendering, reader: Reader): Variations {
     .slice(0, MOST_STRAY_VALUES);
 
   const varies = (strays.length > 0 || objects.some(hasClaim)) && (first.templatesVary || mayVary(job.values));
-  const nextJob = varies ? nextUpgradeOf(job, printed, first.isOffline) : undefined;
+  const nextJob = varies ? nextUpgradeOf(job, printed, first.isOffline ? "none" : "installed") : undefined;
   const next = render(nextJob);
   const ignoredValues = strays.filter((stray) => {
     const lacking = render(without(stray, nextJob ?? job));
@@ -62,6 +62,15 @@ export function vary(first: FirstRendering, reader: Reader): Variations {
     const unstable = new Set(differingPaths(whole, printed));
     return differingPaths(whole, lacking).every((path) => unstable.has(path));
   });
-  const resources = next ? withUnstableValues(traced, counterpartsOf(printed, next), job.key.slice(0, 6)) : traced;
-  return { resources, ignoredValues, pending };
+  if (!next) return { resources: traced, ignoredValues, pending };
+
+  const nexts = counterpartsOf(printed, next);
+  const isSecret = (index: number) => printed[index]?.kind === "Secret";
+  const hasNewSecret = printed.some(
+    ({ value }, index) => isSecret(index) && !isSameValue(value, nexts[index] ?? value),
+  );
+  // A chart that looks for something which it does not make may well find it, and keep its password by that.
+  const isInDoubt = hasNewSecret && !first.isOffline && !render(nextUpgradeOf(job, printed, "only-installed"));
+  const certain = nexts.map((one, index) => (isInDoubt && isSecret(index) ? undefined : one));
+  return { resources: withUnstableValues(traced, certain, job.key.slice(0, 6)), ignoredValues, pending };
 }

@@ -20,6 +20,7 @@ export async function json(report: PlanReport): Promise<string> {
     const fields = { action, cause, name, namespace, build, cluster, size, reason, isDelayed, safeRoute };
     return {
       ...fields,
+      backup: claim.backup,
       ...locationOf(span),
       file: shownAt(span.source.path, isPast),
       revision: revisionOf(isPast),
@@ -57,8 +58,8 @@ export async function json(report: PlanReport): Promise<string> {
       ...judged(gap),
     };
   });
-  const { fails, unchanged, unread, notReached } = plan;
+  const { fails, unchanged, unread, notReached, snapshots } = plan;
   const notDeployed = plan.notDeployed.map(shown);
   const notPromoted = plan.notPromoted.map(shown);
-  return `${printableJson({ fails, claims, findings, notCompared, notDeployed, notPromoted, summary: { unchanged, unread, notReached } })}\n`;
+  return `${printableJson({ fails, claims, findings, notCompared, notDeployed, notPromoted, snapshots, summary: { unchanged, unread, notReached } })}\n`;
 }

@@ -45,7 +45,10 @@ export function rowOf(line: PlanLine, report: PlanReport): Row {
     ([config, wanted]) => `add ${listed(wanted.map(entryTextOf))} to "approved" in ${shown(config)}`,
   );
   const moves = commandsFor(line, report).map((command) => ["To move the data", command] as const);
-  const advice = fails ? [...(route ? [route] : []), ...moves, ["To approve", entries.join("; ")] as const] : [];
+  const backup = line.type === "claim" && line.backup ? [["Backup", line.backup] as const] : [];
+  const advice = fails
+    ? [...backup, ...(route ? [route] : []), ...moves, ["To approve", entries.join("; ")] as const]
+    : [];
   return { ...words, heading: headingOf(line), fails, excuse: excuse && wordsOfExcuse(excuse), advice };
 }
 

@@ -7,6 +7,7 @@ const SIGNS: Record<Row["heading"], string> = {
   race: "?",
   refuse: "!",
   unusable: "!",
+  "no backup": "!",
   "not compared": "?",
   remove: "-",
   release: "-",
