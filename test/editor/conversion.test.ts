@@ -37,7 +37,7 @@ test("the conversion offers to carry the data over, and asks nothing more", asyn
   await workbench.quickFixes("replicas", "Convert to");
   await workbench.choose("Convert to");
   await page.getByRole("button", { name: "Apply and Carry the Data Over" }).click();
-  await guide().getByRole("heading", { name: "Move claim uploads to name uploads-web-0" }).waitFor();
+  await guide().getByRole("heading", { name: "Rename claim uploads to uploads-web-0" }).waitFor();
   expect(onDisk("web.yaml")).toContain("kind: StatefulSet");
   expect(gate()).toBe(1);
 });

@@ -1,21 +1,22 @@
 import { distinctBy } from "../source/collections";
-import { containersOf } from "../kubernetes/container";
+import { containersOf, type Container } from "../kubernetes/container";
 import { onlyNode } from "../kubernetes/nodes";
 import { couldBeEqual, type KubeObject } from "../kubernetes/object";
 import { OperatorClaim } from "../kubernetes/operated";
 import { Claim, Volume } from "../kubernetes/storage";
-import { isWorkload, type Workload } from "../kubernetes/workload";
+import { isWorkload } from "../kubernetes/workload";
+import { KEY } from "../index/keys";
 import type { Graph } from "../graph/graph";
 import { claimsAround } from "../storage/claims";
 import { classOf } from "../storage/classes";
-import { hasFixedSize } from "../storage/volumes";
+import { hasFixedSize, volumesOf } from "../storage/volumes";
 import { isFailing, type ClaimChange } from "./claims/claim-change";
 import { claimsHeldBy } from "./claims/held-claims";
 import type { Edit } from "./delivery/updates";
 import type { Comparison } from "./matching/comparison";
 import { replacementsOf } from "./matching/replacements";
-import { counterpartOf } from "./mounts/containers";
-import { carriesDataOver, diskOf, disksOf } from "./mounts/disks";
+import { counterpartOf, type BeforeAndAfter } from "./mounts/containers";
+import { carriesDataOver, diskOf, disksOf, type Disk } from "./mounts/disks";
 
 /** What is to be different about a claim. All else stays. */
 export interface MoveTarget {
@@ -42,9 +43,8 @@ export function movesNeededBy(
   edits: readonly Edit[],
   claimChanges: readonly ClaimChange[],
 ): NeededMove[] {
-  const olds = comparison.units.before.flatMap(({ objects }) => objects).filter(isWorkload);
   const moves = [
-    ...olds.flatMap((workload) => movesOfMounts(comparison, workload)),
+    ...remountsIn(comparison).flatMap((remount) => moveOfMount(comparison, remount) ?? []),
     ...claimChanges.flatMap((one) => moveOfClaim(comparison, one, claimChanges) ?? []),
     ...edits.flatMap((edit) => movesOfVolume(comparison.before, edit)),
   ];
@@ -53,30 +53,61 @@ export function movesNeededBy(
   );
 }
 
+/** Another claim whose data the manifests look for under the name that this move gives. One name takes one volume. */
+export function rivalOf(
+  moves: readonly NeededMove[],
+  { name, claim, next, target }: NeededMove,
+): NeededMove | undefined {
+  const isInSamePlace = (other: NeededMove) =>
+    other.next === next && (next !== undefined || other.claim.site.folder === claim.site.folder);
+  return target.name === undefined
+    ? undefined
+    : moves.find((other) => other.target.name === target.name && other.name !== name && isInSamePlace(other));
+}
+
+/** A place where a container had a claim, in a workload that the change edits or replaces. */
+export interface Remount {
+  readonly containers: BeforeAndAfter<Container>;
+  readonly name: string;
+  readonly claim: Claim | undefined;
+  /** What it now has at that path, from the same directory of the volume. */
+  readonly next: Disk | undefined;
+}
+
+export function remountsIn(comparison: Comparison): Remount[] {
+  const { before, after, units } = comparison;
+  const olds = units.before.flatMap(({ objects }) => objects).filter(isWorkload);
+  return olds.flatMap((workload) => {
+    if (comparison.successorOf(workload) === workload || disksOf(before, workload).length === 0) return [];
+    const [replacement] = replacementsOf(comparison, workload);
+    if (!replacement) return [];
+    return containersOf(workload).flatMap((container) => {
+      const counterpart = counterpartOf(comparison, container, replacement);
+      if (!counterpart) return [];
+      return container.mounts.flatMap((mount) => {
+        const { claim, claimName: name } = diskOf(before, workload, mount.volumeName) ?? {};
+        if (name === undefined) return [];
+        const there = counterpart.mounts.find(
+          ({ path, directory }) => path === mount.path && directory === mount.directory,
+        );
+        const next = there && diskOf(after, replacement, there.volumeName);
+        return { containers: { before: container, after: counterpart }, name, claim, next };
+      });
+    });
+  });
+}
+
 /** Where a container finds a new claim in the very place where it had an old one. */
-function movesOfMounts(comparison: Comparison, workload: Workload): NeededMove[] {
-  const { before, after } = comparison;
-  if (comparison.successorOf(workload) === workload) return [];
-  const [replacement] = disksOf(before, workload).length > 0 ? replacementsOf(comparison, workload) : [];
-  if (!replacement) return [];
-  return containersOf(workload).flatMap((container) =>
-    container.mounts.flatMap((mount) => {
-      const there = counterpartOf(comparison, container, replacement)?.mounts.find(
-        ({ path, directory }) => path === mount.path && directory === mount.directory,
-      );
-      const { claim, claimName: name } = diskOf(before, workload, mount.volumeName) ?? {};
-      const next = there && diskOf(after, replacement, there.volumeName);
-      if (!claim || name === undefined || next?.claimName === undefined) return [];
-      const namespace = couldBeEqual(workload.namespace, replacement.namespace) ? undefined : replacement.namespace;
-      if (next.claimName === name && namespace === undefined) return [];
-      const hasData =
-        next.claim &&
-        (isLive(comparison, next.claim) ||
-          carriesDataOver(comparison, { name, claim, isDestroyed: false }, next.claim));
-      const address = { name: next.claimName === name ? undefined : next.claimName, namespace };
-      return (!hasData && moveTo(comparison, name, claim, next.claim, address)) || [];
-    }),
-  );
+function moveOfMount(comparison: Comparison, { containers, name, claim, next }: Remount): NeededMove | undefined {
+  if (!claim || next?.claimName === undefined) return undefined;
+  const { namespace: now } = containers.after.workload;
+  const namespace = couldBeEqual(containers.before.workload.namespace, now) ? undefined : now;
+  if (next.claimName === name && namespace === undefined) return undefined;
+  const hasData =
+    next.claim &&
+    (isLive(comparison, next.claim) || carriesDataOver(comparison, { name, claim, isDestroyed: false }, next.claim));
+  const address = { name: next.claimName === name ? undefined : next.claimName, namespace };
+  return hasData ? undefined : moveTo(comparison, name, claim, next.claim, address);
 }
 
 function isLive(comparison: Comparison, claim: Claim): boolean {
@@ -132,21 +163,45 @@ function moveTo(
 ): NeededMove | undefined {
   const isReaddressed = (address.name ?? address.namespace) !== undefined;
   const size = next?.bytes === claim.bytes ? undefined : next?.size?.string;
-  if (next && needsCopy(before, claim, after, next)) {
-    const className = classOf(after, next).name;
-    const isPossible =
-      className &&
-      address.namespace === undefined &&
-      claim.volumeMode === "Filesystem" &&
-      next.volumeMode === "Filesystem";
+  const misfit = misfitOf(before, claim, after, next);
+  if (misfit) {
+    const className = next && classOf(after, next).name;
+    const isPossible = misfit.wantsCopy && className && address.namespace === undefined;
     return isPossible ? { name, claim, next, target: { ...address, className, size } } : undefined;
   }
   if (isReaddressed) return { name, claim, next, target: address };
   return claim.owner && size !== undefined ? { name, claim, next, target: { size } } : undefined;
 }
 
-/** Whether the volume of an old claim cannot serve what a new manifest asks for. */
-export function needsCopy(before: Graph, old: Claim, after: Graph, next: Claim): boolean {
+/** Why the volume of an old claim cannot be that of a new one. */
+export interface Misfit {
+  /** A clause of plain text. */
+  readonly why: string;
+  /** The manifests ask for a volume of another kind, to which the files can be copied. */
+  readonly wantsCopy: boolean;
+  /** No volume at all could hold the old data and serve the new claim. */
+  readonly isFinal: boolean;
+}
+
+/**
+ * Whether the old volume can serve the new claim, and the manifests still have that volume under its name. A claim that is only
+ * mounted has no `next`.
+ */
+export function misfitOf(before: Graph, old: Claim, after: Graph, next: Claim | undefined): Misfit | undefined {
+  if (next && !couldBeEqual(old.volumeMode, next.volumeMode)) {
+    const why = `${next.title} has the volumeMode ${next.volumeMode ?? ""}, and the old volume has ${old.volumeMode ?? ""}`;
+    return { why, wantsCopy: false, isFinal: true };
+  }
+  if (next && asksForOtherKind(before, old, after, next)) {
+    const hasFiles = old.volumeMode === "Filesystem" && next.volumeMode === "Filesystem";
+    const why = `${next.title} asks for another class, size or mode than the old volume has`;
+    return { why, wantsCopy: hasFiles, isFinal: !hasFiles };
+  }
+  const why = goneVolumeOf(before, old, after) ?? (next && otherVolumeOf(before, old, after, next));
+  return why === undefined ? undefined : { why, wantsCopy: false, isFinal: false };
+}
+
+function asksForOtherKind(before: Graph, old: Claim, after: Graph, next: Claim): boolean {
   const growth = (next.bytes ?? NaN) - (old.bytes ?? NaN);
   const className = next.className?.string;
   return (
@@ -155,4 +210,31 @@ export function needsCopy(before: Graph, old: Claim, after: Graph, next: Claim):
     (growth > 0 && hasFixedSize(after, next)) ||
     !couldBeEqual(old.accessModes?.join(), next.accessModes?.join())
   );
+}
+
+const hasVolume = (graph: Graph, name: string | undefined, { site }: Claim) =>
+  graph
+    .everywhere(KEY.named("PersistentVolume", name))
+    .some((one) => !one.site.isLive && couldBeEqual(one.site.cluster, site.cluster));
+
+/** An apply that prunes would delete it. Under a new name it is a second volume on the same disk. */
+function goneVolumeOf(before: Graph, old: Claim, after: Graph): string | undefined {
+  const { volumes, pairing } = volumesOf(before, old);
+  const gone = volumes.filter(({ name, site }) => !site.isLive && !hasVolume(after, name, old));
+  // A claim that names no volume may have any of those that fit.
+  const mayHaveAnother = pairing === "unnamed" && gone.length < volumes.length;
+  return gone[0] && !mayHaveAnother ? `the manifests no longer have ${gone[0].title}, which holds the data` : undefined;
+}
+
+function otherVolumeOf(before: Graph, old: Claim, after: Graph, next: Claim): string | undefined {
+  const namesFor = (graph: Graph, claim: Claim) =>
+    claim.volumeName ? [claim.volumeName.string] : volumesOf(graph, claim).volumes.map(({ name }) => name);
+  const isPaired = next.volumeName !== undefined || volumesOf(after, next).pairing === "volume-names-claim";
+  const wanted = isPaired ? namesFor(after, next) : [];
+  const olds = namesFor(before, old);
+  // The name of a provisioned volume is not known, so it can be any that the manifests did not have.
+  const mayBeOld = (name: string | undefined) =>
+    olds.length > 0 ? olds.some((one) => couldBeEqual(one, name)) : !hasVolume(before, name, old);
+  if (wanted.length === 0 || wanted.some(mayBeOld)) return undefined;
+  return `${next.title} is to get volume "${wanted[0] ?? ""}", which is not the one that holds the data`;
 }

@@ -51,7 +51,13 @@ async function move(reference: string, paths: readonly string[], options: MoveOp
   const home = repository ?? HERE;
   try {
     const moves = service.change?.moves;
-    const draft = planMove(service.graph(), reference, target, { home, isWanted, moves, liveNames: options.liveName });
+    const draft = planMove(service.graph(), reference, target, {
+      home,
+      isWanted,
+      moves,
+      since,
+      liveNames: options.liveName,
+    });
     const planned = await completeMove(service, draft);
     writePlan(options.out, home, planned);
     for (const line of linesOf(planned.request)) console.log(printable(line));

@@ -2,12 +2,13 @@ import { quote } from "shell-quote";
 import { fileOf } from "../source/origin";
 import { withoutOrdinal } from "../kubernetes/binding";
 import type { Claim } from "../kubernetes/storage";
+import { RELEASE_NAME } from "../builds/helm/helm";
 import type { Graph } from "../graph/graph";
 import { neighbourhoodOf } from "../graph/graph";
 import type { Change } from "../changes/change";
 import { claimsHeldBy, HOLDER_KEYS } from "../changes/claims/held-claims";
 import type { ClaimId } from "../changes/claims/stakes";
-import type { MoveTarget, NeededMove } from "../changes/moves";
+import { rivalOf, type MoveTarget, type NeededMove } from "../changes/moves";
 import { mayBeDeployed } from "../graph/deployed";
 import { referenceOf } from "./gate";
 
@@ -37,7 +38,7 @@ export function moveFor(change: Change, { name, namespace, site }: ClaimId): Sug
   };
   const moves = change.moves.filter(isOfIt);
   const move = moves.find(({ claim }) => neighbourhoodOf(claim.site) === neighbourhoodOf(site)) ?? moves[0];
-  return move && suggestionOf(change.before, move);
+  return move && !rivalOf(change.moves, move) ? suggestionOf(change.before, move) : undefined;
 }
 
 export function suggestionOf(graph: Graph, { name, claim, target }: Omit<NeededMove, "next">): SuggestedMove {
@@ -72,6 +73,10 @@ export function commandOf(
   });
   const place = path === undefined ? [] : [shown(path).replace(/^-/, "./-") || "."];
   const folder = ["move", ...place, claim].join("-").replace(/[^\w]+/g, "-");
+  // No claim can have a name in capitals, so the command is refused until the real ones are filled in.
+  const liveNames = [claim.split("/").at(-1), target.name].flatMap((name) =>
+    name?.includes(RELEASE_NAME) ? ["--live-name", `${name}=${name.replaceAll(RELEASE_NAME, "RELEASE")}`] : [],
+  );
   return quote([
     "claimcheck",
     "move",
@@ -79,6 +84,7 @@ export function commandOf(
     ...place,
     ...(since === undefined ? [] : ["--since", since]),
     ...flags,
+    ...liveNames,
     "--out",
     folder,
   ]);

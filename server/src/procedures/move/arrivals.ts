@@ -6,6 +6,50 @@ import { buildOf } from "../../builds/build";
 import { deliveryOf } from "../../builds/deliveries";
 import { RELEASE_NAME } from "../../builds/helm/helm";
 import { toolOf } from "../../builds/sources";
+import type { Explorer } from "../../graph/explorer";
+import type { MoveTarget } from "../../changes/moves";
+import type { Member } from "./group";
+import { claimCalled, sampleOf } from "./names";
+import type { MoveDraft } from "./procedure";
+import { kindOf, type Arrival, type Undersized } from "./request";
+
+/** A member, and the manifest or template that it has once the edits are made. */
+export interface Landing {
+  readonly member: Member;
+  readonly inCluster: Member;
+  readonly next: Claim | undefined;
+}
+
+export function landingsOf(edited: Explorer, { inCluster: members, request: { target } }: MoveDraft): Landing[] {
+  return Array.from(members, ([member, inCluster]) => {
+    const name = sampleOf(member.newName ?? member.name, member);
+    return { member, inCluster, next: claimCalled(edited, name, member.holder, target.namespace) };
+  });
+}
+
+export function arrivalsOf(landings: readonly Landing[], { group, request }: MoveDraft): Arrival[] {
+  const namespace = request.target.namespace ?? request.namespace;
+  return landings.flatMap(({ inCluster: { name, newName }, next }) =>
+    newName === undefined ? [] : { name, newName, patch: patchFor(group.users, next, namespace) },
+  );
+}
+
+/** An apply grows a claim that is written out, and leaves those of a template as they are. */
+export function undersizedAmong(landings: readonly Landing[], target: MoveTarget): Undersized[] {
+  if (kindOf(target) !== "rebind") return [];
+  const small = landings.filter(
+    ({ member, next }) => next?.owner && (next.bytes ?? NaN) > (member.claim?.bytes ?? NaN),
+  );
+  const isListedWithAll = ({ member }: Landing) =>
+    !member.isNumbered && small.some((other) => other.member.isNumbered && other.member.claim === member.claim);
+  return small
+    .filter((one) => !isListedWithAll(one))
+    .map(({ member, inCluster: { name, newName = name, isNumbered }, next }) => ({
+      name: isNumbered ? `${newName}-N` : newName,
+      size: member.claim?.size?.text ?? "",
+      wanted: next?.size?.text ?? "",
+    }));
+}
 
 // Tools know their objects by labels and annotations, and prune by them. A claim under a new name must lose the old ones.
 
@@ -29,7 +73,7 @@ export function releaseNameOf(claim: Claim): string | undefined {
 }
 
 /** Turns a copy of the live claim into what `next` would have made. `users` are the workloads that had it. */
-export function patchFor(users: readonly Workload[], next: Claim | undefined, namespace: string | undefined): Json {
+function patchFor(users: readonly Workload[], next: Claim | undefined, namespace: string | undefined): Json {
   const selectorOf = (one: KubeObject | undefined) =>
     isWorkload(one) ? one.spec("selector", "matchLabels") : undefined;
   const without = (keys: readonly string[]) => Object.fromEntries(keys.map((key) => [key, null]));

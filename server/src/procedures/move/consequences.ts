@@ -8,6 +8,7 @@ import { claimsHeldBy } from "../../changes/claims/held-claims";
 import type { ClaimChange } from "../../changes/claims/claim-change";
 import { idOfClaim, type ClaimId } from "../../changes/claims/stakes";
 import type { MoveTarget } from "../../changes/moves";
+import { moveFor } from "../../plan/moves";
 import type { Group, Member } from "./group";
 import { namespaceSettingOf } from "./places";
 import type { Bystander } from "./request";
@@ -30,17 +31,22 @@ const ownerOf = ({ kind, title, site }: KubeObject) =>
   [kind === "PersistentVolumeClaim" ? undefined : title, site.build?.label].filter(Boolean).join(" in ");
 
 /** The claims in the plan of a guide's own edits that its script does not move. */
-export function bystandersIn({ claimChanges }: Change, group: Group, target: MoveTarget): Bystander[] {
+export function bystandersIn(change: Change, group: Group, target: MoveTarget): Bystander[] {
   // Where nothing else is lost, a new claim beside a renamed one is only that of a further pod.
   const isNew = ({ action }: ClaimChange) => action === "create" || action === "grow";
-  const others = claimChanges.filter(
+  const others = change.claimChanges.filter(
     (one) => !memberAt(group, target, idOfClaim(one.name, one.holder)) && !(target.name !== undefined && isNew(one)),
   );
   // A claim that is lost and made again elsewhere is listed once, for its loss.
   const lost = new Set(others.flatMap(({ action, name }) => (action === "create" ? [] : name)));
   return others
     .filter(({ action, name }) => action !== "create" || !lost.has(name))
-    .map(({ action, name, holder, reason }) => ({ name, owner: ownerOf(holder), outcome: `${action}. ${reason}` }));
+    .map(({ action, name, holder, reason }) => ({
+      name,
+      owner: ownerOf(holder),
+      outcome: `${action}. ${reason}`,
+      hasMove: moveFor(change, idOfClaim(name, holder)) !== undefined,
+    }));
 }
 
 /** Each is a clause of plain text. */
@@ -59,5 +65,6 @@ export function bystandersInRelease(live: Explorer, { objects }: Group): Bystand
       owner: ownerOf(holder),
       outcome:
         "The release starts with an empty one in the new namespace, and uninstalling the old release may delete this one.",
+      hasMove: false,
     }));
 }

@@ -35,6 +35,13 @@ const bullets = (items: readonly string[]) => items.map((item) => `- ${item}`).j
 /** Nothing where there are no items. */
 const listOf = (lead: string, items: readonly string[]) => (items.length > 0 ? [lead, bullets(items)] : []);
 
+function titleOf(claim: string, target: MoveRequest["target"]): string {
+  const rest = markdownText(destinationOf({ ...target, name: undefined }));
+  if (target.name === undefined)
+    return `${kindOf(target) === "grow" ? "Grow" : "Move"} claim ${code(claim)} to ${rest}`;
+  return `Rename claim ${code(claim)} to ${code(target.name)}${rest && `, and move it to ${rest}`}`;
+}
+
 function introduction(
   { claim, namespace, target, delivery }: MoveRequest,
   { summary }: Procedure,
@@ -42,7 +49,7 @@ function introduction(
 ): string[] {
   const { clusters = [] } = delivery ?? {};
   return [
-    `# ${kindOf(target) === "grow" ? "Grow" : "Move"} claim ${code(claim)} to ${markdownText(destinationOf(target))}`,
+    `# ${titleOf(claim, target)}`,
     `No cluster has been touched. The script is [move.sh](move.sh), beside this guide in ${code(folder || ".")}. Take the steps in order, and run the commands at the repository's root.`,
     summary,
     namespace === undefined
@@ -57,15 +64,19 @@ function introduction(
 }
 
 function harm({ consequences }: MoveRequest, { sparing }: Procedure): string[] {
-  const list = (consequences?.bystanders ?? []).map(
+  const { bystanders = [] } = consequences ?? {};
+  const list = bystanders.map(
     ({ name, owner, outcome }) => `${code(name)}${owner && `, of ${markdownText(owner)}`}: ${markdownText(outcome)}`,
   );
   if (list.length === 0) return [];
+  const danger = bystanders.every(({ hasMove }) => hasMove)
+    ? "**Each needs a move of its own, or else must stay as it is.**"
+    : "**Do not begin while one of these holds data that you need.**";
   return [
     "## First: the edits reach other claims",
     ...listOf("The manifest edits also reach these claims, and **the script does not move them**:", list),
-    `**Do not begin while one of these holds data that you need.** ${sparing} Check that change with \`claimcheck plan\`, merge it by itself, and plan this move again.`,
-    "Where one is meant to move too, `claimcheck plan` gives its command once the patch is applied. Then run every script before you merge.",
+    `${danger} ${sparing} Check that change with \`claimcheck plan\`, merge it by itself, and plan this move again.`,
+    "Where one is meant to move too, **apply this patch before you plan that move**, since both patches edit `.claimcheck.yaml`. `claimcheck plan` then gives its command. Run every script before you merge.",
   ];
 }
 
@@ -86,7 +97,7 @@ function company({ companions, arrivals = [], doubts }: MoveRequest, { whyCompan
 
 const placeOf = ({ file, line }: ManifestEdit) => (line === undefined ? file : `${file}:${line}`);
 
-function editing({ manifests, consequences, target }: MoveRequest, patch: string): string[] {
+function editing({ manifests, consequences, target, since = "HEAD" }: MoveRequest, patch: string): string[] {
   const { untried = [], notCompared = [], approved = [], failures = [], hasPatch = false } = consequences ?? {};
   const lineOf = (edit: ManifestEdit) => `${code(placeOf(edit))}: ${markdownText(edit.change)}`;
   const patched = [
@@ -115,7 +126,7 @@ function editing({ manifests, consequences, target }: MoveRequest, patch: string
       notCompared.map(markdownText),
     ),
     ...listOf("**The move does not cure these.** Settle them before you go on:", failures.map(markdownText)),
-    `Check the result with \`claimcheck plan --since HEAD\`, and have it reviewed now, so that nothing waits for a review later.${names}`,
+    `Check the result with ${code(`claimcheck plan --since ${shellWord(since)}`)}, and have it reviewed now, so that nothing waits for a review later.${names}`,
   ];
 }
 
@@ -137,12 +148,20 @@ function leftovers(request: MoveRequest): string[] {
   ];
 }
 
-function aftercare({ delivery }: MoveRequest, procedure: Procedure): string[] {
+function aftercare({ delivery, consequences }: MoveRequest, procedure: Procedure): string[] {
+  const undersized = (consequences?.undersized ?? []).map(
+    ({ name, size, wanted }) =>
+      `${code(name)} has ${markdownText(size)}, and its template asks for ${markdownText(wanted)}`,
+  );
   return [
     "Make sure that the app runs, and has its data.",
+    ...listOf(
+      "**These claims keep their old size**, since a template does not change a claim that exists. Raise the request of each with `kubectl edit persistentvolumeclaim`:",
+      undersized,
+    ),
     ...(delivery?.mayBeRolledBack
       ? [
-          "**The script leaves each volume as Retain**, since Helm deletes a claim that is new to a release when it undoes a failed upgrade or install. Once the release is healthy, set back the policy that the script named, with `kubectl edit persistentvolume`. Do not roll back to a revision from before the move.",
+          "**The script leaves each volume as Retain**, since Helm deletes a claim that is new to a release when it undoes a failed upgrade or install. Once the release is healthy, set back the policy that the script named, with `kubectl edit persistentvolume`, or in its manifest if it has one. Do not roll back to a revision from before the move.",
         ]
       : []),
     ...procedure.aftercare,

@@ -6,8 +6,8 @@ import { KEY } from "../../index/keys";
 import type { Explorer } from "../../graph/explorer";
 import { isNeighbour } from "../../graph/graph";
 import { templatesBehind } from "../../storage/mounts";
-import type { MoveTarget } from "../../changes/moves";
-import type { Present } from "./group";
+import { rivalOf, type MoveTarget } from "../../changes/moves";
+import type { Member, Present } from "./group";
 
 interface Rename {
   readonly claim: Claim;
@@ -55,7 +55,7 @@ export function renamesOf(
   // One script copies to one size, so a copy takes no other claim along.
   const alike =
     target.className === undefined
-      ? moves.filter((move) => move.target.className === undefined && isNear(move.claim))
+      ? moves.filter((move) => move.target.className === undefined && isNear(move.claim) && !rivalOf(moves, move))
       : [];
   return [
     own,
@@ -109,5 +109,9 @@ export function mountersOf(graph: Explorer, name: string, old: KubeObject, moved
 }
 
 /** A name that one of a member's claims has. */
-export const sampleOf = (name: string, { isNumbered }: { readonly isNumbered: boolean }): string =>
-  isNumbered ? `${name}-0` : name;
+export const sampleOf = (name: string, { isNumbered, claim }: Member): string =>
+  isNumbered ? `${name}-${claim?.owner?.spec("ordinals", "start")?.integer ?? 0}` : name;
+
+/** The name after the move, of the member's claim that is now called `name`. */
+export const newNameOf = (member: Member, name: string): string =>
+  member.newName === undefined ? name : member.newName + name.slice(member.name.length);

@@ -1,5 +1,6 @@
 import { distinctBy, groupBy } from "../../source/collections";
 import { withoutOrdinal } from "../../kubernetes/binding";
+import { parseQuantity } from "../../kubernetes/quantity";
 import { RELEASE_NAME } from "../../builds/helm/helm";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { Claim } from "../../kubernetes/storage";
@@ -9,7 +10,7 @@ import { isNeighbour, neighbourhoodOf } from "../../graph/graph";
 import { sourceOf } from "../../editor/locate";
 import { isWorkload } from "../../kubernetes/workload";
 import { editedFormOf } from "../../graph/edited";
-import { needsCopy, type MoveTarget, type NeededMove } from "../../changes/moves";
+import { misfitOf, rivalOf, type MoveTarget, type NeededMove } from "../../changes/moves";
 import { editsFor, type ListedEdit } from "./edits";
 import { findClaim, parseReference } from "./find";
 import { groupOf, type Group, type Member } from "./group";
@@ -17,7 +18,7 @@ import { claimCalled, sampleOf } from "./names";
 import { fileAndLine, isPrinted, namespaceSettingOf } from "./places";
 import { CannotPlan, NamesNeeded } from "./refusal";
 import { kindOf, type MoveRequest, type WorkloadName } from "./request";
-import { checkGrowth, checkSuits, checkTarget, completed, isObjectName, placementOf } from "./target";
+import { checkFits, checkGrowth, checkSuits, checkTarget, completed, isObjectName, placementOf } from "./target";
 
 export interface MoveOptions {
   /** Paths are shown relative to it. */
@@ -28,6 +29,8 @@ export interface MoveOptions {
   readonly liveNames?: ReadonlyMap<string, string>;
   /** What the edits since the git revision ask for. */
   readonly moves?: readonly NeededMove[];
+  /** That revision, as it was given. */
+  readonly since?: string | undefined;
 }
 
 /** A move whose manifest edits have yet to be planned. */
@@ -37,13 +40,13 @@ export interface MoveDraft {
   /** The revision that describes the cluster, and what moves in it. */
   readonly live: Explorer;
   readonly group: Group;
-  /** The same members, with their names in the cluster in place of any stand-in. */
-  readonly liveGroup: Pick<Group, "members">;
+  /** Each member with its names in the cluster, in place of any stand-in. */
+  readonly inCluster: ReadonlyMap<Member, Member>;
 }
 
 /** Works out what moves, what must stop and what must be edited. `reference` is `NAME` or `NAMESPACE/NAME`. */
 export function planMove(graph: Explorer, reference: string, asked: MoveTarget, options: MoveOptions): MoveDraft {
-  const { home, isWanted = () => true, liveNames = new Map<string, string>(), moves = [] } = options;
+  const { home, isWanted = () => true, liveNames = new Map<string, string>(), moves = [], since } = options;
   const { name, namespace: given } = parseReference(reference);
   checkTarget(asked);
   const hasArrived = (claim: Claim) =>
@@ -55,18 +58,23 @@ export function planMove(graph: Explorer, reference: string, asked: MoveTarget, 
   const kind = kindOf(asked);
   const arrival = asked.name === undefined ? undefined : claimCalled(graph, asked.name, claim, asked.namespace);
   const now = arrival ?? (live === graph ? claim : editedFormOf(live, graph, claim));
-  if (kind === "grow") checkGrowth(graph, claim, now, asked);
-  if (asked.name !== undefined) checkNewName(graph, claim, asked.name, asked);
-  if (kind === "rebind" && arrival && !arrival.owner && needsCopy(live, claim, graph, arrival))
-    throw new CannotPlan(
-      `${arrival.title} asks for another class, size or mode than the old volume has. Give a class too, for a copy`,
-    );
+  if (kind === "grow") {
+    checkGrowth(graph, claim, now, asked);
+    checkNewSize(graph, claim, name, asked);
+  }
+  if (asked.name !== undefined) {
+    checkNewName(graph, claim, asked.name, asked);
+    checkNoRival(moves, { name, claim, next: arrival, target: asked });
+  }
+  const next = asked.name === undefined ? now : arrival;
+  // A claim that has left the manifests is put back by the edits, or with its release's name.
+  if (next ?? asked.name) checkFits(misfitOf(live, claim, graph, next), next, asked);
   const target = kind === "copy" ? completed(asked, now ?? claim) : asked;
 
   const group = groupOf(live, { graph, moves }, claim, name, target, home);
   if (target.namespace !== undefined) checkIsOneCluster(claim, group, home);
-  const members = withLiveNames(group.members, liveNames);
-  const [first, ...companions] = members;
+  const inCluster = withLiveNames(group.members, liveNames);
+  const [first, ...companions] = inCluster.values();
   const nameOf = ({ kind, displayName, nameValue }: KubeObject): WorkloadName => {
     if (!nameValue?.origin.isMadeUp) return { kind, name: displayName };
     return { kind, name: liveNames.get(displayName) ?? displayName, isMadeUp: !liveNames.has(displayName) };
@@ -76,6 +84,7 @@ export function planMove(graph: Explorer, reference: string, asked: MoveTarget, 
   const request = {
     claim: first?.name ?? name,
     namespace,
+    since,
     target: { ...target, name: first?.newName },
     companions: companions.map(({ name, isNumbered, reason }) => ({ name, isNumbered, reason })),
     doubts: target.namespace === undefined ? [] : [...doubtsAbout(group, home), ...mentions],
@@ -88,7 +97,23 @@ export function planMove(graph: Explorer, reference: string, asked: MoveTarget, 
     placement: placementOf(group.users),
     manifests: edits.map(({ manifest }) => manifest),
   };
-  return { request, edits, live, group, liveGroup: { members } };
+  return { request, edits, live, group, inCluster };
+}
+
+function checkNewSize({ past }: Explorer, claim: Claim, name: string, { size = "" }: MoveTarget): void {
+  const committed = past && claimCalled(past, name, claim, undefined);
+  if (committed && committed.bytes === parseQuantity(size))
+    throw new CannotPlan(
+      `${committed.title} has the size ${size} in the git revision already. Choose a larger size, or a revision from before it grew`,
+    );
+}
+
+function checkNoRival(moves: readonly NeededMove[], move: NeededMove): void {
+  const rival = rivalOf(moves, move);
+  if (rival)
+    throw new CannotPlan(
+      `the manifests look for the data of claim "${rival.name}" in "${rival.target.name ?? ""}", and a claim has only one volume. Give "${move.name}" a name of its own`,
+    );
 }
 
 /** A claim that has been merged may hold data of its own. */
@@ -99,10 +124,11 @@ function checkNewName(
   { namespace = claim.namespace }: MoveTarget,
 ): void {
   const rival = past && claimCalled(past, name, claim, namespace);
-  if (rival && couldBeEqual(rival.namespace, namespace))
-    throw new CannotPlan(
-      `the git revision has a claim "${name}" already, so the cluster may too. Choose another name, or a revision from before it came`,
-    );
+  if (!rival || !couldBeEqual(rival.namespace, namespace)) return;
+  const fact = rival.owner
+    ? `${rival.owner.title} of the git revision gives the name "${name}" to a pod's claim, so the cluster may have one`
+    : `the git revision has a claim "${name}" already, so the cluster may too`;
+  throw new CannotPlan(`${fact}. Choose another name, or a revision from before it came`);
 }
 
 /** Two builds that make the same object serve two environments. One script cannot move the claims of both. */
@@ -119,7 +145,7 @@ function checkIsOneCluster(claim: Claim, { objects }: Group, home: string): void
   }
 }
 
-function withLiveNames(members: readonly Member[], liveNames: ReadonlyMap<string, string>): Member[] {
+function withLiveNames(members: readonly Member[], liveNames: ReadonlyMap<string, string>): Map<Member, Member> {
   // A template's claims are all named alike, so the name of one gives those of the rest.
   const prefixes = new Map([...liveNames].map(([standIn, name]) => [withoutOrdinal(standIn), withoutOrdinal(name)]));
   const invalid = [...liveNames.values()].find((name) => !isObjectName(name));
@@ -130,16 +156,17 @@ function withLiveNames(members: readonly Member[], liveNames: ReadonlyMap<string
     if (found === undefined) standIns.add(sampleOf(name, member));
     return found ?? name;
   };
-  const named = members.map((member) => {
+  const named = members.map((member): [Member, Member] => {
     const { name, newName, isMadeUp } = member;
-    return {
+    const live = {
       ...member,
       name: liveNameOf(member, name, isMadeUp),
       newName: newName && liveNameOf(member, newName, newName.includes(RELEASE_NAME)),
     };
+    return [member, live];
   });
   if (standIns.size > 0) throw new NamesNeeded([...standIns]);
-  return named;
+  return new Map(named);
 }
 
 /** Their pods cannot be seen, and may mount other claims too. */

@@ -16,6 +16,8 @@ export interface MoveRequest {
   readonly claim: string;
   /** Undefined where the manifests name none: the script then uses that of the kubectl context. */
   readonly namespace: string | undefined;
+  /** The git revision that is live, where one was given. */
+  readonly since?: string | undefined;
   /** For a copy, a size or modes that are left out are as the live claim has them. */
   readonly target: MoveTarget & { readonly accessModes?: readonly string[] | undefined };
   readonly companions: readonly Companion[];
@@ -67,6 +69,8 @@ export interface Consequences {
   readonly approved: readonly string[];
   /** Why the plan still fails for a claim that moves, or what the edits break. Each is plain text. */
   readonly failures: readonly string[];
+  /** The claims that a larger template takes over as they are. */
+  readonly undersized: readonly Undersized[];
   /** Whether there is anything to patch. */
   readonly hasPatch: boolean;
 }
@@ -77,6 +81,15 @@ export interface Bystander {
   /** What makes it, and in which build. Empty for a claim in a plain file. */
   readonly owner: string;
   readonly outcome: string;
+  /** The plan gives a move of its own for it. */
+  readonly hasMove: boolean;
+}
+
+export interface Undersized {
+  /** In the cluster, after the move. For all the claims of a template, it ends in `-N`. */
+  readonly name: string;
+  readonly size: string;
+  readonly wanted: string;
 }
 
 export interface WorkloadName {

@@ -7,7 +7,7 @@ import type { Workload } from "../../kubernetes/workload";
 import { backendOf } from "../../storage/backend";
 import { hasFixedSize } from "../../storage/volumes";
 import type { Graph } from "../../graph/graph";
-import type { MoveTarget } from "../../changes/moves";
+import type { Misfit, MoveTarget } from "../../changes/moves";
 import { CannotPlan } from "./refusal";
 import { kindOf, type MoveRequest } from "./request";
 
@@ -60,6 +60,20 @@ export function checkSuits(
     throw new CannotPlan(`${claim.title} is not pinned to a node, since ${backend.evidence}`);
   if (kind === "copy" && claim.volumeMode === "Block")
     throw new CannotPlan(`${claim.title} is a raw block device, and a move copies files`);
+}
+
+/** Refuses a move after which the manifests could not be applied, or would not lead to the data. */
+export function checkFits(misfit: Misfit | undefined, next: Claim | undefined, target: MoveTarget): void {
+  if (!misfit) return;
+  const { why, wantsCopy, isFinal } = misfit;
+  const kind = kindOf(target);
+  if (isFinal) throw new CannotPlan(`${why}. No move can change that`);
+  // Only a new claim on the old volume is at stake. A StatefulSet takes a claim that exists as it is.
+  if (kind !== "rebind" || (wantsCopy && next?.owner)) return;
+  if (!wantsCopy) throw new CannotPlan(`${why}. Keep the old volume under its name, and give it to the new claim`);
+  throw new CannotPlan(
+    `${why}. ${target.namespace === undefined ? "Give a class too, for a copy" : "Make one change after the other"}`,
+  );
 }
 
 /** `claim` is as the cluster has it, and `now` as the manifests do, which may have made its class able to grow. */

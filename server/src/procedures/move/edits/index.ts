@@ -8,6 +8,7 @@ import { editedFormOf } from "../../../graph/edited";
 import type { Explorer } from "../../../graph/explorer";
 import { isVolume, volumesOf } from "../../../storage/volumes";
 import { replace } from "../../../fixes/editing";
+import { isInRelease } from "../arrivals";
 import type { Group, Member } from "../group";
 import { locate } from "../places";
 import { releaseOf } from "../releases";
@@ -46,6 +47,9 @@ export function editsFor(
   const volumes = volumesBehind(live, objects).map(nowOf).filter(isVolume);
   const holders = [...new Set(present.map((one) => (one instanceof Claim && one.owner) || one))];
   const kept = members.filter(({ newName }) => newName === undefined);
+  const isNewToHelm = (namespace === undefined ? renamed.map(({ arrival, old }) => arrival ?? old) : present).some(
+    (one) => one instanceof Claim && isInRelease(one),
+  );
   const changes = [
     ...renamed.flatMap((one) => changesForName(graph, one, volumes, namespace)),
     ...(namespace === undefined ? [] : changesForNamespace(holders, volumes, namespace)),
@@ -58,9 +62,9 @@ export function editsFor(
       : changesForSpec(
           graph,
           present.filter((one) => one instanceof Claim),
-          volumes,
           target,
         )),
+    ...(className !== undefined || isNewToHelm ? volumes.flatMap(retaining) : []),
     ...(live === graph ? [] : users.flatMap((user) => remount(user, nowOf(user), kept))),
   ];
   const listed = changes
@@ -80,6 +84,14 @@ export function editsFor(
   return distinctBy([...restorations.map((manifest) => ({ manifest, edits: [] })), ...listed], ({ manifest }) =>
     JSON.stringify(manifest),
   );
+}
+
+/** The script leaves such a volume as Retain, and an apply would set it back. */
+function retaining(volume: Volume): ManifestChange[] {
+  const policy = volume.spec("persistentVolumeReclaimPolicy");
+  if (!policy || policy.string === "Retain") return [];
+  const words = `set the reclaim policy of ${volume.title} to Retain, or the next apply can destroy its data`;
+  return [[policy, words, [replace(policy, "Retain")]]];
 }
 
 /** A claim that came back as it was committed would be refused, or re-created empty. */

@@ -4,7 +4,7 @@ import { placeOf } from "../../../source/origin";
 import type { Json, Value } from "../../../source/value";
 import { listed } from "../../../source/wording";
 import { parseQuantity } from "../../../kubernetes/quantity";
-import type { Claim, Volume } from "../../../kubernetes/storage";
+import type { Claim } from "../../../kubernetes/storage";
 import { KEY } from "../../../index/keys";
 import type { Explorer } from "../../../graph/explorer";
 import { remove, replace, set } from "../../../fixes/editing";
@@ -19,7 +19,6 @@ import { cautionFor, type ManifestChange } from "./manifest-change";
 export function changesForSpec(
   graph: Explorer,
   claims: readonly Claim[],
-  volumes: readonly Volume[],
   target: MoveRequest["target"],
 ): ManifestChange[] {
   const { className, size, accessModes } = target;
@@ -70,7 +69,7 @@ export function changesForSpec(
           [],
         )
       : edit(claim, (one) => one.spec(key), `remove ${key} from ${claim.title}`, remove(claim.spec(key)));
-  const changes = claims.flatMap((claim): ManifestChange[] => {
+  return claims.flatMap((claim): ManifestChange[] => {
     const { title, className: written } = claim;
     const isResized = size !== undefined && parseQuantity(size) !== claim.bytes;
     const resizing = isResized
@@ -93,16 +92,4 @@ export function changesForSpec(
         .map((key) => removal(claim, key)),
     ];
   });
-  const policies = volumes.flatMap((volume): ManifestChange[] => {
-    const policy = volume.spec("persistentVolumeReclaimPolicy");
-    if (className === undefined || !policy || policy.string === "Retain") return [];
-    return [
-      [
-        policy,
-        `set the reclaim policy of ${volume.title} to Retain, or the next apply destroys the old data`,
-        [replace(policy, "Retain")],
-      ],
-    ];
-  });
-  return [...changes, ...policies];
 }
