@@ -1,9 +1,12 @@
+import { commandOf } from "../../server/src/plan/moves";
+import { planOf } from "../../server/src/plan/plan";
+import { linesOf } from "../../server/src/plan/summary";
 import type { MoveRequest } from "../../server/src/procedures/move/request";
 import { moveGuide } from "../../server/src/procedures/move/guide";
 import { planMove } from "../../server/src/procedures/move/procedure";
 import { completeMove } from "../../server/src/procedures/move/trial";
-import { analyse, ROOT } from "./analysis";
-import { claim, deployment } from "./objects";
+import { analyse, nameOf, ROOT } from "./analysis";
+import { claim, deployment, RECREATE, templated } from "./objects";
 import { yamlOf } from "./workspace";
 
 export const toNamespace: MoveRequest = {
@@ -36,6 +39,29 @@ export async function planned(files, reference, target, { committed = undefined,
   const draft = planMove(service.graph(), reference, target, { home: ROOT, moves: service.change?.moves, ...options });
   const { request, edits } = await completeMove(service, draft);
   return { ...request, ...request.consequences, guide: moveGuide(request, "plan"), texts: after({ files: edits }) };
+}
+
+export const mounting = (claimName, mount = {}, image = "nginx") => ({
+  containers: [{ name: "app", image, volumeMounts: [{ name: "data", mountPath: "/data", ...mount }] }],
+  volumes: [{ name: "data", persistentVolumeClaim: { claimName } }],
+});
+export const web = (name, spec = {}, mount = {}) => [
+  deployment("web", { ...RECREATE, pod: mounting(name, mount) }),
+  claim(name, spec),
+];
+export function set(name, templates = { data: {} }, spec = {}) {
+  const volumeMounts = Object.keys(templates).map((one) => ({ name: one, mountPath: `/${one}` }));
+  const object = templated(name, templates, { replicas: 2, ...spec });
+  object.spec.template.spec.containers = [{ name: "app", image: "nginx", volumeMounts }];
+  return object;
+}
+
+export const planBetween = (committed, files) => planOf(analyse(files, { committed }).service.comparing);
+
+export function commandsFor(committed, files) {
+  const moves = linesOf(planBetween(committed, files)).flatMap((line) => (line.fails ? (line.moves ?? []) : []));
+  const commands = moves.map((move) => commandOf(move, undefined, (path) => nameOf({ path })));
+  return [...new Set(commands)].map((command) => command.replace(/^claimcheck move | --out .*/g, ""));
 }
 
 const overlay = (namespace) => `resources: [../base]\nnamespace: ${namespace}\n`;

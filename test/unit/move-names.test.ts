@@ -1,35 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { commandOf } from "../../server/src/plan/moves";
-import { planOf } from "../../server/src/plan/plan";
 import { linesOf } from "../../server/src/plan/summary";
-import { analyse, nameOf } from "../support/analysis";
-import { planned } from "../support/moves";
+import { commandsFor, mounting, planBetween, planned, set, web } from "../support/moves";
 import * as k from "../support/objects";
 import { yamlOf } from "../support/workspace";
 
-const mounting = (claimName, mount = {}, image = "nginx") => ({
-  containers: [{ name: "app", image, volumeMounts: [{ name: "data", mountPath: "/data", ...mount }] }],
-  volumes: [{ name: "data", persistentVolumeClaim: { claimName } }],
-});
-const web = (name, spec = {}, mount = {}) => [
-  k.deployment("web", { ...k.RECREATE, pod: mounting(name, mount) }),
-  k.claim(name, spec),
-];
-function set(name, templates = { data: {} }, spec = {}) {
-  const volumeMounts = Object.keys(templates).map((one) => ({ name: one, mountPath: `/${one}` }));
-  const object = k.templated(name, templates, { replicas: 2, ...spec });
-  object.spec.template.spec.containers = [{ name: "app", image: "nginx", volumeMounts }];
-  return object;
-}
 const shop = (objects, namespace = "shop") => objects.map((one) => k.inNamespace(namespace, one));
-
-const planBetween = (committed, files) => planOf(analyse(files, { committed }).service.comparing);
-
-function commandsFor(committed, files) {
-  const moves = linesOf(planBetween(committed, files)).flatMap((line) => (line.fails ? (line.moves ?? []) : []));
-  const commands = moves.map((move) => commandOf(move, undefined, (path) => nameOf({ path })));
-  return [...new Set(commands)].map((command) => command.replace(/^claimcheck move | --out .*/g, ""));
-}
 
 const CHANGES = [
   ["a renamed claim", web("old"), web("new"), "old --to-name new"],

@@ -70,6 +70,7 @@ export interface Remount {
   readonly containers: BeforeAndAfter<Container>;
   readonly name: string;
   readonly claim: Claim | undefined;
+  readonly path: string | undefined;
   /** What it now has at that path, from the same directory of the volume. */
   readonly next: Disk | undefined;
 }
@@ -91,7 +92,7 @@ export function remountsIn(comparison: Comparison): Remount[] {
           ({ path, directory }) => path === mount.path && directory === mount.directory,
         );
         const next = there && diskOf(after, replacement, there.volumeName);
-        return { containers: { before: container, after: counterpart }, name, claim, next };
+        return { containers: { before: container, after: counterpart }, name, claim, path: mount.path, next };
       });
     });
   });

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { claimcheck, commitAll } from "../../support/command";
+import { mounting } from "../../support/moves";
 import * as k from "../../support/objects";
 import { temporaryFolder, writeFiles, yamlOf } from "../../support/workspace";
 
@@ -55,7 +56,7 @@ test.each([
   writeFiles(root, release(settings));
   const args = ["move", "shop/shop-blog-data", "--to-namespace", "store", "--since", "HEAD", "--out", "plan"];
   expect(claimcheck(root, args).status).toBe(0);
-  expect(readFileSync(join(root, "plan/README.md"), "utf8").match(/^- `[^`]*\.yaml.*/gm) ?? []).toEqual(edits);
+  expect(readFileSync(join(root, "plan/README.md"), "utf8").match(/^- `\w[^`]*\.yaml.*/gm) ?? []).toEqual(edits);
 });
 
 test("a class that the chart does not print is to be given in the release", () => {
@@ -81,4 +82,47 @@ test.each([
   const { stdout } = claimcheck(root, ["move", claim, "--to-namespace", "store", "--out", "plan", ...liveNames]);
   expect(stdout.match(/^.* does not move/gm)).toEqual([expect.stringContaining('Claim "db-1" of Cluster "db"')]);
   expect(readFileSync(join(root, "plan/README.md"), "utf8")).toContain('- `db-1`, of Cluster "db"');
+});
+
+describe("a claim that is new to Helm, on a volume that the manifests write", () => {
+  const disk = (policy) =>
+    yamlOf(
+      k.volume("disk", {
+        storageClassName: "manual",
+        persistentVolumeReclaimPolicy: policy,
+        ...k.csi("ebs.csi.aws.com"),
+      }),
+    );
+  const app = (name) => ({
+    "web/templates/app.yaml": yamlOf(
+      k.deployment("web", { pod: mounting(name) }),
+      k.claim(name, { storageClassName: "manual", volumeName: "disk" }),
+    ),
+  });
+  function renamed(committed, edits = {}) {
+    const root = temporaryFolder({ ...CHART, ...release({}), ...app("data"), ...committed });
+    commitAll(root);
+    writeFiles(root, { ...app("files"), ...edits });
+    return { root, ...claimcheck(root, ["move", "data", "--to-name", "files", "--out", "plan"]) };
+  }
+
+  test("gets Retain in the patch", () => {
+    const { root } = renamed({ "disk.yaml": disk("Delete") });
+    expect(readFileSync(join(root, "plan/edits.patch"), "utf8")).toMatch(
+      /\+ +persistentVolumeReclaimPolicy: Retain[^]*claim: data/,
+    );
+  });
+
+  test.each([
+    ["Delete", "Delete", 2],
+    ["Delete", "Retain", 2],
+    ["Retain", "Delete", 2],
+    ["Retain", "Retain", 0],
+  ])("needs Retain in both revisions of a chart, since a rollback applies the old one: %s to %s", (was, is, code) => {
+    const { status, stderr } = renamed(
+      { "web/templates/disk.yaml": disk(was) },
+      { "web/templates/disk.yaml": disk(is) },
+    );
+    expect([status, stderr.includes("First set Retain there")]).toEqual([code, code === 2]);
+  });
 });

@@ -62,7 +62,7 @@ export function approvalsFor(change: Change, edited: Explorer, draft: MoveDraft)
   const { hazards } = outcome;
 
   const wantedBy = (claims: readonly ClaimId[]) => gate.judgeClaims(claims, true).toApprove;
-  const uncured = [...lines.flatMap((line) => line.uncured), ...hazards.map(({ claim }) => claim)];
+  const uncured = [...lines.flatMap((line) => line.uncured), ...hazards.flatMap(({ claims }) => claims)];
   const withheld = new Set(wantedBy(uncured).map(keyOfWanted));
   const all = distinctBy(wantedBy(lines.flatMap(({ claims }) => claims)), keyOfWanted);
   const wanted = all.filter((one) => !withheld.has(keyOfWanted(one)));
@@ -101,7 +101,7 @@ function failuresOf(change: Change, gate: Gate, outcome: MoveOutcome): Failure[]
 
 function cures(outcome: MoveOutcome, reason: Reason, claim: ClaimId): boolean {
   const isCurable = CURES.some(([part, reasons]) => outcome.target[part] !== undefined && reasons.includes(reason));
-  return isCurable && outcome.arrives(claim) && outcome.isFoundInPlace(claim);
+  return isCurable && outcome.arrives(claim);
 }
 
 function curesFinding(

@@ -21,7 +21,7 @@ import { kindOf } from "./request";
 
 /** What goes wrong with a claim only once it has moved, so that the plan has no line for it. */
 export interface Hazard {
-  readonly claim: ClaimId;
+  readonly claims: readonly ClaimId[];
   readonly message: string;
 }
 
@@ -30,7 +30,6 @@ export class MoveOutcome {
   readonly target: MoveTarget;
   readonly #group: Group;
   readonly #live: Explorer;
-  readonly #remounts: readonly Remount[];
 
   constructor(
     private readonly change: Change,
@@ -40,7 +39,6 @@ export class MoveOutcome {
     this.target = request.target;
     this.#group = group;
     this.#live = live;
-    this.#remounts = remountsIn(change);
   }
 
   memberOf(claim: ClaimId): Member | undefined {
@@ -73,18 +71,8 @@ export class MoveOutcome {
     );
   }
 
-  /** Every container that had the claim, and lives on, finds it in the same place. */
-  isFoundInPlace(claim: ClaimId): boolean {
-    const member = this.memberOf(claim);
-    return this.#remounts.every((remount) => {
-      const own = this.memberOf(idOfRemount(remount));
-      if (!own || own.holder !== member?.holder) return true;
-      return remount.next?.claimName === newNameOf(own, remount.name);
-    });
-  }
-
   get hazards(): Hazard[] {
-    return [...this.unreadableData(), ...this.remadeClaims(), ...this.scaledAway()];
+    return [...this.unusedData(), ...this.remadeClaims(), ...this.scaledAway()];
   }
 
   private isInNamespace({ namespace }: KubeObject): boolean {
@@ -101,13 +89,23 @@ export class MoveOutcome {
     return couldBeEqual(written?.string, className) && (size === undefined || parseQuantity(size) === bytes);
   }
 
-  /** At a new address the plan sees an empty claim, and so says nothing of a server that cannot open the old data. */
-  private unreadableData(): Hazard[] {
-    if ((this.target.name ?? this.target.namespace) === undefined) return [];
-    return this.#remounts.flatMap((remount) => {
-      const claim = idOfRemount(remount);
-      const message = this.memberOf(claim) && doubtAboutServer(this.change, remount);
-      return message ? { claim, message } : [];
+  /** At a new address the plan sees an empty claim, and so cannot tell whether each container would use the old data there. */
+  private unusedData(): Hazard[] {
+    const { change, target } = this;
+    if ((target.name ?? target.namespace ?? target.node) === undefined) return [];
+    return remountsIn(change).flatMap((remount) => {
+      const { name, claim, containers, path, next } = remount;
+      const id = idOfClaim(name, claim ?? containers.before.workload);
+      const member = this.memberOf(id);
+      if (!member) return [];
+      const newName = newNameOf(member, name);
+      const message =
+        next?.claimName === newName
+          ? doubtAboutServer(change, remount)
+          : `${containers.after.workload.title} had claim "${name}" at ${path ?? "a path"}, and will not find that data there, which goes to "${newName}".`;
+      // A StatefulSet's first pod stands for the rest.
+      const others = claim?.owner ? claimsHeldBy(change.before, claim.owner).filter((one) => one.claim === claim) : [];
+      return message ? { claims: [id, ...others.map((one) => idOfClaim(one.name, one.holder))], message } : [];
     });
   }
 
@@ -116,7 +114,7 @@ export class MoveOutcome {
       const old = newName === undefined ? undefined : claimCalled(this.edited, name, holder, undefined);
       if (!old || old.owner) return [];
       const message = `The manifests still have ${old.title}, so the next apply makes it again, empty. Remove it.`;
-      return { claim: idOfClaim(name, holder), message };
+      return { claims: [idOfClaim(name, holder)], message };
     });
   }
 
@@ -133,14 +131,12 @@ export class MoveOutcome {
         return olds
           .filter((held) => !kept.includes(held.name) && goesWith({ ...held, holder: set }, "whenScaled"))
           .map(({ name, holder }) => ({
-            claim: idOfClaim(name, holder),
+            claims: [idOfClaim(name, holder)],
             message: `${set.title} is scaled down under whenScaled: Delete, which deletes claim "${name}".`,
           }));
       });
   }
 }
-
-const idOfRemount = ({ name, claim, containers }: Remount) => idOfClaim(name, claim ?? containers.before.workload);
 
 const serverIn = (graph: Graph, { workload, written }: Container) =>
   serversOf(graph, workload).find(({ container }) => container.written === written);
