@@ -28,7 +28,9 @@ test("a claim reference says what is behind it, who shares it, and what deleting
 
     - **Backend:** A disk that attaches to one node at a time, since class "fast" uses ebs.csi.aws.com.
     - **Also mounted by:** Deployment "worker".
-    - **If it is deleted:** The volume and its data are destroyed (Delete, from class "fast")."
+    - **If it is deleted:** The volume and its data are destroyed (Delete, from class "fast").
+    - **If it leaves the manifests:** The disk is destroyed, since its reclaim policy is Delete.
+    - **Backup:** None is set up."
   `);
   expect(await hover(editor, "web/web.yaml", "claimName: media")).toMatch(/network filesystem[^]*kept.*Retain/);
   expect(await hover(editor, "blog/blog.yaml", "claimName")).toMatch(/Taken to be a disk[^]*not known here/);
@@ -46,6 +48,8 @@ test("a claim template says which claims it makes, and what becomes of them", as
     - **Scaling down:** The extra claims are kept, and are used again on scaling up.
     - **Losing a node:** The pod is replaced only once the node is deleted or marked out of service. Its disk then follows the new pod.
     - **If a claim is deleted:** The volume and its data are destroyed (Delete, from class "fast").
+    - **If it leaves the manifests:** The disk is kept, since StatefulSet "db" leaves its claims behind.
+    - **Backup:** None is set up.
 
     ---
 

@@ -6,6 +6,7 @@ import { selectObjects } from "../../server/src/editor/map/select";
 import { hoverAt } from "../../server/src/editor/hover";
 import { mentionAt } from "../../server/src/editor/navigation";
 import { rename } from "../../server/src/editor/rename";
+import { renamableAt } from "../../server/src/editor/rename/subject";
 import { inventoryOf } from "../../server/src/inventory/inventory";
 import { planOf } from "../../server/src/plan/plan";
 import { analyse, ROOT } from "../support/analysis";
@@ -209,7 +210,14 @@ describe("the plan", () => {
       const dataSourceRef = { apiGroup: KOPIUR, kind: "Restore", name: "nightly" };
       const restore = custom(KOPIUR, "Restore", { source: { fromPolicy: { name: policy } } });
       return [
-        ...inShop(k.deployment("web", { ...k.RECREATE, claims: ["next"] }), k.claim("next", { dataSourceRef })),
+        ...inShop(
+          k.deployment("web", {
+            ...k.RECREATE,
+            mounts: ["data"],
+            pod: { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "next" } }] },
+          }),
+          k.claim("next", { dataSourceRef }),
+        ),
         ...kopiur("next"),
         restore,
       ];
@@ -260,10 +268,10 @@ describe("the editor", () => {
     expect(nodes.filter(({ column }) => column === "claim").map(({ name }) => name)).toEqual(["music"]);
   });
 
-  test("follows a backup's reference to its claim", async () => {
+  test("follows a backup's reference to its claim", () => {
     const at = cursor("backup.yaml", "name: data");
     expect(mentionAt(service.graph(), at).declarations.map(({ object }) => object.title)).toEqual(['claim "data"']);
-    const { files: edits } = await rename(service, at, "files");
+    const { files: edits } = rename(service.graph(), renamableAt(service.graph(), at), "files");
     expect(edits.map(({ newText }) => newText.includes("name: files"))).toEqual([true, true]);
   });
 });

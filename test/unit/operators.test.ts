@@ -248,7 +248,7 @@ test("each operator has a row here", () => {
   expect(Object.keys(ROWS)).toEqual(Object.keys(OPERATORS).filter((kind) => kind !== "SnapshotPolicy"));
 });
 
-describe.each(Object.entries(ROWS))("%s", (_, { of, makes, names, edits, deleted }) => {
+describe.each(Object.entries(ROWS))("%s", (kind, { of, makes, names, edits, deleted }) => {
   test("makes and names its claims", () => {
     const { service, findings } = analyse([of("2Gi", "disks"), ...CLASSES]);
     const [made] = service.graph().everywhere("operated");
@@ -279,7 +279,7 @@ describe.each(Object.entries(ROWS))("%s", (_, { of, makes, names, edits, deleted
   test("takes its claims along, or leaves them", () => {
     const { fates, verdicts } = change([of("2Gi", "disks")], []);
     expect(fates).toEqual(deleted ? makes.map((name) => `${deleted} ${name}`) : []);
-    expect(verdicts).toEqual([]);
+    expect(verdicts).toEqual(kind === "ReplicationSource" ? ["warning backup-dropped"] : []);
   });
 });
 

@@ -100,12 +100,12 @@ describe("an absence passes no deletion", () => {
 
   test("in one that may be another cluster's", () => {
     const revision = (objects) => ({
-      ...inClusters({ dev: [OTHER], prod: [OTHER, ...objects] }),
       ...withSnapshot([], []),
-      "app.yaml": "",
+      ...inClusters("./apps", "dev", "prod"),
+      "apps/app.yaml": [shop(k.claim("third")), ...objects],
     });
     const { service } = analyse(revision([]), { committed: revision([data()]) });
-    expect(linesOf(planOf(service.comparing))).toEqual(["destroy data 1Gi fails"]);
+    expect(linesOf(planOf(service.comparing))).toEqual(["destroy data 1Gi fails", "destroy data 1Gi fails"]);
   });
 });
 

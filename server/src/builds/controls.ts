@@ -34,7 +34,7 @@ export function fluxControls(owner: Value): Controls {
       ...(isRelease ? [["flux", "reconcile", ...object, "--force", "--with-source"]] : []),
     ],
     afterResuming: isRelease
-      ? "If the change removes or renames a HelmRelease, leave out its commands. Flux does not uninstall a suspended release, so do that with helm, once the new one runs."
+      ? "The change removes a HelmRelease. Flux does not uninstall a suspended release, so do that with helm, once the new one runs."
       : undefined,
   };
 }

@@ -10,7 +10,6 @@ import { Workload } from "../kubernetes/workload";
 import { coveredBy } from "../graph/budgets";
 import type { Explorer } from "../graph/explorer";
 import type { Holder } from "../graph/graph";
-import { BACKUP_VOLUMES, podAnnotationOf } from "../storage/backups/velero";
 import { templatesBehind } from "../storage/mounts";
 import { operatorClaimsNamed } from "../storage/operators";
 import { podsSelected } from "../graph/pods";
@@ -112,7 +111,6 @@ export function linksOf(holder: KubeObject): Link[] {
       ...holder.volumes.flatMap(({ claimName }) => toClaim(claimName)),
       ...holder.ownClaims.flatMap(ofStorage),
       ...holder.mounts.flatMap((mount) => link("pod volume", mount.get("name"), volumeNamed)),
-      ...link("pod volume", podAnnotationOf(holder, BACKUP_VOLUMES), volumeNamed),
       ...link("service", holder.spec("serviceName"), (graph, at) => servicesNamed(graph, holder, at).flatMap(named)),
       ...holder.terms.flatMap((term) =>
         link("pods", term.selector?.written, (graph) => workloadsMatching(graph, holder, term).map(podsOf)),

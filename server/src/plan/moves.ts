@@ -36,7 +36,8 @@ export function moveFor(change: Change, { name, namespace, site }: ClaimId): Sug
       claim.site.cluster === site.cluster
     );
   };
-  const moves = change.moves.filter(isOfIt);
+  // Only the cluster knows the name that a chart made up.
+  const moves = change.moves.filter(isOfIt).filter(({ claim }) => !claim.nameValue?.origin.isUnstable);
   const move = moves.find(({ claim }) => neighbourhoodOf(claim.site) === neighbourhoodOf(site)) ?? moves[0];
   return move && !rivalOf(change.moves, move) ? suggestionOf(change.before, move) : undefined;
 }

@@ -138,6 +138,8 @@ export function planOf(
 const foldersOf = (units: readonly Unit[]) =>
   [...new Set(units.map(({ id, build }) => build?.site.folder ?? id))].sort(compareText);
 
+const UNSTABLE = " The chart gives it another name at each upgrade, and the one shown here is a stand-in.";
+
 function plannedClaimOf(change: Change, claimChange: ClaimChange, gate: Gate): PlannedClaim {
   const { action, cause, name, holder, claim, reason, isDelayed } = claimChange;
   const at = originToShow(change, claimChange.at, buildOf(holder));
@@ -157,7 +159,7 @@ function plannedClaimOf(change: Change, claimChange: ClaimChange, gate: Gate): P
       action === "destroy" || action === "race"
         ? describeProtection(protectionOf(change.before, claim, { name, isDeployed: change.live.before.has }))
         : undefined,
-    reason: reason + loss,
+    reason: reason + loss + (claim.nameValue?.origin.isUnstable ? UNSTABLE : ""),
     isDelayed,
     safeRoute: safeRouteOf(change, claimChange, move !== undefined),
     moves: move ? [move] : [],

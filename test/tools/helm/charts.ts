@@ -28,6 +28,7 @@ export function createChartWithClaim(root) {
   helm(root, "create", "web");
   writeFiles(root, { "web/templates/claim.yaml": CLAIM.replaceAll("app.fullname", "web.fullname") });
   appendFileSync(join(root, "web/values.yaml"), PERSISTENCE);
+  replaceIn(root, "web/values.yaml", "volumeMounts: []", "volumeMounts: [{ name: data, mountPath: /data }]");
   replaceIn(root, "web/values.yaml", "replicaCount: 1", "replicaCount: 2");
   replaceIn(
     root,
@@ -82,6 +83,8 @@ release: {{ .Release.Name }}
 containers:
   - name: app
     image: app
+    volumeMounts:
+      - { name: data, mountPath: /data }
 {{- with .Values.affinity }}
 affinity:
   {{- tpl (toYaml .) $ | nindent 2 }}

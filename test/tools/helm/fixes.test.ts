@@ -117,7 +117,7 @@ spec:
   template:
     metadata: { labels: { app: {{ $name }} } }
     spec: {{ dict "affinity" (${affinity} | default nil)
-      "containers" (list (dict "name" "app" "image" "app"))
+      "containers" (list (dict "name" "app" "image" "app" "volumeMounts" (list (dict "name" "data" "mountPath" "/data"))))
       "volumes" (list (dict "name" "data" "persistentVolumeClaim" (dict "claimName" $name))) | toJson }}
 {{- end }}
 `,

@@ -27,8 +27,8 @@ test("a chart that cannot be rendered is skipped with helm's reason, and the oth
 test("an entry that names a missing chart or values file is skipped", () => {
   const config = "helm: [{ chart: gone }, { chart: app, values: [gone.yaml] }]";
   expect(checkJson(temporaryFolder({ ...chart("app"), ".claimcheck.yaml": config })).skipped).toMatchObject([
-    { file: ".claimcheck.yaml", reason: expect.stringMatching(/is not rendered: there is no Chart.yaml in gone$/) },
     { file: ".claimcheck.yaml", reason: expect.stringMatching(/is not rendered: gone.yaml: no such file$/) },
+    { file: ".claimcheck.yaml", reason: expect.stringMatching(/is not rendered: there is no Chart.yaml in gone$/) },
   ]);
 });
 

@@ -5,6 +5,7 @@ import { countOf } from "../../source/wording";
 import type { KubeObject } from "../../kubernetes/object";
 import { formatBytes, parseQuantity } from "../../kubernetes/quantity";
 import type { Skipped } from "../../files/skipped";
+import { buildOf } from "../../builds/build";
 import type { Revision } from "../../index/revision";
 import { describeAge, type SnapshotAge } from "../../index/snapshot-age";
 import { hasNoBackup } from "../../inventory/facts";
@@ -76,7 +77,11 @@ function cellsOf(report: InventoryReport, isFull = false): string[][] {
     "If removed": ({ survives }) => (survives === undefined ? UNKNOWN : survives ? "kept" : "destroyed"),
     Backups: backupsOf,
     Note: ({ source, isDisposable, cluster, object: { site } }) =>
-      [NOTES[source], isDisposable && "disposable", cluster === undefined && site.build && `in ${site.build.label}`]
+      [
+        NOTES[source],
+        isDisposable && "disposable",
+        cluster === undefined && site.build && !buildOf({ site })?.owner && `in ${site.build.label}`,
+      ]
         .filter(Boolean)
         .join(", "),
     File: ({ object }) => Object.values(placeOf(report, object)).join(":"),

@@ -5,6 +5,7 @@ import { asWritten, type Value } from "../../source/value";
 import { claimsAdoptedBy } from "../../storage/adoption";
 import type { Explorer } from "../../graph/explorer";
 import { isWorkload } from "../../kubernetes/workload";
+import { BACKUP_VOLUMES } from "../../storage/backups/velero";
 import { declarationsOf, type Declaration } from "../links";
 import { sourceOf } from "../locate";
 import { distinctlyWritten, inEveryBuild, linksTo } from "../navigation";
@@ -95,7 +96,7 @@ function adoptedThrough(graph: Explorer, { object, at }: Declaration): Declarati
   return templates.flatMap((template) => claimsAdoptedBy(graph, template)).flatMap(declarationsOf);
 }
 
-const VELERO_LISTS = ["backup.velero.io/backup-volumes", "backup.velero.io/backup-volumes-excludes"];
+const VELERO_LISTS = [BACKUP_VOLUMES, `${BACKUP_VOLUMES}-excludes`];
 
 /** Velero picks a pod's volumes by name, so a backup would lose one that is renamed without its annotation. */
 function backupListsOf({ object }: Declaration): Value[] {

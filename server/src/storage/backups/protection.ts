@@ -71,11 +71,10 @@ function doubtAbout(
 ): string | undefined {
   if (isNeighbour(claim, schedule)) return undefined;
   if (!isClusterWide && mayPart(claim, schedule)) return "it may go to another namespace";
+  const isOneOfSeveral = (object: KubeObject) =>
+    !buildOf(object)?.owner && (isUnnamedChart(object.site.build) || graph.everywhere(KEY.copies(object)).length > 1);
   const isUnplaced = (object: KubeObject) =>
-    object.site.cluster === undefined &&
-    (graph.clusterNames.length > 1 ||
-      isUnnamedChart(object.site.build) ||
-      graph.everywhere(KEY.copies(object)).length > 1);
+    object.site.cluster === undefined && (graph.clusterNames.length > 1 || isOneOfSeveral(object));
   return [schedule, claim.owner ?? claim].some(isUnplaced) ? "it may go to another cluster" : undefined;
 }
 
