@@ -17,14 +17,8 @@ test("init saves a small snapshot of a real cluster, and the plan and the invent
     expect(await cluster.apply(yamlOf(applied))).toEqual([]);
     await cluster.settle();
     for (const name of ["data-db-1", "old"]) {
-      const { spec } = await cluster.get("persistentvolumeclaims", name);
-      await cluster.kubectl(
-        "patch",
-        "pv",
-        spec.volumeName,
-        "-p",
-        '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}',
-      );
+      const { stdout } = await cluster.run(["kubectl", "get", "pvc", name, "-o", "jsonpath={.spec.volumeName}"]);
+      await cluster.kubectl("patch", "pv", stdout, "-p", '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}');
     }
     await cluster.kubectl("delete", "pvc", "old");
     await cluster.settle();
