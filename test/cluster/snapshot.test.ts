@@ -39,7 +39,7 @@ test("init saves a small snapshot of a real cluster, and the plan and the invent
     expect(rows.sort()).toEqual([
       "manifest data-db-0 false",
       "manifest data-db-1 true",
-      "manifest never false",
+      "manifest never null",
       "released-volume  true",
       "unowned-claim stray true",
     ]);
