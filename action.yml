@@ -18,6 +18,9 @@ inputs:
   check:
     description: Whether to run check too, which annotates the faults that the manifests have whatever the change. The plan needs none of it.
     default: "true"
+  comment:
+    description: Whether to keep the plan in a comment on the pull request. That needs the permission to write to pull requests.
+    default: "true"
   fail-on:
     description: The lowest severity that fails the check, of error, warning and info. It has no effect on the plan.
     default: warning
@@ -36,20 +39,21 @@ runs:
     - name: Fetch charts
       if: ${{ inputs.fetch == 'true' }}
       shell: bash
-      run: node "$GITHUB_ACTION_PATH/scripts/action.mjs" fetch
+      run: node "$GITHUB_ACTION_PATH/scripts/action/step.mjs" fetch
       env:
         INPUTS: ${{ toJSON(inputs) }}
 
     - name: Check
       if: ${{ !cancelled() && steps.build.outcome == 'success' && inputs.check == 'true' }}
       shell: bash
-      run: node "$GITHUB_ACTION_PATH/scripts/action.mjs" check
+      run: node "$GITHUB_ACTION_PATH/scripts/action/step.mjs" check
       env:
         INPUTS: ${{ toJSON(inputs) }}
 
     - name: Plan
       if: ${{ !cancelled() && steps.build.outcome == 'success' }}
       shell: bash
-      run: node "$GITHUB_ACTION_PATH/scripts/action.mjs" plan | tee -a "$GITHUB_STEP_SUMMARY"
+      run: node "$GITHUB_ACTION_PATH/scripts/action/step.mjs" plan
       env:
+        COMMENT_TOKEN: ${{ github.token }}
         INPUTS: ${{ toJSON(inputs) }}

@@ -57,6 +57,25 @@ describe("SARIF", () => {
   });
 });
 
+test("GitLab's report has the fields that it reads, a fingerprint for each finding, and what was not read", () => {
+  const reportOf = (files) => JSON.parse(claimcheck(temporaryFolder(files), ["check", "--format", "gitlab"]).stdout);
+  const report = reportOf({ "a/app.yaml": app("web"), "bad.yaml": "apiVersion: v1\nkind: Pod\nx: [" });
+  const entry = (check_name, severity, path, begin) => ({
+    description: expect.any(String),
+    check_name,
+    fingerprint: expect.any(String),
+    severity,
+    location: { path, lines: { begin } },
+  });
+  expect(report).toEqual([
+    entry("rwo-multi-replica", "major", "a/app.yaml", 6),
+    entry("skipped", "info", "bad.yaml", 3),
+  ]);
+  const later = reportOf({ "a/app.yaml": `# moved\n${app("web", 3)}`, "b/app.yaml": app("web") });
+  expect(later.map(({ fingerprint }) => fingerprint === report[0].fingerprint)).toEqual([true, false]);
+  expect(reportOf({ "app.yaml": app("web", 1).replace("Deployment", "StatefulSet") })).toEqual([]);
+});
+
 test("GitHub annotations keep text from a manifest as text", () => {
   const root = temporaryFolder({ "a,b:c.yaml": app("100%\n::error::x") });
   const lines = claimcheck(root, ["check", "--format", "github"]).stdout.trimEnd().split("\n");

@@ -4,6 +4,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { vi } from "vitest";
@@ -43,10 +44,19 @@ async function listen(server) {
 
 export const LOGIN = "reader:hunter2";
 
+/** Makes a key, and a certificate for loopback that signs itself. Gives their files. */
+export async function certify(folder) {
+  const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=charts -addext subjectAltName=IP:127.0.0.1";
+  await promisify(execFile)("openssl", [...request.split(" "), "-keyout", key, "-out", cert]);
+  return { key, cert };
+}
+
 /** Serves a folder under any path. Below /private it wants `LOGIN`. `answers` overrides files by their names. */
-export async function serveFolder(folder) {
+export async function serveFolder(folder, tls = undefined) {
   const [requests, answers] = [[], new Map()];
-  const server = createServer(({ url, headers }, response) => {
+  const server = tls ? createTlsServer({ key: readFileSync(tls.key), cert: readFileSync(tls.cert) }) : createServer();
+  server.on("request", ({ url, headers }, response) => {
     requests.push(url);
     const file = join(folder, basename(url));
     if (url.startsWith("/private") && headers.authorization !== `Basic ${btoa(LOGIN)}`) response.writeHead(401).end();
@@ -54,7 +64,7 @@ export async function serveFolder(folder) {
     else if (existsSync(file)) response.end(readFileSync(file));
     else response.writeHead(404).end();
   });
-  const url = `http://${await listen(server)}`;
+  const url = `${tls ? "https" : "http"}://${await listen(server)}`;
   return { url, requests, answers, close: () => server.close().closeAllConnections() };
 }
 

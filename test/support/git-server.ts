@@ -29,7 +29,11 @@ export async function serveRepositories(folder) {
     request.pipe(backend.stdin.on("error", () => undefined));
     const output = await buffer(backend.stdout);
     const end = output.indexOf("\r\n\r\n");
-    const head = Object.fromEntries(String(output.subarray(0, end)).split("\r\n").map((line) => line.split(": ")));
+    const head = Object.fromEntries(
+      String(output.subarray(0, end))
+        .split("\r\n")
+        .map((line) => line.split(": ")),
+    );
     response.writeHead(parseInt(head.Status ?? "200"), head).end(output.subarray(end + 4));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

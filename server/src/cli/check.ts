@@ -9,6 +9,7 @@ import { showsSymptom } from "../why/why";
 import { analyse, type Analysis, type AnalysisOptions } from "./analyse";
 import { readBaseline, requireConfiguredBaselines, writeBaseline } from "./baseline";
 import { github } from "./formats/github";
+import { gitlab } from "./formats/gitlab";
 import { json } from "./formats/json";
 import { sarif } from "./formats/sarif";
 import { text } from "./formats/text";
@@ -16,7 +17,7 @@ import { configOption, sinceOption } from "./options";
 import { pathsForCommit } from "./staged";
 import { complain, EXIT, shown } from "./terminal";
 
-const FORMATS = { text, json, sarif, github };
+const FORMATS = { text, json, sarif, github, gitlab };
 
 interface CheckOptions extends AnalysisOptions {
   readonly format: keyof typeof FORMATS;

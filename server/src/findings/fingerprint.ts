@@ -29,3 +29,14 @@ export function fingerprintOf({ rule, file, object, about }: Identity): string {
     .digest("hex")
     .slice(0, 32);
 }
+
+/** Numbers the findings that have one identity, since a service that tracks them would take them for one. */
+export function fingerprinter(revision: Revision): (finding: Finding) => string {
+  const seen = new Map<string, number>();
+  return (finding) => {
+    const fingerprint = fingerprintOf(identityOf(revision, finding));
+    const count = (seen.get(fingerprint) ?? 0) + 1;
+    seen.set(fingerprint, count);
+    return `${fingerprint}:${count}`;
+  };
+}

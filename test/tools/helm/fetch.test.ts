@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { CancellationTokenSource } from "vscode-jsonrpc/node";
 import {
+  certify,
   helm,
   helmHome,
   helmRelease,
@@ -142,6 +143,24 @@ test("the credentials of helm repo add serve a URL and an @name, and none is pri
   await helm(["repo", "add", "ours", url, "--username", username, "--password", password], user.env);
   expect((await user.fetch()).stdout).toContain("Fetched 2 of 3 charts.");
   expect(user.check().skipped).toMatchObject([{ file: "c.yaml" }]);
+});
+
+test("a repository with TLS is fetched only once helm trusts it and has its login", async () => {
+  const tls = await certify(temporaryFolder());
+  const secure = await serveFolder(packed, tls);
+  onTestFinished(secure.close);
+  const url = `${secure.url}/private`;
+  const user = userWith({ "a.yaml": helmRelease("a", url, "app", "1.1.0") });
+  expect(await user.fetch()).toMatchObject({ status: 2, stderr: expect.stringContaining("unknown authority") });
+  expect(secure.requests).toEqual([]);
+
+  const [username, password] = LOGIN.split(":");
+  await helm(
+    ["repo", "add", "ours", url, "--ca-file", tls.cert, "--username", username, "--password", password],
+    user.env,
+  );
+  expect(await user.fetch()).toMatchObject({ status: 0, stderr: "" });
+  expect([user.cached(), user.check().skipped]).toEqual([["app-1.1.0"], []]);
 });
 
 test("a broken or a wrong download stays out of the cache, and the others go on", async () => {

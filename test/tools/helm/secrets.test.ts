@@ -96,7 +96,7 @@ function changedUrls() {
 test("no format prints a URL's credentials, and each still says which URL it is", () => {
   const root = changedUrls();
   const commands = [
-    ...["text", "json", "sarif", "github"].map((format) => ["check", "--show-skipped", "--format", format]),
+    ...["text", "json", "sarif", "github", "gitlab"].map((format) => ["check", "--show-skipped", "--format", format]),
     ...["text", "json", "markdown"].map((format) => ["plan", "--since", "HEAD", "--format", format]),
   ];
   for (const args of commands) {

@@ -1,55 +1,16 @@
-// The action's own steps, run by bash as GitHub's runner would run them.
-import { execFile, spawnSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { parse, stringify } from "yaml";
-import { helmHome, helmRelease, publish, serveFolder, WITH_CLAIM } from "../../support/chart-repositories";
+import { stringify } from "yaml";
+import { helmRelease, publish, serveFolder, WITH_CLAIM } from "../../support/chart-repositories";
 import { claimcheck, commitAll, git } from "../../support/command";
 import { FAULTY } from "../../support/manifests";
 import { inShop, repositoryWith } from "../../support/plans";
 import { copyOfSources, ROOT } from "../../support/sources";
 import { temporaryFolder, writeFiles, yamlOf } from "../../support/workspace";
 import { kustomization } from "../../unit/plan/support";
-
-const action = parse(readFileSync(join(ROOT, "action.yml"), "utf8"));
-const mapValues = (object, map) => Object.fromEntries(Object.entries(object).map(([key, one]) => [key, map(one)]));
-
-/** Gives each step's exit code and log by its name, and the job's summary. With no `actionPath`, nothing is built. */
-async function runAction(cwd, { given = {}, event = {}, actionPath, env } = {}) {
-  const inputs = { ...mapValues(action.inputs, (input) => input.default), ...given };
-  const runner = temporaryFolder({ "event.json": JSON.stringify(event), "summary.md": "" });
-  const expressions = {
-    "${{ toJSON(inputs) }}": JSON.stringify(inputs),
-    "${{ inputs.fetch == 'true' }}": inputs.fetch === "true",
-    "${{ !cancelled() && steps.build.outcome == 'success' }}": true,
-    "${{ !cancelled() && steps.build.outcome == 'success' && inputs.check == 'true' }}": inputs.check === "true",
-  };
-  const evaluate = (expression) => expressions[expression] ?? expect.unreachable(expression);
-  const results = {};
-  for (const step of action.runs.steps) {
-    if (step.id === "build" ? !actionPath : !evaluate(step.if)) continue;
-    const environment = {
-      ...process.env,
-      ...helmHome(runner),
-      CLAIMCHECK_CACHE: join(runner, "cache"),
-      GITHUB_ACTION_PATH: actionPath ?? ROOT,
-      GITHUB_EVENT_PATH: join(runner, "event.json"),
-      GITHUB_STEP_SUMMARY: join(runner, "summary.md"),
-      ...env,
-      ...mapValues(step.env ?? {}, evaluate),
-    };
-    const args = ["--noprofile", "--norc", "-eo", "pipefail", "-c", step.run];
-    const ended = await promisify(execFile)(step.shell, args, { cwd, env: environment }).catch((error) => error);
-    results[step.name] = { code: ended.code ?? 0, log: ended.stdout + ended.stderr };
-  }
-  return { ...results, summary: readFileSync(join(runner, "summary.md"), "utf8") };
-}
-
-const pullRequest = (...labels) => ({
-  pull_request: { base: { ref: "main" }, labels: labels.map((name) => ({ name })) },
-});
+import { action, mapValues, pullRequest, runAction } from "./runner";
 
 test("it builds itself, fetches the base's chart, and fails a pull request that loses a claim until that is allowed", async () => {
   const web = await serveFolder(await publish(temporaryFolder(), [["notes", "1.0.0", WITH_CLAIM]]));
@@ -136,4 +97,10 @@ test("actionlint accepts the action, its steps and the manual's workflow", () =>
   };
   expect(lint("./")).toEqual({ status: 0, stdout: "" });
   expect(lint("./\n        with: { typo: x }").stdout).toContain('input "typo" is not defined');
+});
+
+test("actionlint accepts the project's own workflows", () => {
+  const workflows = readdirSync(join(ROOT, ".github/workflows")).map((name) => `.github/workflows/${name}`);
+  expect(workflows).toHaveLength(2);
+  expect(spawnSync("actionlint", workflows, { cwd: ROOT, encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
 });

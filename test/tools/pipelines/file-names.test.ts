@@ -34,7 +34,7 @@ test("no output lets a file's name command a CI runner", () => {
   writeFiles(root, { ...filesWith("1Gi"), "::error::broken.yaml": "apiVersion: v1\nkind: Pod\nx: [" });
   const input = 'Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) app-0-5d8f7c9b6d-x2x4z';
   const commands = [
-    ...["text", "json", "sarif", "github"].map((format) => `check --format ${format}`),
+    ...["text", "json", "sarif", "github", "gitlab"].map((format) => `check --format ${format}`),
     ...["text", "json", "markdown"].map((format) => `plan --since HEAD --format ${format}`),
     ...["mermaid", "json"].map((format) => `graph --format ${format}`),
     ...["text", "json"].map((format) => `why - --format ${format}`),

@@ -5,7 +5,7 @@ import type { Skipped } from "../../files/skipped";
 import { RULE_IDS, RULES } from "../../rules/registry";
 import type { Rule } from "../../rules/rule";
 import { rulePage } from "../../editor/rule-page";
-import { fingerprintOf, identityOf } from "../../findings/fingerprint";
+import { fingerprinter } from "../../findings/fingerprint";
 import { printableJson, shown } from "../terminal";
 import { locationOf, type Format } from "./format";
 import { lineHasher } from "./line-hash";
@@ -13,12 +13,9 @@ import { lineHasher } from "./line-hash";
 const LEVELS = { error: "error", warning: "warning", info: "note" } as const;
 
 export const sarif: Format = ({ service, findings, coverage }) => {
-  const seen = new Map<string, number>();
+  const fingerprintOf = fingerprinter(service.revision);
   const lineHashOf = lineHasher();
   const results = findings.map((finding): Result => {
-    const fingerprint = fingerprintOf(identityOf(service.revision, finding));
-    const count = (seen.get(fingerprint) ?? 0) + 1;
-    seen.set(fingerprint, count);
     return {
       ruleId: finding.rule,
       ruleIndex: RULE_IDS.indexOf(finding.rule),
@@ -31,7 +28,7 @@ export const sarif: Format = ({ service, findings, coverage }) => {
         message: messageOf(message),
       })),
       partialFingerprints: {
-        "claimcheck/v1": `${fingerprint}:${count}`,
+        "claimcheck/v1": fingerprintOf(finding),
         primaryLocationLineHash: lineHashOf(finding.span),
       },
     };

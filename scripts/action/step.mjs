@@ -1,24 +1,30 @@
 // One step of action.yml. Inputs and labels become arguments here, and no shell reads them.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { keepComment } from "./comment.mjs";
+import { shortened } from "./shortened.mjs";
 
-const COMMAND = fileURLToPath(new URL("../dist/claimcheck.js", import.meta.url));
+const COMMAND = fileURLToPath(new URL("../../dist/claimcheck.js", import.meta.url));
 const LABEL = "allow:";
+const SUMMARY_BYTES = 1024 * 1024;
+const NO_PLAN = "### The plan could not be made\n\nThe job's log says why.\n";
 
+// The token is for the comment alone: git, helm and their plugins do not get it.
+const { COMMENT_TOKEN: token, ...env } = process.env;
 const step = process.argv[2];
 const inputs = JSON.parse(process.env.INPUTS);
 const event = JSON.parse(readFileSync(process.env.GITHUB_EVENT_PATH, "utf8"));
 
 const linesOf = (text) => text.split("\n").flatMap((line) => line.trim() || []);
+const isOn = (name) => inputs[name].toLowerCase() === "true";
 
 function stop(status, annotation) {
-  // Standard output may be on its way to the job's summary.
-  console.error(annotation);
+  console.log(annotation);
   process.exit(status);
 }
 
-for (const name of ["fetch", "check", "fail-on-skipped"]) {
+for (const name of ["fetch", "check", "comment", "fail-on-skipped"]) {
   if (!["true", "false"].includes(inputs[name].toLowerCase())) stop(2, `::error::${name} must be true or false`);
 }
 
@@ -36,16 +42,27 @@ const flags = {
   check: [
     "--format=github",
     `--fail-on=${inputs["fail-on"]}`,
-    ...(inputs["fail-on-skipped"].toLowerCase() === "true" ? ["--fail-on-skipped"] : []),
+    ...(isOn("fail-on-skipped") ? ["--fail-on-skipped"] : []),
   ],
   plan: ["--format=markdown", ...comparison, ...[...linesOf(inputs.allow), ...labels].map((one) => `--allow=${one}`)],
 };
 
-function run(own) {
+function run(own, output = "inherit") {
   const args = [COMMAND, step, ...own, "--", ...linesOf(inputs.paths)];
-  return spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 2;
+  const options = { env, stdio: ["inherit", output, "inherit"], encoding: "utf8", maxBuffer: Infinity };
+  const { status, stdout } = spawnSync(process.execPath, args, options);
+  process.exitCode = Math.max(process.exitCode ?? 0, status ?? 2);
+  return stdout;
 }
 
-// With --since, fetch gets only what the plan needs, and check needs every chart.
-const fetchesAll = step === "fetch" && since && inputs.check.toLowerCase() === "true";
-process.exitCode = Math.max(fetchesAll ? run([]) : 0, run(flags[step]));
+if (step === "plan") {
+  // Without a plan there is still a comment, so that an earlier "passes" does not stand.
+  const plan = run(flags.plan, "pipe") || NO_PLAN;
+  console.log(plan);
+  appendFileSync(env.GITHUB_STEP_SUMMARY, shortened(plan, SUMMARY_BYTES));
+  if (request && isOn("comment")) await keepComment(plan, request, linesOf(inputs.paths), token);
+} else {
+  // With --since, fetch gets only what the plan needs, and check needs every chart.
+  if (step === "fetch" && since && isOn("check")) run([]);
+  run(flags[step]);
+}
