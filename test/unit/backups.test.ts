@@ -18,8 +18,8 @@ const custom = (group, kind, spec, name = "nightly") =>
   k.inNamespace("shop", k.object(`${group}/v1`, kind, name, { spec }));
 const CRON = "0 2 * * *";
 
-function app({ annotations = undefined, labels = undefined, claim = {} } = {}) {
-  const web = k.deployment("web", { ...k.RECREATE, claims: ["data"] });
+function app({ annotations = undefined, labels = undefined, claim = {}, replicas = 1 } = {}) {
+  const web = k.deployment("web", { ...k.RECREATE, replicas, claims: ["data"] });
   web.spec.template.metadata.annotations = annotations;
   return inShop(web, k.withMetadata(k.claim("data", claim), { labels }));
 }
@@ -32,6 +32,7 @@ function backupsOf(files, context = {}) {
 const table = (rows) => test.each(rows)("%s: %s", (expected, _, files) => expect(backupsOf(files)).toBe(expected));
 
 const FILES = { defaultVolumesToFsBackup: true };
+const ONLY_FILES = { ...FILES, snapshotVolumes: false };
 const NO_FILES = { defaultVolumesToFsBackup: false };
 const written = (source) => [...app({ claim: { volumeName: "pv" } }), k.volume("pv", source)];
 const HOST_PATH = { hostPath: { path: "/srv" } };
@@ -60,6 +61,21 @@ describe("Velero", () =>
       "velero copy",
       "the server's flag",
       [...app(), k.schedule({}), server("--default-volumes-to-fs-backup"), k.daemonSet("node-agent")],
+    ],
+    [
+      "none",
+      "files, of a claim that is selected without its pod",
+      [
+        ...app({ labels: { tier: "db" } }),
+        k.schedule({ ...ONLY_FILES, labelSelector: { matchLabels: { tier: "db" } } }),
+      ],
+    ],
+    ["unknown", "files, with no replica", [...app({ replicas: 0 }), k.schedule(ONLY_FILES)]],
+    ["unknown", "a snapshot without the volumes", [...app(), k.schedule({ excludedResources: ["persistentvolumes"] })]],
+    [
+      "none",
+      "both kinds of selector",
+      [...app(), k.schedule({ labelSelector: k.app("web"), orLabelSelectors: [k.app("web")] })],
     ],
     ["none", "no node agent", [...app(), k.schedule(FILES), server()]],
     ["none", "no snapshotter", [...app(), k.schedule({}), server()]],
@@ -130,16 +146,32 @@ describe("the other tools", () =>
     ["none", "other claims", [...app(), snapshots({ claimSelector: k.app("db") })]],
   ]));
 
+function release(chart, namespace, values = {}) {
+  const spec = { chart, version: "1.0.0", sourceRef: { kind: "HelmRepository", name: chart } };
+  return [
+    k.object("helm.toolkit.fluxcd.io/v2", "HelmRelease", chart, { spec: { chart: { spec }, values } }),
+    k.object("source.toolkit.fluxcd.io/v1", "HelmRepository", chart, { spec: { url: "https://charts.example" } }),
+  ].map((one) => k.inNamespace(namespace, one));
+}
+
 describe("what was not read", () => {
-  const release = (chart, namespace) =>
-    k.inNamespace(
-      namespace,
-      k.object("helm.toolkit.fluxcd.io/v2", "HelmRelease", chart, { spec: { chart: { spec: { chart } } } }),
-    );
   table([
-    ["unknown", "Velero's own chart", [...app(), release("velero", "velero")]],
-    ["unknown", "a chart in its namespace", [...app(), release("wiki", "shop")]],
-    ["none", "a chart in another", [...app(), release("wiki", "docs")]],
+    ["unknown", "Velero's own chart", [...app(), ...release("velero", "velero")]],
+    ["unknown", "a chart in its namespace", [...app(), ...release("wiki", "shop")]],
+    [
+      "unknown",
+      "Velero's chart, whose values leave out the node agent",
+      [...app(), k.schedule(FILES), ...release("velero", "velero", { deployNodeAgent: false })],
+    ],
+    [
+      "none",
+      "K8up's chart, whose values make it opt-in",
+      [...app(), k8up(), ...release("k8up", "k8up", { k8up: { skipWithoutAnnotation: true } })],
+    ],
+    ["unknown", "a source that is templated", [...app(), volSync({ sourcePVC: "${CLAIM}" })]],
+    ["unknown", "a pause that is templated", [...app(), volSync({ paused: "${PAUSED}" })]],
+    ["unknown", "a tool that is not modelled", [...app(), custom("config.kio.kasten.io", "Policy", {})]],
+    ["none", "a chart in another", [...app(), ...release("wiki", "docs")]],
     [
       "unknown",
       "a schedule that does not parse",
@@ -162,6 +194,16 @@ test("one environment's schedule does not cover another's claim", () => {
     ["dev", 0],
     ["prod", 1],
   ]);
+});
+
+test("a claim that outlives its StatefulSet does not outlive the Namespace beside it", () => {
+  const set = inShop(k.templated("db", { data: {} }));
+  const exposureOf = (files) => inventoryOf(analyse(files).service.graph(), () => true)[0];
+  expect(exposureOf(set)).toMatchObject({ survives: true, goesWithNamespace: false });
+  expect(exposureOf([...set, k.object("v1", "Namespace", "shop")])).toMatchObject({
+    survives: true,
+    goesWithNamespace: true,
+  });
 });
 
 describe("backup-misses-volume", () => {
@@ -192,6 +234,32 @@ describe("the plan", () => {
     const annotated = app({ annotations: { "backup.velero.io/backup-volumes": "data" } });
     expect(verdictOf({ "a.yaml": annotated, "b.yaml": [schedule] }, { "a.yaml": app(), "b.yaml": [schedule] })).toEqual(
       DROPPED,
+    );
+  });
+
+  test("fails where a volume policy or an ObjectStore ends a backup", () => {
+    const under = (type) => ({ "a.yaml": app(), "b.yaml": policy({ capacity: "0,5Gi" }, type) });
+    expect(verdictOf(under("fs-backup"), under("skip"))).toEqual(["backup-dropped true"]);
+    const database = [
+      cluster(PLUGIN),
+      scheduled({ method: "plugin", pluginConfiguration: { name: PLUGIN.plugins[0].name } }),
+    ];
+    const store = custom("barmancloud.cnpg.io", "ObjectStore", {}, "store");
+    expect(verdictOf([...database, store], database)).toEqual(["backup-dropped true"]);
+  });
+
+  test("does not compare a backup that an unread chart may have taken over", () => {
+    const plan = planFor([...app(), volSync()], [...app(), ...release("wiki", "shop")]);
+    expect(plan).toMatchObject({ fails: true, findings: [], notCompared: [{ cause: "chart-not-fetched" }] });
+  });
+
+  test("passes where the app is stopped, or K8up dumps it instead", () => {
+    expect(planFor([...app(), k.schedule(ONLY_FILES)], [...app({ replicas: 0 }), k.schedule(ONLY_FILES)]).fails).toBe(
+      false,
+    );
+    const [web, data] = app({ annotations: { "k8up.io/backupcommand": "pg_dump" } });
+    expect(planFor([...app(), k8up()], [web, k.annotated(data, { "k8up.io/backup": "false" }), k8up()]).fails).toBe(
+      false,
     );
   });
 

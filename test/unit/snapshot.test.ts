@@ -1,5 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { inventoryOf } from "../../server/src/inventory/inventory";
+import { readDump } from "../../server/src/live/dump";
+import { LiveCluster } from "../../server/src/live/live-cluster";
+import { savedSnapshotOf } from "../../server/src/live/saving";
+import { SourceText } from "../../server/src/source/text";
 import { planOf } from "../../server/src/plan/plan";
 import { totalsOf } from "../../server/src/plan/summary";
 import { analyse } from "../support/analysis";
@@ -90,7 +94,56 @@ describe("the plan takes the snapshot's word", () => {
   });
 });
 
+describe("a change takes along the claims that only the snapshot shows", () => {
+  const set = (replicas, persistentVolumeClaimRetentionPolicy) =>
+    shop(k.templated("db", { data: { storageClassName: "disk" } }, { replicas, persistentVolumeClaimRetentionPolicy }));
+  const live = [...bound("data-db-0", { policy: "Retain" }), ...bound("data-db-1"), ...bound("data-db-2")];
+
+  test("of a StatefulSet that is deleted or scaled down", () => {
+    const LOST = ["destroy data-db-1 1Gi fails", "destroy data-db-2 1Gi fails"];
+    expect(linesOf(planFor([set(1, { whenDeleted: "Delete" })], [], live))).toEqual([...LOST, "release data-db-0 1Gi"]);
+    expect(linesOf(planFor([set(2, { whenScaled: "Delete" })], [set(1, { whenScaled: "Delete" })], live))).toEqual(
+      LOST,
+    );
+    expect(linesOf(planFor([set(2, {})], [set(1, {})], live))).toEqual(["orphan data-db-1 1Gi"]);
+  });
+
+  test("of a deleted namespace", () => {
+    const plan = planFor([k.object("v1", "Namespace", "shop")], [], bound("by-hand", { size: "9Gi" }));
+    expect(linesOf(plan)).toEqual(["destroy by-hand 9Gi fails", "destroy other 1Gi fails"]);
+  });
+});
+
+describe("the snapshot's Retain excuses nothing", () => {
+  const DESTROYED = ["destroy data 1Gi fails"];
+
+  test("for a claim that has been made again in another class", () =>
+    expect(linesOf(planFor([data()], [], bound("data", { policy: "Retain", className: "old" })))).toEqual(DESTROYED));
+
+  test("where the volume's manifest says Delete", () => {
+    const [, volume] = bound("data");
+    const plan = planFor([data({ volumeName: "pv-data" }), volume], [volume], bound("data", { policy: "Retain" }));
+    expect(linesOf(plan)).toEqual(DESTROYED);
+  });
+
+  test("where it may be another overlay's claim, and nor does an absence", () => {
+    const revision = (...resources) => ({
+      ...withSnapshot([], bound("data", { policy: "Retain" })),
+      "base/kustomization.yaml": [{ resources: ["data.yaml"] }],
+      "base/data.yaml": [data()],
+      "staging/kustomization.yaml": [{ resources: ["../base"] }],
+      "prod/kustomization.yaml": [{ resources: ["web.yaml", ...resources] }],
+      "prod/web.yaml": [k.deployment("web")],
+      "prod/ledger.yaml": [shop(k.claim("ledger", { storageClassName: "disk" }))],
+    });
+    const { service } = analyse(revision(), { committed: revision("../base", "ledger.yaml") });
+    expect(linesOf(planOf(service.comparing))).toEqual([...DESTROYED, "destroy ledger 1Gi fails"]);
+  });
+});
+
 describe("an absence passes no deletion", () => {
+  test("in one whose time lies ahead", () => expect(planFor([data()], [], [], -30 * MINUTE).fails).toBe(true));
+
   test("in an old snapshot", () => expect(planFor([data()], [], [], 120 * MINUTE).fails).toBe(true));
 
   test("in one of some namespaces only", () => {
@@ -123,4 +176,12 @@ test("the inventory lists what no manifest owns", () => {
     "pv-gone 1Gi true released-volume",
     "stray 1Gi true unowned-claim",
   ]);
+});
+
+test("a saved snapshot has no password from a volume's address", () => {
+  const address = "https://me:hunter2@files.example/";
+  const csi = { driver: "webdav", volumeHandle: address, volumeAttributes: { share: address } };
+  const cluster = new LiveCluster();
+  readDump(new SourceText("/dump", JSON.stringify(k.volume("pv", { csi }))), cluster);
+  expect(savedSnapshotOf(cluster).match(/https:[^\s"]*/g)).toEqual(Array(2).fill("https://files.example/"));
 });

@@ -1,6 +1,6 @@
 import { resolve } from "node:path/posix";
 import type { Value } from "../source/value";
-import { STORAGE_CHARTS, type ChartClass } from "../kubernetes/storage-charts";
+import { BACKUP_SETTINGS, STORAGE_CHARTS, type BackupChart } from "../kubernetes/storage-charts";
 import { readChart } from "./helm/chart";
 import type { ChartUse } from "./helm/find-chart";
 import { mergeValues } from "./helm/values";
@@ -8,13 +8,19 @@ import { BadValues, readSources } from "./helm/values-sources";
 import type { Reader } from "./reader";
 import type { HelmRenderer } from "./recipe";
 
-/** Gives each storage chart of a release the classes that it makes. They follow from the values, with or without the chart. */
+/** Adds what follows from the values of a storage or a backup chart, with or without the chart. */
 export function withClasses(uses: readonly ChartUse[], renderer: HelmRenderer, reader: Reader): ChartUse[] {
   return uses.map((use) => {
-    const row = STORAGE_CHARTS.get(use.request.name);
-    if (!row) return use;
-    const classesOf = (values: Value | undefined): ChartClass[] => row.classes(values, renderer.release?.name ?? "");
-    return { ...use, classes: valuesFor(use, renderer, reader).flatMap(classesOf) };
+    const { name } = use.request;
+    const row = STORAGE_CHARTS.get(name);
+    const keys = Object.hasOwn(BACKUP_SETTINGS, name) ? BACKUP_SETTINGS[name as BackupChart] : undefined;
+    if (!row && !keys) return use;
+    const all = valuesFor(use, renderer, reader);
+    return {
+      ...use,
+      classes: row && all.flatMap((values) => row.classes(values, renderer.release?.name ?? "")),
+      settings: keys && new Map(keys.map((key) => [key, all[0]?.get(...key.split("."))])),
+    };
   });
 }
 

@@ -21,6 +21,7 @@ import { ownerChangesOf, type OwnerChange } from "./mounts/owners";
 import { restartsOf, type Restart } from "./mounts/restarts";
 import { movesNeededBy, type NeededMove } from "./moves";
 import { buildsToRender, reachedBuilds } from "./reach";
+import { gapsInBackups } from "./unread/backups";
 import { gapsInFields } from "./unread/fields";
 import { gapsInFiles } from "./unread/files";
 import type { Gap } from "./unread/gap";
@@ -142,6 +143,7 @@ export class Change extends Comparison {
       ...gapsInObscuredObjects(this),
       ...unseenChangesIn(this),
       ...gapsInMounts(this, mountDoubtsOf(this, this.#losses, this.#restarts)),
+      ...gapsInBackups(this, this.droppedBackups),
       ...gapsInNamespaces(this, this.#removals),
       ...gapsInFields(this, this.edits, this.claimChanges),
       ...gapsInUnknownResources(this, this.#removals),

@@ -84,7 +84,7 @@ export class Graph {
     return this.#revision.buildSet.builds.filter(({ partial }) => partial);
   }
 
-  /** The builds that install a chart which makes classes. */
+  /** The builds that install a chart which makes classes or backups. */
   storageReleases(): readonly RenderedBuild[] {
     this.dependOn(KEY.anyResource, EVERYWHERE);
     const { builds } = this.#revision.buildSet;
@@ -92,7 +92,7 @@ export class Graph {
     if (!answers.has("storage"))
       answers.set(
         "storage",
-        builds.filter(({ output }) => output.charts?.some(({ classes }) => classes?.length)),
+        builds.filter(({ output }) => output.charts?.some(({ classes, settings }) => settings ?? classes?.length)),
       );
     return answers.get("storage") as RenderedBuild[];
   }

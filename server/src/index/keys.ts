@@ -22,7 +22,7 @@ export const KEY = {
   operated: "operated",
   /** Equal for all the claims that differ only in their numbers. */
   operatorMakes: (claim: string) => `operator-makes/${claim.replace(/\d+/g, "0")}`,
-  operatorNames: (claim: string) => `operator-names/${claim}`,
+  operatorNames: (claim: string | undefined) => `operator-names/${claim ?? ANY}`,
   podLabel: (key: string, value: string | undefined) => `label/${key}=${value ?? ANY}`,
   unknownPodLabels: "label/*",
   /** The workloads whose required anti-affinity asks for this label. */
@@ -72,7 +72,7 @@ function referenceKeys(object: KubeObject): string[] {
       KEY.operated,
       ...object.claims.map((claim) => KEY.operatorMakes(claim.nameAt(0))),
       ...object.claims.flatMap((claim) => keyed(generatedPrefix(claim), KEY.generates)),
-      ...object.claimNames.flatMap((name) => keyed(name.string, KEY.operatorNames)),
+      ...object.claimNames.map((name) => KEY.operatorNames(name.string)),
     ];
   }
   if (object instanceof Volume) {

@@ -1,34 +1,42 @@
-import type { Maybe } from "../kubernetes/maybe";
+import { groupOf } from "../kubernetes/kinds";
 import type { KubeObject } from "../kubernetes/object";
 import type { Claim } from "../kubernetes/storage";
 import { coverageOf } from "../index/coverage";
 import { query } from "../graph/graph";
 import type { Explorer } from "../graph/explorer";
 import { firstNameOf, protectionOf, type Protection } from "../storage/backups/protection";
-import { survivalOf } from "../changes/claims/removal-outcome";
+import { survivalOf, type Survival } from "../changes/claims/removal-outcome";
 import { Liveness } from "../changes/live/liveness";
 import type { Revision } from "../index/revision";
 
 /** How a claim's data could be lost, for the inventory, hover and the map alike. */
-export interface Exposure extends Protection {
-  /** Whether its disk would outlive its removal from the manifests, and why. */
-  readonly survives: Maybe;
-  readonly why: string;
-}
+export type Exposure = Protection & Survival;
 
 const livenessOf = query((_, revision: Revision) => new Liveness(revision, revision));
 
 export const isDeployed = (graph: Explorer, object: KubeObject): boolean =>
   livenessOf(graph, graph.revision).has(object);
 
-/** A file that does not parse may hold the schedule. */
-const brokenFilesOf = query((_, revision: Revision) =>
-  coverageOf(revision).skipped.filter(
+/** Those of Kasten, Stash, KubeStash, Trilio and Portworx's Stork. */
+const UNMODELLED_GROUPS = [
+  "config.kio.kasten.io",
+  "stash.appscode.com",
+  "core.kubestash.com",
+  "triliovault.trilio.io",
+  "stork.libopenstorage.org",
+];
+
+/** Why any claim may have a backup that was not found, as a clause. */
+const generalDoubtOf = query((graph, revision: Revision) => {
+  const broken = coverageOf(revision).skipped.find(
     ({ cause, file }) =>
       (cause === "invalid-manifest" || cause === "unreadable-file") &&
       /velero|volsync|kopiur|k8up|longhorn|cnpg|snapscheduler/.test(revision.files.current(file)?.source.text ?? ""),
-  ),
-);
+  );
+  if (broken) return `${graph.label(broken.file)} could not be read`;
+  const [other] = graph.resourcesEverywhere(({ apiVersion }) => UNMODELLED_GROUPS.includes(groupOf(apiVersion)));
+  return other && `the manifests use ${groupOf(other.resource.apiVersion)}, whose backups are not modelled`;
+});
 
 export function exposureOf(graph: Explorer, claim: Claim, name = firstNameOf(claim)): Exposure {
   const holder = claim.owner ?? claim;
@@ -38,11 +46,11 @@ export function exposureOf(graph: Explorer, claim: Claim, name = firstNameOf(cla
     name,
     isDeployed: (one) => !isLive || isDeployed(graph, one),
   });
-  const [broken] = backups.length === 0 && doubt === undefined ? brokenFilesOf(graph, graph.revision) : [];
+  const general = backups.length === 0 ? generalDoubtOf(graph, graph.revision) : undefined;
   const survival = holder.site.isLive
     ? { survives: true, why: "no manifest has it" }
     : survivalOf(graph, { claim, holder, name });
-  return { backups, doubt: broken ? `${graph.label(broken.file)} could not be read` : doubt, ...survival };
+  return { backups, doubt: doubt ?? general, ...survival };
 }
 
 /** Whether it is certain that nothing backs it up. */

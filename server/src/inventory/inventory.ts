@@ -60,7 +60,11 @@ export function inventoryOf(graph: Explorer, isAskedFor: (object: KubeObject) =>
 function safetyOf(entry: Entry): number {
   const { backups, survives, isDisposable } = entry;
   const ofBackups = backups.some(({ is }) => is === "copy") ? 3 : backups.length > 0 ? 2 : Number(!hasNoBackup(entry));
-  return Number(isDisposable) * 100 + ofBackups * 10 + (survives === undefined ? 1 : 2 * Number(survives));
+  return (
+    Number(isDisposable) * 100 +
+    ofBackups * 10 +
+    (survives === undefined ? 1 : 2 * Number(survives && !entry.goesWithNamespace))
+  );
 }
 
 function entryOf(graph: Explorer, { claim, holder, name }: HeldClaim): Entry {
@@ -96,6 +100,7 @@ function unownedIn(graph: Explorer, cluster: Cluster, held: readonly HeldClaim[]
       ...(byName.get(displayName) ?? []),
       ...operated.filter(({ claim }) => claim instanceof OperatorClaim && claim.makes(displayName)),
     ].some(({ holder }) => [undefined, namespace].includes(holder.namespace));
+  const [only, another] = graph.clusterNames;
   const claims = cluster.live(KEY.all("PersistentVolumeClaim")).filter((one) => one instanceof Claim);
   const volumes = cluster.live(KEY.all("PersistentVolume")).filter((one) => one instanceof Volume);
   return [
@@ -103,7 +108,7 @@ function unownedIn(graph: Explorer, cluster: Cluster, held: readonly HeldClaim[]
       .filter((claim) => !isOwned(claim))
       .map((claim) => entryOf(graph, { claim, holder: claim, name: claim.displayName })),
     ...volumes.filter(({ value }) => value.get("status", "phase")?.text === "Released").map(entryOfVolume),
-  ];
+  ].map((entry) => ({ ...entry, cluster: cluster.name ?? (another === undefined ? only : undefined) }));
 }
 
 const entryOfVolume = (volume: Volume): Entry => ({

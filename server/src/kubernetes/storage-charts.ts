@@ -149,3 +149,12 @@ export const STORAGE_CHARTS: ReadonlyMap<string, StorageChart> = new Map(
     },
   }),
 );
+
+/** The values of a backup tool's chart that decide what it covers. They count even where the chart has not been fetched. */
+export const BACKUP_SETTINGS = {
+  velero: ["deployNodeAgent", "snapshotsEnabled", "configuration.features", "configuration.defaultVolumesToFsBackup"],
+  k8up: ["k8up.skipWithoutAnnotation"],
+  longhorn: ["persistence.recurringJobSelector.enable", "persistence.recurringJobSelector.jobList"],
+} as const;
+
+export type BackupChart = keyof typeof BACKUP_SETTINGS;

@@ -69,6 +69,7 @@ export const LIVE: Site = { folder: "/", scopes: [], isLive: true };
 
 /** An absence counts for so long. A claim that is made in that time, and deleted at once, is what it can cost. */
 const FRESH_MS = 60 * 60 * 1000;
+const CLOCK_SKEW_MS = 5 * 60 * 1000;
 
 /** What kubectl's output says of a cluster, for the snapshot, `init` and `why` alike. The readers fill it in. */
 export class LiveCluster {
@@ -110,7 +111,8 @@ export class LiveCluster {
    */
   get listsEveryClaim(): boolean {
     const { takenAt, volumes, claims, nodes } = this;
-    const isFresh = takenAt !== undefined && Math.abs(Date.now() - takenAt.getTime()) < FRESH_MS;
+    const age = Date.now() - (takenAt?.getTime() ?? NaN);
+    const isFresh = -CLOCK_SKEW_MS < age && age < FRESH_MS;
     const hasItsClaim = ({ phase, claim }: LiveVolume) =>
       phase !== "Bound" || claims.find(claim?.name, claim?.namespace);
     return isFresh && [nodes, volumes, claims].every(({ all }) => all.length > 0) && volumes.all.every(hasItsClaim);

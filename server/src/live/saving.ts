@@ -1,3 +1,4 @@
+import { withoutCredentials } from "../source/credentials";
 import { renderDocument } from "../source/edit/render";
 import type { Json, Value } from "../source/value";
 import { BETA_CLASS_ANNOTATION, DEFAULT_CLASS_ANNOTATIONS } from "../kubernetes/storage";
@@ -101,5 +102,5 @@ export function savedSnapshotOf({ resources, takenAt }: LiveCluster): string {
       renderDocument({ apiVersion, kind, ...(reduced(value, SHAPES[kind]) as object) }),
     );
   const heading = [SNAPSHOT_HEADING, ...(takenAt ? [AS_OF + takenAt.toISOString()] : [])];
-  return `${heading.join("\n")}\n${documents.join("---\n")}`;
+  return `${heading.join("\n")}\n${withoutCredentials(documents.join("---\n"))}`;
 }

@@ -1,4 +1,3 @@
-import { capitalised } from "../source/wording";
 import { titleOf } from "../storage/backups/protection";
 import { idOfClaim } from "../changes/claims/stakes";
 import { claim, deployment, NO_BACKUP_RUNS, RECREATE, schedule } from "./examples";
@@ -19,8 +18,8 @@ export const backupDropped: Rule = {
   symptom: "Nothing fails. The last backup expires some weeks later, and then there is none.",
   cause: "A schedule is deleted or paused, or no longer selects the claim's namespace, labels or name.",
   limits:
-    "It takes the git revision for what is live. Quiet where another [backup](../backups.md) takes over, or a new part that cannot be " +
-    "read may. Only info where snapshots remain in the place of a copy.",
+    "It takes the git revision for what is live. Quiet where another [backup](../backups.md) takes over. Where one that cannot be " +
+    "read may, the plan lists it as not compared. Only info where snapshots remain in the place of a copy.",
   restsOnDocumentation: NO_BACKUP_RUNS,
   example: {
     committed: backedUp({}),
@@ -30,7 +29,8 @@ export const backupDropped: Rule = {
   fixes: [],
   check: {
     *change(change) {
-      for (const { next, lost, hasSnapshot, within, at } of change.droppedBackups) {
+      for (const { next, lost, hasSnapshot, unless, within, at } of change.droppedBackups) {
+        if (unless !== undefined) continue;
         const { name, holder, claim: subject } = next;
         yield {
           subject: holder,
@@ -40,7 +40,7 @@ export const backupDropped: Rule = {
           about: subject.displayName,
           severity: hasSnapshot ? "info" : undefined,
           message:
-            `${capitalised(subject.title)} will ${hasSnapshot ? "have only snapshots, which can go with its volume" : "no longer be backed up"}. ` +
+            `Claim "${name}" will ${hasSnapshot ? "have only snapshots, which can go with its volume" : "no longer be backed up"}. ` +
             `${titleOf(lost)} covered it, and does not after this change. Keep that until another backup has run.`,
           notes: [note(subject.heading, "The claim is defined here")],
         };

@@ -41,7 +41,7 @@ export const restoreCannotStart: Rule = {
       if (!original || !misfit) return;
       yield {
         at: misfit.at ?? subject.heading,
-        message: `${capitalised(subject.title)} will stay Pending. It is filled from ${original.title}, but ${misfit.why}.`,
+        message: `${capitalised(subject.title)} will stay Pending when it is created. It is filled from ${original.title}, but ${misfit.why}.`,
         notes: [note(original.heading, "The source is defined here")],
       };
     },

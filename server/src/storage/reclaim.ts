@@ -2,9 +2,9 @@ import { isSample } from "../kubernetes/build-role";
 import { couldBeEqual } from "../kubernetes/object";
 import type { Claim, StorageClass, Volume } from "../kubernetes/storage";
 import { classOf } from "./classes";
-import { liveVolumeOf } from "./live";
+import { isCurrentVolume, liveVolumeOf } from "./live";
 import { agreed, type Graph } from "../graph/graph";
-import { hasNoProvisioner, volumesOf } from "./volumes";
+import { hasNoProvisioner, volumesOf, writtenVolumesOf } from "./volumes";
 
 /** A class that has no manifest, and that a storage chart makes of its values. */
 type ReleasedClass = Pick<StorageClass, "title" | "reclaimPolicy">;
@@ -23,7 +23,9 @@ export interface Reclaim {
  */
 export function reclaimOf(graph: Graph, claim: Claim, name?: string): Reclaim {
   const live = liveVolumeOf(graph, claim, name);
-  const { volumes, isUnknown } = live ? { volumes: [live], isUnknown: false } : volumesOf(graph, claim);
+  if (live && (live.reclaimPolicy !== "Retain" || isCurrentVolume(graph, claim, live)))
+    return { policy: live.reclaimPolicy, deciders: [live], isOfClass: false };
+  const { volumes, isUnknown } = live ? writtenVolumesOf(graph, claim) : volumesOf(graph, claim);
   const isOfClass = volumes.length === 0 && !claim.volumeName && !hasNoProvisioner(graph, claim);
   const deciders: Reclaim["deciders"] = isOfClass ? classesOf(graph, claim) : volumes;
   return {

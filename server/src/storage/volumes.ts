@@ -37,7 +37,11 @@ export function freeVolumeFor(claim: Claim, className: string | undefined) {
 
 export const volumesOf = query((graph, claim: Claim): VolumeLink => {
   const live = liveVolumeOf(graph, claim);
-  if (live) return { volumes: [live], pairing: "live", isUnknown: false };
+  return live ? { volumes: [live], pairing: "live", isUnknown: false } : writtenVolumesOf(graph, claim);
+});
+
+/** The same by the manifests, whatever the claim is bound to in the snapshot. */
+export function writtenVolumesOf(graph: Graph, claim: Claim): VolumeLink {
   if (claim.volumeName) {
     const { matches, isUnknown } = follow(graph, claim, "PersistentVolume", Volume, claim.volumeName);
     return { volumes: matches, pairing: "claim-names-volume", isUnknown };
@@ -56,7 +60,7 @@ export const volumesOf = query((graph, claim: Claim): VolumeLink => {
   const volumes = candidates.filter((volume) => !isNamedByAnother(graph, volume, claim));
   // A claim without a class takes a classless volume only on a cluster that has no default.
   return volumes.length === 0 ? NO_VOLUME : { volumes, pairing: "unnamed", isUnknown: name === undefined };
-});
+}
 
 /** A volume in another folder or build serves the claims beside it first, and the class that is defined nearest to it. */
 function freeWithinReach(graph: Graph, claim: Claim, className: string | undefined) {

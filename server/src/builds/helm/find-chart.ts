@@ -33,6 +33,8 @@ export interface ChartUse {
   readonly otherVersion?: string;
   /** Those that a storage chart makes. */
   readonly classes?: readonly ChartClass[];
+  /** Those of `BACKUP_SETTINGS` that the release sets. */
+  readonly settings?: ReadonlyMap<string, Value | undefined>;
 }
 
 export interface FoundChart {

@@ -20,6 +20,7 @@ import { changeAfterRemoval } from "./deletions";
 import { ACTIONS, type ClaimChange, type HeldClaim } from "./claim-change";
 import { claimsHeldBy, HOLDER_KEYS, isWrittenOut } from "./held-claims";
 import { InPlace } from "./in-place";
+import { furtherClaimsOf, strayDeletions } from "./live-claims";
 
 const worstFirst = (a: ClaimChange, b: ClaimChange) =>
   ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) || Number(a.isDelayed ?? false) - Number(b.isDelayed ?? false);
@@ -48,8 +49,10 @@ export class ClaimChanges {
       ...come.flatMap((one) => this.ofNew(one)),
       ...fatesByAutoscalers(this.comparison),
     ];
-    return distinctBy(claimChanges, ({ action, name, holder }) =>
-      [action, name, holder.namespace, holder.site.build?.id ?? holder.site.folder].join(),
+    return distinctBy(
+      [...claimChanges, ...strayDeletions(this.comparison, this.removals, claimChanges)],
+      ({ action, name, holder }) =>
+        [action, name, holder.namespace, holder.site.build?.id ?? holder.site.folder].join(),
     );
   }
 
@@ -67,21 +70,25 @@ export class ClaimChanges {
     const successor = comparison.successorOf(holder);
     const olds = claimsHeldBy(comparison.before, holder);
     const nexts = successor ? claimsHeldBy(comparison.after, successor) : [];
-    if (olds.length + nexts.length === 0) return [];
+    const further = furtherClaimsOf(comparison.before, holder, [...olds, ...nexts]);
+    if (olds.length + nexts.length + further.length === 0) return [];
     const edit = this.#edits.get(holder);
     const recreation = edit && recreationOf(comparison, edit, this.edits);
     const events = [removals.of(holder), removals.withNamespace(holder), recreation].flatMap((one) => one ?? []);
     const isFinal = events.some((removal) => removal.isFinal);
     const update = recreation ? undefined : edit;
 
-    const claimChanges = olds.flatMap((held, index) => {
-      const next = edit?.how === "renamed" ? nexts[index] : nexts.find(({ name }) => name === held.name);
-      const [claimChange] = [
-        update && new InPlace(comparison, update, held, next).claimChange,
+    const worstFor = (held: HeldClaim, next: HeldClaim | undefined, inPlace: Edit | undefined) =>
+      [
+        inPlace && new InPlace(comparison, inPlace, held, next).claimChange,
         ...events.map((removal) => this.afterRemoval(held, removal, successor, next !== undefined)),
       ]
         .flatMap((one) => one ?? [])
-        .sort(worstFirst);
+        .sort(worstFirst)[0];
+
+    const claimChanges = olds.flatMap((held, index) => {
+      const next = edit?.how === "renamed" ? nexts[index] : nexts.find(({ name }) => name === held.name);
+      const claimChange = worstFor(held, next, update);
       return claimChange
         ? [
             claimChange,
@@ -89,6 +96,11 @@ export class ClaimChanges {
           ]
         : [];
     });
+    const scaleDown = nexts.length < olds.length ? update : undefined;
+    for (const held of further) {
+      const claimChange = worstFor(held, undefined, scaleDown);
+      if (claimChange && ["destroy", "race", "release"].includes(claimChange.action)) claimChanges.push(claimChange);
+    }
     if (edit?.how === "renamed" || update?.update.mode === "skip") return claimChanges;
     // More pods come once a refusal is undone, and a new template never does.
     const isRefused = ({ claim }: HeldClaim) => update?.refusals.length && !hasTemplate(holder, claim);

@@ -7,7 +7,7 @@ import { Claim } from "../../kubernetes/storage";
 import { invalidMetadataIn } from "../../kubernetes/validation/metadata";
 import type { Update } from "../../builds/tool";
 import { classOf } from "../../storage/classes";
-import { liveClaimOf, liveNamed } from "../../storage/live";
+import { isIdentified, liveClaimOf, liveNamed } from "../../storage/live";
 import { hasFixedSize } from "../../storage/volumes";
 import type { Comparison } from "../matching/comparison";
 import type { Pair } from "../matching/pairs";
@@ -57,7 +57,8 @@ export function editOf(comparison: Comparison, pair: Pair): Edit {
     ({ differences: [{ path }] }) => path.join(),
   );
   // Under force a refusal is a deletion, which an old snapshot must not hide.
-  const live = update.mode === "force" ? undefined : liveNamed(comparison.after, after, after.kind, after.name);
+  const found = update.mode === "force" ? undefined : liveNamed(comparison.after, after, after.kind, after.name);
+  const live = found && isIdentified(comparison.after, after) ? found : undefined;
   const isDone = ({ path, after: value }: Difference) =>
     live !== undefined && value !== undefined && differencesAt(path, live.value.get(...path), value).length === 0;
   const refusals: Refusal[] = [...all, ...ofClaim, ...ofWebhook].filter(({ differences }) =>

@@ -8,6 +8,7 @@ import type { Skipped } from "../../files/skipped";
 import { buildOf } from "../../builds/build";
 import type { Revision } from "../../index/revision";
 import { describeAge, type SnapshotAge } from "../../index/snapshot-age";
+import { fateOf } from "../../changes/claims/removal-outcome";
 import { hasNoBackup } from "../../inventory/facts";
 import type { Entry } from "../../inventory/inventory";
 import { spanToShow } from "../../editor/relocate";
@@ -38,6 +39,7 @@ function json(report: InventoryReport): string {
     class: entry.className ?? null,
     reclaimPolicy: entry.reclaimPolicy ?? null,
     survivesRemoval: entry.survives ?? null,
+    goesWithNamespace: entry.goesWithNamespace || undefined,
     mountedBy: entry.mountedBy,
     backups:
       entry.backups.length === 0 && !hasNoBackup(entry)
@@ -74,7 +76,7 @@ function cellsOf(report: InventoryReport, isFull = false): string[][] {
     Size: ({ size = UNKNOWN }) => size,
     Class: ({ className = UNKNOWN }) => className || "none",
     "Mounted by": ({ mountedBy }) => mountedBy.join(", "),
-    "If removed": ({ survives }) => (survives === undefined ? UNKNOWN : survives ? "kept" : "destroyed"),
+    "If removed": fateOf,
     Backups: backupsOf,
     Note: ({ source, isDisposable, cluster, object: { site } }) =>
       [
@@ -99,7 +101,9 @@ function totalsOf({ entries, skipped, snapshots }: InventoryReport): string {
     "with no backup": count(hasNoBackup),
     "with snapshots only": count(({ backups }) => backups.length > 0 && backups.every(({ is }) => is === "snapshot")),
     "whose backups are not known": count((entry) => backupsOf(entry) === UNKNOWN),
-    "that one merge would destroy": count(({ survives }) => survives === false),
+    "that one merge would destroy": count(
+      ({ survives, goesWithNamespace }) => survives === false || goesWithNamespace === true,
+    ),
   }).flatMap(([words, number], index) => (number > 0 || index === 0 ? `${number} ${words}` : []));
   const fetch = skipped.some(({ cause }) => cause === "chart-not-fetched")
     ? "run `claimcheck fetch`"

@@ -58,10 +58,11 @@ export function claimCard(graph: Explorer, claim: Claim, reader?: Workload): Car
 
 function exposureFacts(graph: Explorer, claim: Claim): Card["facts"] {
   const exposure = exposureOf(graph, claim);
-  const { survives, why } = exposure;
+  const { survives, why, goesWithNamespace } = exposure;
+  const proviso = goesWithNamespace ? " It is destroyed if its Namespace goes too." : "";
   const outcome = survives === undefined ? "may be destroyed" : survives ? "is kept" : "is destroyed";
   return {
-    "If it leaves the manifests": claim.site.isLive ? undefined : `The disk ${outcome}, since ${why}.`,
+    "If it leaves the manifests": claim.site.isLive ? undefined : `The disk ${outcome}, since ${why}.${proviso}`,
     Backup: describeProtection(exposure),
   };
 }

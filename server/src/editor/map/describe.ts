@@ -79,11 +79,11 @@ export function describe(graph: Graph, object: KubeObject): Description {
 
 export function describeExposure(graph: Explorer, claim: Claim): MapNode<Span>["exposure"] {
   const exposure = exposureOf(graph, claim);
-  const { backups, survives } = exposure;
+  const { backups, survives, goesWithNamespace } = exposure;
   const tools = [...new Set(backups.map(({ tool }) => tool.name))].join(", ");
   const noun = backups.some(({ is }) => is === "copy") ? "backup" : "snapshots";
   return {
     backups: tools ? `${noun}: ${tools}` : hasNoBackup(exposure) ? NO_BACKUP : "backup unknown",
-    removal: `${survives === undefined ? "may be destroyed" : survives ? "kept" : "destroyed"} if removed`,
+    removal: `${survives === undefined ? "may be destroyed" : survives ? "kept" : "destroyed"} if removed${goesWithNamespace ? " alone" : ""}`,
   };
 }

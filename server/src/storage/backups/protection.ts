@@ -7,6 +7,7 @@ import { OperatorClaim } from "../../kubernetes/operated";
 import type { Claim } from "../../kubernetes/storage";
 import { buildOf, type RenderedBuild } from "../../builds/build";
 import { KEY } from "../../index/keys";
+import { copiesInOtherOverlays } from "../../graph/environments";
 import { inOrder, isNeighbour, mayPart, type Graph } from "../../graph/graph";
 import { allSchedulesOf, type BackupTool, type Outcome } from "./backup";
 import { BACKUP_KINDS, BACKUP_TOOLS } from "./tools";
@@ -37,30 +38,32 @@ export function coverageOf(graph: Graph, claim: Claim, { name, isDeployed }: Que
     if (graph.everywhere(KEY.all(tool.kind)).length === 0) return [];
     const claimName = name ?? firstNameOf(claim);
     const schedules = (tool.schedulesFor?.(graph, claimName) ?? allSchedulesOf(graph, tool)).filter(
-      (schedule) => canReach(tool, schedule, claim) && isDeployed?.(schedule) !== false,
+      (schedule) => canReach(graph, tool, schedule, claim) && isDeployed?.(schedule) !== false,
     );
     const all = inOrder(schedules).flatMap((schedule): Coverage | [] => {
-      const cron = tool.cronOf(schedule);
+      const pause = tool.pause && schedule.spec(...tool.pause);
+      const cron = pause?.isTrue ? undefined : tool.cronOf(schedule);
       const outcome = cron === undefined ? undefined : tool.outcomeOf(graph, schedule, claim, claimName);
       if (cron === undefined || !outcome) return [];
-      const why = doubtAbout(graph, tool, schedule, claim);
+      const why = pause?.isUnknown ? "it may be paused" : doubtAbout(graph, tool, schedule, claim);
       return { ...(why === undefined ? outcome : { is: "unknown", why }), tool, schedule, cron };
     });
     return distinctBy(all, ({ schedule, is }) => [schedule.namespace, schedule.name, is].join());
   });
 }
 
-function canReach({ isClusterWide }: BackupTool, schedule: KubeObject, claim: Claim): boolean {
+function canReach(graph: Graph, { isClusterWide }: BackupTool, schedule: KubeObject, claim: Claim): boolean {
   if (!isClusterWide && !namespacesMeet(schedule.namespace, claim.namespace)) return false;
   if (isNeighbour(claim, schedule)) return true;
   const build = buildOf(schedule);
   if (isSample(build) || build?.recipe.isPreview || areSeparateReleases(schedule.site, claim.site)) return false;
   // What shares a base with the claim's build is another environment of it.
-  return !build || build.owner !== undefined || !buildOf(claim) || !hasCopyBeside(schedule, claim);
+  return (
+    !build ||
+    build.owner !== undefined ||
+    !copiesInOtherOverlays(graph, claim).some((copy) => isNeighbour(copy, schedule))
+  );
 }
-
-const hasCopyBeside = (schedule: KubeObject, claim: Claim) =>
-  buildOf(schedule)?.objects.some((one) => one.title === (claim.owner ?? claim).title) === true;
 
 /** Why the two may never meet. */
 function doubtAbout(

@@ -11,12 +11,8 @@ import { KEY } from "../../index/keys";
 import { agreed, canSee, type Graph } from "../../graph/graph";
 import { classOf, provisionersOf } from "../classes";
 import { volumesOf } from "../volumes";
-import { COPY, ifSelected, isOfGroup, SNAPSHOT, type BackupTool, type Outcome } from "./backup";
-import { labelsOfClaim, velero } from "./velero";
-
-/** The resources of a kind that name the claim. */
-const naming = (graph: Graph, name: string, kind: string) =>
-  graph.everywhere(KEY.operatorNames(name)).filter((one) => one.kind === kind);
+import { COPY, ifSelected, isOfGroup, settingOf, SNAPSHOT, type BackupTool, type Outcome } from "./backup";
+import { labelsOfClaim, podAnnotationOf, usesOf, velero, type Use } from "./velero";
 
 const selectsClaim = (selector: Value | undefined, claim: Claim): Maybe =>
   !selector || selects(readSelector(selector), labelsOfClaim(claim));
@@ -27,12 +23,17 @@ const volSync: BackupTool = {
   source: "backube/volsync: internal/controller/statemachine/machine.go, mover/*/mover.go",
   kind: "ReplicationSource",
   group: "volsync.backube",
-  schedulesFor: (graph, name) => naming(graph, name, "ReplicationSource"),
-  cronOf(source) {
-    if (source.spec("paused")?.isTrue || source.spec("trigger", "manual")?.text) return undefined;
-    return source.spec("trigger", "schedule")?.text ?? "continuous";
+  schedulesFor: (graph, name) =>
+    [name, undefined]
+      .flatMap((one) => graph.everywhere(KEY.operatorNames(one)))
+      .filter(({ kind }) => kind === "ReplicationSource"),
+  pause: ["paused"],
+  cronOf: (source) =>
+    source.spec("trigger", "manual")?.text ? undefined : (source.spec("trigger", "schedule")?.text ?? "continuous"),
+  outcomeOf(_, source, __, name) {
+    const named = source.spec("sourcePVC");
+    return ifSelected(named?.text === name || (named?.isUnknown ? undefined : false), () => COPY);
   },
-  outcomeOf: () => COPY,
 };
 
 const KOPIUR = "kopiur.home-operations.com";
@@ -43,8 +44,8 @@ const kopiur: BackupTool = {
   source: "home-operations/kopiur: the types of SnapshotSchedule and SnapshotPolicy",
   kind: "SnapshotSchedule",
   group: KOPIUR,
-  cronOf: (schedule) =>
-    schedule.spec("schedule", "suspend")?.isTrue ? undefined : schedule.spec("schedule", "cron")?.text,
+  pause: ["schedule", "suspend"],
+  cronOf: (schedule) => schedule.spec("schedule", "cron")?.text,
   outcomeOf(graph, schedule, claim, name) {
     const reference = schedule.spec("policyRef", "name");
     const selector = schedule.spec("policySelector");
@@ -77,6 +78,12 @@ const k8up: BackupTool = {
   cronOf: (schedule) => schedule.spec("backup", "schedule")?.text,
   outcomeOf(graph, schedule, claim) {
     const selectors = schedule.spec("backup", "labelSelectors")?.items ?? [];
+    const kept = (schedule.spec("backup", "backend") ?? schedule.spec("backend"))?.get("local") ? SNAPSHOT : COPY;
+    // The usual way for a database: its pod prints a dump, and the claim is left out.
+    const isDumped = ({ workload }: Use) =>
+      podAnnotationOf(workload, "k8up.io/backupcommand") &&
+      (selectors.length === 0 || selectors.some((one) => selects(readSelector(one), workload.podLabel)));
+    if (usesOf(graph, claim).some(isDumped)) return kept;
     return ifSelected(selectors.length === 0 || any(selectors.map((one) => selectsClaim(one, claim))), () => {
       const at = claim.annotation(K8UP_BACKUP);
       if (at?.isUnknown) return { is: "unknown", why: `${K8UP_BACKUP} is templated` };
@@ -89,13 +96,13 @@ const k8up: BackupTool = {
           at: claim.modesValue,
           why: "K8up skips a ReadWriteOncePod claim, which its own pod could not mount.",
         };
-      const backend = schedule.spec("backup", "backend") ?? schedule.spec("backend");
-      return backend?.get("local") ? SNAPSHOT : COPY;
+      return kept;
     });
   },
 };
 
 function isOptIn(graph: Graph, { site }: KubeObject): boolean {
+  if (settingOf(graph, site, "k8up", "k8up.skipWithoutAnnotation")?.isTrue) return true;
   const operators = graph.everywhere(KEY.podLabel("app.kubernetes.io/name", "k8up")).filter(isWorkload);
   return operators
     .filter((one) => couldBeEqual(one.site.cluster, site.cluster))
@@ -146,8 +153,11 @@ interface JobChoice {
 
 function jobsOfClass(graph: Graph, claim: Claim): JobChoice[] {
   const [definition] = classOf(graph, claim).definitions;
-  const selector = definition?.parameter("recurringJobSelector");
-  const choices = selector && parseEmbedded(selector)[0]?.value?.items;
+  const setting = (key: "enable" | "jobList") =>
+    settingOf(graph, claim.site, "longhorn", `persistence.recurringJobSelector.${key}`);
+  const ofChart = setting("enable")?.isTrue ? setting("jobList") : undefined;
+  const selector = definition ? definition.parameter("recurringJobSelector") : ofChart;
+  const choices = selector?.items.length ? selector.items : selector && parseEmbedded(selector)[0]?.value?.items;
   return (choices ?? []).map((one) => ({
     name: one.get("name")?.text ?? "",
     isGroup: one.get("isGroup")?.isTrue === true,
@@ -170,13 +180,16 @@ function isOnLonghorn(graph: Graph, claim: Claim): Maybe {
   return agreed(makers, ({ request }) => request.name === "longhorn");
 }
 
+const BARMAN_PLUGIN = "barman-cloud.cloudnative-pg.io";
+
 const cloudNativePG: BackupTool = {
   id: "cnpg",
   name: "CloudNativePG",
   source: "cloudnative-pg/cloudnative-pg: internal/controller/backup_controller.go, docs/src/backup.md",
   kind: "ScheduledBackup",
   group: "postgresql.cnpg.io",
-  cronOf: (schedule) => (schedule.spec("suspend")?.isTrue ? undefined : schedule.spec("schedule")?.text),
+  pause: ["suspend"],
+  cronOf: (schedule) => schedule.spec("schedule")?.text,
   outcomeOf(_, schedule, { owner: cluster }) {
     if (!isOperated(cluster) || !isOfGroup(cluster, this.group)) return undefined;
     if (schedule.spec("cluster", "name")?.text !== cluster.displayName) return undefined;
@@ -185,11 +198,14 @@ const cloudNativePG: BackupTool = {
     const plugin = schedule.spec("pluginConfiguration", "name")?.text;
     const plugins = cluster.spec("plugins");
     if (written?.isUnknown || plugins?.isUnknown) return { is: "unknown", why: "its method is templated" };
-    const isSetUp =
-      method === "plugin"
-        ? plugins?.items.some((one) => one.get("name")?.text === plugin && one.get("enabled")?.text !== "false")
-        : cluster.spec("backup", method);
-    if (isSetUp) return method === "volumeSnapshot" ? SNAPSHOT : COPY;
+    const used = plugins?.items.find((one) => one.get("name")?.text === plugin && one.get("enabled")?.text !== "false");
+    if (method === "plugin" && used) {
+      const store = used.get("parameters", "barmanObjectName")?.text;
+      if (store !== undefined) return { is: "copy", needs: { kind: "ObjectStore", name: store } };
+      const why = `Its plugin has no barmanObjectName in ${cluster.title}, so each backup fails. Name the ObjectStore there.`;
+      return plugin === BARMAN_PLUGIN && !used.hasUnknown ? { is: "missed", at: used.get("name") ?? used, why } : COPY;
+    }
+    if (cluster.spec("backup", method)) return method === "volumeSnapshot" ? SNAPSHOT : COPY;
     const lacks =
       method === "plugin" ? `no plugin ${plugin ?? "that pluginConfiguration names"}` : `no backup.${method}`;
     const why = `Its method is ${method}${written ? "" : ", the default"}, and ${cluster.title} has ${lacks}, so each backup fails. Make the two agree.`;
@@ -203,7 +219,8 @@ const snapScheduler: BackupTool = {
   source: "backube/snapscheduler: internal/controller/snapshotschedule_controller.go",
   kind: "SnapshotSchedule",
   group: "snapscheduler.backube",
-  cronOf: (schedule) => (schedule.spec("disabled")?.isTrue ? undefined : schedule.spec("schedule")?.text),
+  pause: ["disabled"],
+  cronOf: (schedule) => schedule.spec("schedule")?.text,
   outcomeOf: (_, schedule, claim) => ifSelected(selectsClaim(schedule.spec("claimSelector"), claim), () => SNAPSHOT),
 };
 

@@ -18,10 +18,12 @@ import type { Claim } from "../../kubernetes/storage";
 import { isWorkload, type Workload } from "../../kubernetes/workload";
 import { KEY } from "../../index/keys";
 import { agreed, query, type Graph } from "../../graph/graph";
+import { podCountOf } from "../../graph/pods";
 import { classOf, provisionersOf } from "../classes";
+import { liveClaimOf } from "../live";
 import { usersOf } from "../mounts";
 import { volumesOf } from "../volumes";
-import { COPY, ifSelected, SNAPSHOT, type BackupTool, type Outcome } from "./backup";
+import { COPY, ifSelected, settingOf, SNAPSHOT, type BackupTool, type Outcome } from "./backup";
 
 export const BACKUP_VOLUMES = "backup.velero.io/backup-volumes";
 const EXCLUDE = "velero.io/exclude-from-backup";
@@ -33,7 +35,8 @@ export const velero: BackupTool = {
   kind: "Schedule",
   group: "velero.io",
   isClusterWide: true,
-  cronOf: (schedule) => (schedule.spec("paused")?.isTrue ? undefined : schedule.spec("schedule")?.text),
+  pause: ["paused"],
+  cronOf: (schedule) => schedule.spec("schedule")?.text,
   outcomeOf(graph, schedule, claim) {
     const spec = schedule.spec("template");
     return ifSelected(isSelected(graph, spec, claim), () => treatmentOf(graph, schedule, spec, claim));
@@ -41,12 +44,12 @@ export const velero: BackupTool = {
 };
 
 /** A pod that keeps running with the claim mounted, and its name for the volume. */
-interface Use {
+export interface Use {
   readonly workload: Workload;
   readonly name: string;
 }
 
-function usesOf(graph: Graph, claim: Claim): Use[] {
+export function usesOf(graph: Graph, claim: Claim): Use[] {
   const uses = isWorkload(claim.owner)
     ? [{ workload: claim.owner, name: claim.displayName }]
     : usersOf(graph, claim).map(({ workload, volume }) => ({ workload, name: volume.name ?? "" }));
@@ -72,21 +75,28 @@ function admits(spec: Value | undefined, what: string, names: readonly (string |
 }
 
 const CLAIMS = ["persistentvolumeclaims", "persistentvolumeclaim", "pvc"];
+const VOLUMES = ["persistentvolumes", "persistentvolume", "pv"];
 const PODS = ["pods", "pod", "po"];
 
 function isSelected(graph: Graph, spec: Value | undefined, claim: Claim): Maybe {
   const namespaces = graph.everywhere(KEY.named("Namespace", claim.namespace));
   const own = namespaces.filter(({ site }) => couldBeEqual(site.cluster, claim.site.cluster));
-  if ([claim, ...own].some(({ labels }) => labels?.get(EXCLUDE)?.isTrue)) return false;
-  const selectors = [spec?.get("labelSelector") ?? [], spec?.get("orLabelSelectors")?.items ?? []].flat();
-  const labels: Labels[] = [labelsOfClaim(claim), ...usesOf(graph, claim).map(({ workload }) => workload.podLabel)];
+  if ([claim, liveClaimOf(graph, claim), ...own].some((one) => one?.labels?.get(EXCLUDE)?.isTrue)) return false;
   return all([
     admits(spec, "Namespaces", [claim.namespace]),
     admits(spec, "Resources", CLAIMS),
     admits(spec, "NamespaceScopedResources", CLAIMS),
-    selectors.length === 0 || any(selectors.flatMap((one) => labels.map((each) => selects(readSelector(one), each)))),
+    any([hasLabels(spec, labelsOfClaim(claim)), ...usesOf(graph, claim).map((use) => takesPod(spec, use))]),
   ]);
 }
+
+function hasLabels(spec: Value | undefined, labels: Labels): Maybe {
+  const selectors = [spec?.get("labelSelector") ?? [], spec?.get("orLabelSelectors")?.items ?? []].flat();
+  return selectors.length === 0 || any(selectors.map((one) => selects(readSelector(one), labels)));
+}
+
+const takesPod = (spec: Value | undefined, { workload }: Use): Maybe =>
+  all([admits(spec, "Resources", PODS), hasLabels(spec, workload.podLabel), !workload.podLabels?.get(EXCLUDE)?.isTrue]);
 
 /** A StatefulSet adds its selector's labels to those of the template. An operator adds labels of its own. */
 export function labelsOfClaim(claim: Claim): Labels {
@@ -94,8 +104,24 @@ export function labelsOfClaim(claim: Claim): Labels {
   return (key) => claim.owner?.spec("selector", "matchLabels", key) ?? labelsOf(claim.labels)(key);
 }
 
-/** What Velero's own Deployment says. Nothing where the manifests do not have it. */
-const serverOf = query((graph, schedule: KubeObject) => {
+interface Server {
+  readonly defaultsToFiles: Maybe;
+  readonly hasNodeAgent: Maybe;
+  readonly takesSnapshots: Maybe;
+}
+
+function serverByValues(graph: Graph, { site }: KubeObject): Server {
+  const hasLocations = settingOf(graph, site, "velero", "snapshotsEnabled")?.isTrue;
+  const hasCsi = settingOf(graph, site, "velero", "configuration.features")?.text?.includes("EnableCSI");
+  return {
+    defaultsToFiles: settingOf(graph, site, "velero", "configuration.defaultVolumesToFsBackup")?.isTrue,
+    hasNodeAgent: settingOf(graph, site, "velero", "deployNodeAgent")?.isTrue,
+    takesSnapshots: hasCsi === true || hasLocations,
+  };
+}
+
+/** What Velero's own Deployment says, or without one, the values of its chart. */
+const serverOf = query((graph, schedule: KubeObject): Server => {
   const workloads = [KEY.podLabel("app.kubernetes.io/name", "velero"), KEY.named("Deployment", "velero")]
     .flatMap((key) => graph.everywhere(key))
     .filter(isWorkload)
@@ -104,7 +130,7 @@ const serverOf = query((graph, schedule: KubeObject) => {
   const words = workloads
     .flatMap((one) => containersOf(one).flatMap((container) => container.words.map(({ text }) => text)))
     .join(" ");
-  if (!workload || new Set(workloads).size > 1 || !words.includes("server")) return undefined;
+  if (!workload || new Set(workloads).size > 1 || !words.includes("server")) return serverByValues(graph, schedule);
   const hasLocation = graph.resourcesAppliedWith(workload, "VolumeSnapshotLocation").length > 0;
   return {
     defaultsToFiles: /--default-volumes-to-(?:fs-backup|restic)(?!=false)/.test(words),
@@ -117,14 +143,16 @@ const serverOf = query((graph, schedule: KubeObject) => {
 function treatmentOf(graph: Graph, schedule: KubeObject, spec: Value | undefined, claim: Claim): Outcome | undefined {
   const server = serverOf(graph, schedule);
   const missed = (why: string): Outcome => ({ is: "missed", why, at: claim.heading });
+  if (spec?.get("labelSelector") && spec.get("orLabelSelectors")?.items.length)
+    return missed("It has both labelSelector and orLabelSelectors, so each backup fails its validation. Keep one.");
   const action = actionOfPolicy(graph, schedule, spec, claim);
   if (action === "skip") return undefined;
   if (action !== undefined && action !== "snapshot" && action !== "fs-backup")
     return { is: "unknown", why: "a volume policy decides" };
 
   const setting = spec?.get("defaultVolumesToFsBackup") ?? spec?.get("defaultVolumesToRestic");
-  const isDefault = setting ? (setting.isUnknown ? undefined : setting.isTrue) : server?.defaultsToFiles;
-  const uses = admits(spec, "Resources", PODS) === false ? [] : usesOf(graph, claim);
+  const isDefault = setting ? (setting.isUnknown ? undefined : setting.isTrue) : server.defaultsToFiles;
+  const uses = usesOf(graph, claim).filter((use) => takesPod(spec, use) !== false);
   const isListed =
     (key: string) =>
     ({ workload, name }: Use) =>
@@ -140,18 +168,25 @@ function treatmentOf(graph: Graph, schedule: KubeObject, spec: Value | undefined
       return missed("Its volume is a hostPath, which Velero's file backup skips. Use a volume of type local.");
     if (claim.volumeMode === "Block")
       return missed("It is a raw device, which Velero's file backup skips. Take snapshots of it.");
-    return server?.hasNodeAgent === false
+    if (uses.length > 0 && uses.every(({ workload }) => podCountOf(graph, workload)?.max === 0))
+      return { is: "unknown", why: "it copies files only while a pod runs, and there are 0 replicas" };
+    return server.hasNodeAgent === false
       ? missed(
           "Velero's file backup needs its node agent, which these manifests do not deploy. Set deployNodeAgent: true.",
         )
       : COPY;
   }
 
-  const hasNoSnapshots = source !== "other" || server?.takesSnapshots === false;
+  const hasNoSnapshots = source !== "other" || server.takesSnapshots === false;
   const isSwitchedOff = spec?.get("snapshotVolumes")?.text === "false" && !action;
+  const hasNoVolumes =
+    admits(spec, "Resources", VOLUMES) === false || spec?.get("includeClusterResources")?.text === "false";
+  if (!isSwitchedOff && !hasNoSnapshots && hasNoVolumes)
+    return { is: "unknown", why: "it leaves out PersistentVolumes, and then only CSI takes a snapshot" };
   if (!isSwitchedOff && !hasNoSnapshots) return spec?.get("snapshotMoveData")?.isTrue ? COPY : SNAPSHOT;
   if (isOptedOut) return undefined;
-  if (isAskedFor) return missed("Velero copies files from running pods, and none mounts it.");
+  if (isAskedFor)
+    return missed("Velero copies files from the running pods that it selects, and none of those mounts it.");
   if (isDefault === undefined && hasPod) return { is: "unknown", why: "the flags of Velero's server decide" };
   if (isSwitchedOff) return undefined;
   return missed(
