@@ -20,14 +20,17 @@ const workload = (scratch, apps, shape) => writeWorkload(join(scratch, `${shape}
 
 function againstBaseline(name, folder) {
   const check = [BIN, "check", folder];
-  const [baseline, text, json] = measure(ROUNDS, ["bench/parse-all.mjs", folder], check, [
-    ...check,
-    "--format",
-    "json",
-  ]);
+  const [baseline, text, json, inventory] = measure(
+    ROUNDS,
+    ["bench/parse-all.mjs", folder],
+    check,
+    [...check, "--format", "json"],
+    [BIN, "inventory", folder],
+  );
   row(`${name}: baseline`, cost(baseline));
   row(`${name}: check`, `${cost(text)}, ${ratio(text.seconds, baseline.seconds)}`);
   row(`${name}: check --format json`, `${cost(json)}, ${ratio(json.seconds, baseline.seconds)}`);
+  row(`${name}: inventory`, `${cost(inventory)}, ${ratio(inventory.seconds, text.seconds)} a check`);
 }
 
 function scaling(scratch, shape) {

@@ -43,7 +43,7 @@ export async function start(context: ExtensionContext): Promise<void> {
     commands.registerCommand("claimcheck.showLog", () => log.show()),
     commands.registerCommand("claimcheck.showSkipped", () => status.listSkipped()),
     commands.registerCommand("claimcheck.showManual", () =>
-      commands.executeCommand("markdown.showPreview", Uri.joinPath(context.extensionUri, "docs/editor.md")),
+      commands.executeCommand("markdown.showPreview", Uri.joinPath(context.extensionUri, "docs/README.md")),
     ),
     commands.registerCommand("claimcheck.showMap", () => map.show()),
     commands.registerCommand("claimcheck.planMove", (subject?: MoveSubject) => planMove(client, subject)),
