@@ -216,6 +216,10 @@ describe("backup-misses-volume", () => {
   gives(FAULT, "K8up's annotation", [web, k.annotated(data, { "k8up.io/backup": "yes" }), k8up()]);
   gives(FAULT, "the default method, with the plugin", [cluster(PLUGIN), scheduled()]);
   gives(FAULT, "an export", [...written(k.NFS), k.schedule(NO_FILES)]);
+  quiet("a namesake in another folder, which the schedule does not mean", {
+    "basic/db.yaml": [cluster()],
+    "backed-up/db.yaml": [cluster({ backup: { barmanObjectStore: {} } }), scheduled()],
+  });
   quiet("another tool covers it", [...written(k.NFS), k.schedule(NO_FILES), volSync()]);
   quiet("it is disposable", [...written(k.NFS), k.schedule(NO_FILES)], { config: { disposable: ["shop/data"] } });
   quiet("a wrong name, where all files are copied", [...app({ annotations: { [KEY]: "other" } }), k.schedule(FILES)]);

@@ -14,10 +14,14 @@ function secretValuesIn(source: SourceText): readonly Origin[] {
 export const isInSecret = ({ document, start }: Origin): boolean =>
   document.source.derive(secretValuesIn).some((value) => value.start <= start && start < value.end);
 
-/** A line to quote in output, with stars in place of a Secret's values and a URL's credentials. */
+/** The value of a key such as `rootPassword`, unless it is empty or a template. */
+const PASSWORD =
+  /(?<=(?:password|token|(?:secret|api|access)_?key)["']?: {0,8})(?:"[^"{$]+"|'[^'{$]+'|[^\s"'{$,}][^\s,}]*)/gi;
+
+/** A line to quote in output, with stars in place of a Secret's values, a password and a URL's credentials. */
 export function quotableLine(source: SourceText, number: number): string {
   const offset = source.lineStart(number);
-  let line = maskCredentials(source.line(number));
+  let line = maskCredentials(source.line(number)).replace(PASSWORD, ({ length }) => "*".repeat(length));
   for (const { start, end } of source.derive(secretValuesIn)) {
     const from = Math.max(0, start - offset);
     const to = Math.min(line.length, end - offset);

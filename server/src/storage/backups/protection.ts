@@ -9,6 +9,7 @@ import { buildOf, type RenderedBuild } from "../../builds/build";
 import { KEY } from "../../index/keys";
 import { copiesInOtherOverlays } from "../../graph/environments";
 import { inOrder, isNeighbour, mayPart, type Graph } from "../../graph/graph";
+import { resolve } from "../../graph/references";
 import { allSchedulesOf, type BackupTool, type Outcome } from "./backup";
 import { BACKUP_KINDS, BACKUP_TOOLS } from "./tools";
 
@@ -55,6 +56,7 @@ export function coverageOf(graph: Graph, claim: Claim, { name, isDeployed }: Que
 function canReach(graph: Graph, { isClusterWide }: BackupTool, schedule: KubeObject, claim: Claim): boolean {
   if (!isClusterWide && !namespacesMeet(schedule.namespace, claim.namespace)) return false;
   if (isNeighbour(claim, schedule)) return true;
+  if (!isClusterWide && hasNearerNamesake(graph, schedule, claim.owner ?? claim)) return false;
   const build = buildOf(schedule);
   if (isSample(build) || build?.recipe.isPreview || areSeparateReleases(schedule.site, claim.site)) return false;
   // What shares a base with the claim's build is another environment of it.
@@ -63,6 +65,13 @@ function canReach(graph: Graph, { isClusterWide }: BackupTool, schedule: KubeObj
     build.owner !== undefined ||
     !copiesInOtherOverlays(graph, claim).some((copy) => isNeighbour(copy, schedule))
   );
+}
+
+/** From a schedule, as from anywhere, a name means its nearest match. */
+function hasNearerNamesake(graph: Graph, schedule: KubeObject, { kind, name, value }: KubeObject): boolean {
+  const matches =
+    name === undefined ? [] : resolve(graph, schedule, kind, name).matches.filter(({ site }) => !site.isLive);
+  return matches.length > 0 && !matches.some((one) => one.value === value);
 }
 
 /** Why the two may never meet. */
