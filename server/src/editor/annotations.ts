@@ -14,6 +14,7 @@ import { isWorkload } from "../kubernetes/workload";
 import { claimsNamed } from "./links";
 import { isInForce, objectsFrom, sourceOf, writersIn } from "./locate";
 import { summaryOf } from "./summary";
+import { identityOf, useOf } from "./written";
 
 /** Pairs each place where a file writes one of these values with every build's item for it. */
 function byPlace<T>(graph: Explorer, path: string, items: readonly T[], valueOf: (item: T) => Value) {
@@ -30,32 +31,57 @@ function byPlace<T>(graph: Explorer, path: string, items: readonly T[], valueOf:
 export interface Lens {
   readonly origin: Origin;
   readonly title: string;
-  readonly users: readonly Value[];
+  readonly users: readonly Origin[];
 }
+
+/** `user` is equal for every build's copy of one user, however many lines it has. */
+interface Use {
+  readonly user: string;
+  readonly at: Value;
+}
+
+const idOf = ({ kind, nameValue, heading }: KubeObject) => `${kind} ${identityOf(nameValue ?? heading)}`;
+
+function usersOfObject(graph: Explorer, object: KubeObject): Use[] {
+  if (object instanceof StorageClass)
+    return claimsOfClass(graph, object).map((claim) => ({ user: idOf(claim), at: claim.className ?? claim.heading }));
+  if (!(object instanceof Claim)) return [];
+  return [
+    ...usersOf(graph, object).map(({ workload, claimName }) => ({ user: idOf(workload), at: claimName })),
+    ...adoptersOf(graph, object).map(({ workload, template }) => ({ user: idOf(workload), at: template.heading })),
+  ];
+}
+
+const namersOf = (graph: Explorer, object: KubeObject): Use[] =>
+  object instanceof Claim
+    ? mentionsOf(graph, object).map(({ title, at }) => ({ user: `${title} ${sourceOf(at)}`, at }))
+    : [];
+
+const countUsers = (uses: readonly Use[]) => new Set(uses.map(({ user }) => user)).size;
 
 /** Who uses each claim and class of a file. */
 export function lensesIn(graph: Explorer, path: string): Lens[] {
-  const usesOf = (object: KubeObject) => {
-    if (object instanceof Claim) {
-      const templates = adoptersOf(graph, object).map(({ template }) => template.heading);
-      return [...usersOf(graph, object).map(({ claimName }) => claimName), ...templates];
-    }
-    return object instanceof StorageClass ? claimsOfClass(graph, object).map((c) => c.className ?? c.heading) : [];
-  };
-  const namingsOf = (object: KubeObject) =>
-    object instanceof Claim ? mentionsOf(graph, object).map(({ at }) => at) : [];
   const objects = objectsFrom(graph.revision, path).filter((o) => o instanceof Claim || o instanceof StorageClass);
   return byPlace(graph, path, objects, ({ value }) => value).map(({ origin, copies }) => {
-    const users = distinctBy(copies.flatMap(usesOf), sourceOf);
-    const [verb, noun] = copies[0] instanceof Claim ? ["mounted", "workload"] : ["used", "claim"];
-    const others = distinctBy(copies.flatMap(namingsOf), sourceOf);
+    const users = copies.flatMap((copy) => usersOfObject(graph, copy));
+    const others = copies.flatMap((copy) => namersOf(graph, copy));
+    const [things, verb, noun] =
+      copies[0] instanceof Claim ? ["claims", "mounted", "workload"] : ["classes", "used", "claim"];
+    const { size } = new Set(copies.map(idOf));
     const uses = [
-      ...(users.length > 0 ? [`${verb} by ${countOf(users.length, noun)}`] : []),
-      ...(others.length > 0 ? [`named by ${countOf(others.length, "resource")}`] : []),
+      ...(users.length > 0 ? [`${verb} by ${countOf(countUsers(users), noun)}`] : []),
+      ...(others.length > 0 ? [`named by ${countOf(countUsers(others), "resource")}`] : []),
     ];
     // A chart or an operator may well use it.
     const title = uses.join(", ") || `${verb} by no ${noun} that Claimcheck can see`;
-    return { origin, users: [...users, ...others], title };
+    return {
+      origin,
+      users: distinctBy(
+        [...users, ...others].map(({ at }) => useOf(at)),
+        placeOf,
+      ),
+      title: size > 1 ? `makes ${size} ${things}, ${title}` : title,
+    };
   });
 }
 

@@ -26,11 +26,15 @@ export interface Declaration {
 }
 
 /** A field that refers to something by its name or its labels. */
-export interface Link {
+export interface Reference {
   readonly sort: Sort;
-  readonly holder: KubeObject;
   readonly at: Value;
   readonly follow: (graph: Explorer) => readonly Declaration[];
+}
+
+/** A reference in an object of an analysed kind. */
+export interface Link extends Reference {
+  readonly holder: KubeObject;
 }
 
 function sortOf(object: KubeObject): Sort | undefined {

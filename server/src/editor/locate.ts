@@ -11,10 +11,12 @@ export interface Cursor {
   readonly offset: number;
 }
 
-/** The objects that a file defines or has a hand in: its own, or those of each build that reads it. */
+/** The objects that a file defines or has a hand in: its own, or those of each build that reads it or that it defines. */
 export function objectsFrom(revision: Revision, path: string): KubeObject[] {
   const own = revision.members.get(path)?.objects ?? [];
-  return [...own, ...buildsFrom(revision, path).flatMap(({ objects }) => objects)];
+  // An owner's variables and patches write values too.
+  const owned = revision.buildSet.builds.filter(({ entry, files }) => entry === path && !files.has(path));
+  return [...own, ...[...buildsFrom(revision, path), ...owned].flatMap(({ objects }) => objects)];
 }
 
 /** The builds that read a file. A chart's templates are left out, since what they print is placed only roughly. */
@@ -34,7 +36,7 @@ export function writerAt(revision: Revision, value: Value, { path, offset }: Cur
 
 /** Whether a writer gave the name that the value has. A patch adds to a mapping, but replaces a name. */
 export const isInForce = (value: Value, writer: Origin): boolean =>
-  value.text === undefined || spellingAt(value, writer) === asWritten(value);
+  value.text === undefined || writer.isVariable === true || spellingAt(value, writer) === asWritten(value);
 
 /** The object around the cursor, once for each build that holds it. */
 export function objectsAt(revision: Revision, cursor: Cursor): KubeObject[] {

@@ -1,4 +1,4 @@
-import { writersOf, type Origin } from "../source/origin";
+import { placeOf, writersOf, type Origin } from "../source/origin";
 import { asWritten, type Value } from "../source/value";
 import { analysedKind } from "../kubernetes/kinds";
 import { parseAll } from "../builds/kustomize/documents";
@@ -17,6 +17,19 @@ export function spellingAt(value: Value, writer: Origin): string | undefined {
 
 export const spellingsOf = (value: Value): string[] =>
   writersOf(value.origin).flatMap((writer) => spellingAt(value, writer) ?? []);
+
+/** The line that gives a value this name. A later patch may repeat the name, to pick its object. */
+export function namingOf(value: Value, name = asWritten(value)): Origin | undefined {
+  return writersOf(value.origin).findLast((writer) => spellingAt(value, writer) === name);
+}
+
+/** Equal for the copies of one object in several builds, unless a patch, a variable or a template names them apart. */
+export function identityOf(name: Value): string {
+  return `${placeOf(namingOf(name) ?? name.origin)} ${asWritten(name) ?? ""}`;
+}
+
+/** Where a reference is made. Its value may be written elsewhere, for a variable. */
+export const useOf = ({ origin }: Value): Origin => writersOf(origin).find(({ isVariable }) => isVariable) ?? origin;
 
 export function* descendantsOf(value: Value): Generator<Value> {
   yield value;

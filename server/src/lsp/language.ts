@@ -20,7 +20,7 @@ import { hintsIn, lensesIn } from "../editor/annotations";
 import { completionsAt } from "../editor/completion";
 import { hoverAt } from "../editor/hover";
 import { plainText } from "../editor/markdown";
-import { distinctlyWritten, linksTo, mentionAt, symbolsMatching } from "../editor/navigation";
+import { distinctlyWritten, mentionAt, symbolsMatching, usesOf } from "../editor/navigation";
 import { relocate } from "../editor/relocate";
 import { dotted } from "../editor/summary";
 import { distinctBy } from "../source/collections";
@@ -43,9 +43,10 @@ export function definition(session: Session, params: TextDocumentPositionParams)
 
 export function references(session: Session, params: ReferenceParams): Location[] {
   const graph = session.service.graph();
-  const declarations = mentionAt(graph, toCursor(graph, params))?.declarations ?? [];
-  const declared = params.context.includeDeclaration ? declarations.map(({ at }) => firstWriterOf(at.origin)) : [];
-  const origins = [...declared, ...linksTo(graph, declarations).map(({ at }) => at.origin)];
+  const mention = mentionAt(graph, toCursor(graph, params));
+  if (!mention) return [];
+  const { names, uses } = usesOf(graph, mention);
+  const origins = params.context.includeDeclaration ? [...names, ...uses] : uses;
   return distinctBy(origins, placeOf).map((origin) => locationOf(session, origin));
 }
 
@@ -94,7 +95,7 @@ export async function codeLenses(session: Session, { uri }: TextDocumentIdentifi
   return lensesIn(session.service.graph(), fromUri(uri)).map(({ origin, title, users }) => {
     const range = rangeOf(headSpan(origin));
     const isLink = users.length > 0 && session.clientCommands.includes("claimcheck.showReferences");
-    const args = [uri, range.start, users.map((user) => locationOf(session, user.origin))];
+    const args = [uri, range.start, users.map((user) => locationOf(session, user))];
     return {
       range,
       command: isLink ? { title, command: "claimcheck.showReferences", arguments: args } : { title, command: "" },

@@ -13,6 +13,8 @@ export interface Origin {
   readonly overrides?: Origin;
   /** The text here only leads to the value, as a template or a placeholder does, so no fix may edit it. */
   readonly indirect?: boolean;
+  /** The text here is a variable, such as `${APP}`, and the writer that overrides it gives its value. */
+  readonly isVariable?: boolean;
   /** The line of a template that prints this value. */
   readonly printedAt?: Origin;
   /** For a mapping that a template prints: where to write a key that it lacks, so that it will be printed. */

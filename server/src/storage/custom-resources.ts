@@ -24,6 +24,8 @@ export interface Mention {
 
 const CLAIM_KEY = /claim|pvc/i;
 
+export const RELEASE_NAME_ACTION = /\{\{-? *\$?\.Release\.Name *-?\}\}/g;
+
 /** The custom resources and the unread releases whose reference resolves to the claim. */
 export const mentionsOf = query((graph, claim: Claim): readonly Mention[] => {
   const { name, nameValue, kind } = claim;
@@ -38,7 +40,7 @@ export const mentionsOf = query((graph, claim: Claim): readonly Mention[] => {
   const guessed = graph.resourcesEverywhere(isOpaque).flatMap(({ resource: { kind: type, value }, site }) => {
     const own = value.get("metadata", "name")?.text ?? "";
     const namesIn = (part: Value, key: string): Value[] => {
-      const text = part.text?.replace(/\{\{-? *\$?\.Release\.Name *-?\}\}/g, own);
+      const text = part.text?.replace(RELEASE_NAME_ACTION, own);
       if (text !== undefined) return CLAIM_KEY.test(key) && names.includes(text) ? [part] : [];
       const parameter = part.get("name")?.text;
       const keyOf = (child: string) => (child === "name" ? key : child === "value" ? (parameter ?? child) : child);

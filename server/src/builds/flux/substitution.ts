@@ -54,7 +54,7 @@ class Substitution {
       isPrintedPlain(scalar.value) && !text.includes("${") ? reread(text, origin) : new Scalar(origin, text);
     const entry = this.variables.get(WHOLE_REFERENCE.exec(scalar.value)?.[2] ?? "");
     if (entry?.text !== text || !(value instanceof Scalar)) return value;
-    return replacing(value.withOrigin(entry.origin), scalar);
+    return replacing(value.withOrigin(entry.origin), scalar.withOrigin({ ...scalar.origin, isVariable: true }));
   }
 
   private expand(text: string): string {

@@ -12,7 +12,7 @@ import { serversOf } from "../../databases/servers";
 import type { Declaration, Link } from "../links";
 import { objectsFrom, writerAt, type Cursor } from "../locate";
 import { markdownLink, markdownText } from "../markdown";
-import { linksAt } from "../navigation";
+import { foreignReferencesAt, linksAt } from "../navigation";
 import { dotted } from "../summary";
 import type { Card } from "./card";
 import { dataCard, valuesAbout } from "./data";
@@ -43,16 +43,20 @@ export function hoverAt(
   };
   const links = linksAt(graph, cursor);
   const objects = new Set([...objectsFrom(revision, cursor.path), ...links.map(({ holder }) => holder)]);
-  const said = [...objects].flatMap((object) =>
-    topicsOf(
-      graph,
-      object,
-      links.filter(({ holder }) => holder === object),
-    ).flatMap((topic) => {
-      const origin = originOf(topic);
-      return origin ? topic.cards().map((card) => ({ origin, card, build: object.site.build?.label })) : [];
+  const saidOf = (topic: Topic, { site }: KubeObject) => {
+    const origin = originOf(topic);
+    return origin ? topic.cards().map((card) => ({ origin, card, build: site.build?.label })) : [];
+  };
+  const foreign = links.length > 0 ? [] : foreignReferencesAt(graph, cursor);
+  const said = [
+    ...[...objects].flatMap((object) => {
+      const own = links.filter(({ holder }) => holder === object);
+      return topicsOf(graph, object, own).flatMap((topic) => saidOf(topic, object));
     }),
-  );
+    ...foreign.flatMap(({ at, follow }) =>
+      follow(graph).flatMap(({ object }) => saidOf({ at, cards: () => storageCards(graph, object) }, object)),
+    ),
+  ];
   const [first] = said;
   if (!first) return undefined;
   const buildCount = new Set(said.map(({ build }) => build)).size;
@@ -68,13 +72,15 @@ export function hoverAt(
   };
 }
 
+function storageCards(graph: Explorer, target: KubeObject, reader?: Workload): Card[] {
+  if (target instanceof Claim) return [claimCard(graph, target, reader)];
+  if (target instanceof Volume) return [volumeCard(target)];
+  return target instanceof StorageClass ? [classCard(graph, target)] : [];
+}
+
 function topicsOf(graph: Explorer, object: KubeObject, links: readonly Link[]): Topic[] {
   const reader = object instanceof Workload ? object : undefined;
-  const cardsOf = (target: KubeObject): Card[] => {
-    if (target instanceof Claim) return [claimCard(graph, target, reader)];
-    if (target instanceof Volume) return [volumeCard(target)];
-    return target instanceof StorageClass ? [classCard(graph, target)] : [];
-  };
+  const cardsOf = (target: KubeObject) => storageCards(graph, target, reader);
   const cardsFor = ({ object: target, at }: Declaration) =>
     target instanceof Workload
       ? target.claimTemplates.filter(({ nameValue }) => nameValue === at).flatMap(cardsOf)

@@ -1,4 +1,5 @@
 import type { FileEdit } from "../../source/edit/file-edits";
+import { asWritten } from "../../source/value";
 import { listed } from "../../source/wording";
 import { coverageOf } from "../../index/coverage";
 import type { Revision } from "../../index/revision";
@@ -39,10 +40,12 @@ export function cautionFor(
   const unread = unanalysedFiles(revision)
     .filter((path) => mayRefer(path) && mentions(textOf(path), name, isTemplate))
     .map((path) => revision.layout.label(path));
-  const left = first.sort === "pod volume" ? [] : placesLeftBehind(graph, copies, name, edits);
+  // A patch may give a copy another name altogether, which it keeps.
+  const renamed = copies.filter(({ at }) => asWritten(at) === name);
+  const left = first.sort === "pod volume" ? [] : placesLeftBehind(graph, renamed, name, edits);
   const paragraphs = [
-    isTemplate ? OF_TEMPLATE : ON_A_CLUSTER[first.sort],
-    isTemplate ? fateOfGenerated(copies) : fateOfOldClaim(graph, copies),
+    renamed.length > 0 && (isTemplate ? OF_TEMPLATE : ON_A_CLUSTER[first.sort]),
+    isTemplate ? fateOfGenerated(renamed) : fateOfOldClaim(graph, renamed),
     left.length > 0 && [`These mention "${name}" too, and are not changed:`, ...bulleted(left)].join("\n"),
     unread.length > 0 && `"${name}" remains in ${listed(unread, MOST_PLACES)}, which could not be fully analysed.`,
   ];

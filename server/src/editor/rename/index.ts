@@ -6,12 +6,12 @@ import { claimsAdoptedBy } from "../../storage/adoption";
 import type { Explorer } from "../../graph/explorer";
 import { isWorkload } from "../../kubernetes/workload";
 import { BACKUP_VOLUMES } from "../../storage/backups/velero";
+import { foreignNamesOf } from "../foreign";
 import { declarationsOf, type Declaration } from "../links";
 import { sourceOf } from "../locate";
-import { distinctlyWritten, inEveryBuild, linksTo } from "../navigation";
+import { distinctlyWritten, linksTo, namedAlike } from "../navigation";
 import { cautionFor } from "./cautions";
 import { editsOf, toFiles } from "./edits";
-import { foreignReferencesTo } from "./foreign";
 import { checkFree, checkValid } from "./names";
 import { selectorsOf } from "./patches";
 import { CannotRename } from "./refusal";
@@ -33,31 +33,31 @@ interface Change {
   readonly respell: (written: string) => string;
 }
 
-export function rename(graph: Explorer, { name, declaration }: Omit<Renamable, "span">, newName: string): Renaming {
+export function rename(graph: Explorer, { name, copies }: Omit<Renamable, "span">, newName: string): Renaming {
   const { revision } = graph;
-  const copies = inEveryBuild(graph, [declaration]);
   const ofAdopted = distinctlyWritten(copies.flatMap((copy) => adoptedThrough(graph, copy))).flatMap((claim) => {
     const written = asWritten(claim.at) ?? "";
     return changesFor(
       graph,
-      claim,
+      namedAlike(graph, [claim], written),
       written,
       written.replace(name, () => newName),
     );
   });
-  const changes = [...changesFor(graph, declaration, name, newName), ...ofAdopted];
+  const changes = [...changesFor(graph, copies, name, newName), ...ofAdopted];
   const edits = changes.flatMap(({ value, respell }) => editsOf(value, respell));
   const files = toFiles(revision, edits);
   const places = new Set(changes.map(({ value }) => placeOf(value.origin)));
   return { name, edits, files, places, caution: cautionFor(graph, copies, name, files) };
 }
 
-function changesFor(graph: Explorer, declaration: Declaration, name: string, newName: string): Change[] {
+function changesFor(graph: Explorer, copies: readonly Declaration[], name: string, newName: string): Change[] {
+  const [declaration] = copies;
+  if (!declaration) return [];
   const { sort } = declaration;
   checkValid(sort, newName);
   if (newName === name) return [];
-  const copies = inEveryBuild(graph, [declaration]);
-  const links = linksTo(graph, [declaration]).filter(({ holder }) => !holder.site.isLive);
+  const links = linksTo(graph, copies).filter(({ holder }) => !holder.site.isLive);
   const respellWithin = (text = "") => text.replace(name, () => newName);
   const renamed = copies.filter(({ at }) => asWritten(at) === name);
   for (const copy of renamed) {
@@ -71,7 +71,7 @@ function changesFor(graph: Explorer, declaration: Declaration, name: string, new
     );
   }
 
-  const foreign = foreignReferencesTo(graph, renamed);
+  const foreign = foreignNamesOf(graph, renamed);
 
   // A reference may spell out what a build or a StatefulSet adds around the name.
   const longer = new Set([

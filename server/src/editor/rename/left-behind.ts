@@ -3,13 +3,14 @@ import { distinctBy } from "../../source/collections";
 import type { FileEdit } from "../../source/edit/file-edits";
 import { fileOf, placeOf, valueSpan } from "../../source/origin";
 import { rangeOf } from "../../source/text";
-import { asWritten, type Value } from "../../source/value";
+import type { Value } from "../../source/value";
 import { groupOf } from "../../kubernetes/kinds";
 import type { Resource } from "../../files/manifest-file";
 import { compareText } from "../../files/paths";
 import type { Explorer } from "../../graph/explorer";
+import { RELEASE_NAME_ACTION } from "../../storage/custom-resources";
 import type { Declaration } from "../links";
-import { fieldsOf, meaningOf, resourcesWith, type Field } from "./foreign";
+import { fieldsOf, meaningOf, resourcesWith, type Field } from "../foreign";
 
 interface Mention extends Field {
   /** The resource that holds it, if one does. */
@@ -19,8 +20,6 @@ interface Mention extends Field {
 }
 
 const ABOUT_STORAGE = /claim|pvc|volume|storage/i;
-
-const RELEASE_NAME = /\{\{-? *\$?\.Release\.Name *-?\}\}/g;
 
 /** The references of Kubernetes' own kinds are known, so a name can hide only in their free text. */
 const FREE_TEXT = ["annotations", "data", "stringData", "command", "args", "value", "resourceNames"];
@@ -32,12 +31,10 @@ const NEVER_A_REFERENCE =
 /** Each place that still has the name after `edits`, as `file:line (what it is)`. The likeliest references come first. */
 export function placesLeftBehind(
   graph: Explorer,
-  copies: readonly Declaration[],
+  renamed: readonly Declaration[],
   name: string,
   edits: readonly FileEdit[],
 ): string[] {
-  // A patch or a substitution may give some copies another name altogether.
-  const renamed = copies.filter(({ at }) => asWritten(at) === name);
   const names = [name, ...renamed.flatMap(({ at }) => at.text ?? [])];
   const isEdited = ({ origin }: Value) =>
     edits.some(
@@ -69,11 +66,11 @@ function inResources(graph: Explorer, copies: readonly Declaration[], name: stri
   const objects = copies.map(({ object }) => object);
   return resourcesWith(graph, name).flatMap((located) => {
     const { resource } = located;
-    const meant = objects[0] ? meaningOf(graph, located, objects[0], name) : [];
+    const meant = objects[0] ? meaningOf(graph, located, objects[0].kind, name) : [];
     if (meant.length > 0 && !meant.some((one) => objects.includes(one))) return [];
     const own = resource.value.get("metadata", "name")?.text ?? "";
     const textOf = ({ at, keys }: Field) =>
-      ABOUT_STORAGE.test(keys.at(-1) ?? "") ? at.text?.replace(RELEASE_NAME, () => own) : undefined;
+      ABOUT_STORAGE.test(keys.at(-1) ?? "") ? at.text?.replace(RELEASE_NAME_ACTION, () => own) : undefined;
     return [...fieldsOf(resource.value)]
       .filter((field) => mayRefer(resource, field))
       .map((field) => ({ ...field, title: `${resource.kind} "${own}"`, text: textOf(field) }));

@@ -1,3 +1,4 @@
+import { asWritten } from "../../source/value";
 import type { KubeObject } from "../../kubernetes/object";
 import { KEY } from "../../index/keys";
 import { claimsNumbered } from "../../storage/adoption";
@@ -5,7 +6,7 @@ import type { Explorer } from "../../graph/explorer";
 import { canSee, isNeighbour } from "../../graph/graph";
 import { templatesBehind } from "../../storage/mounts";
 import { declarationsOf, type Declaration, type Link, type Sort } from "../links";
-import { linksTo, makesClaims } from "../navigation";
+import { linksTo, makesClaims, namedAlike } from "../navigation";
 import { CannotRename } from "./refusal";
 
 export function checkValid(sort: Sort, name: string): void {
@@ -48,7 +49,12 @@ function isTaken(graph: Explorer, { sort, object }: Declaration, links: readonly
   const captures = (taker: KubeObject, owner: KubeObject, owned: readonly Link[]) =>
     owned.some(({ holder }) => !holder.site.isLive && isAsNear(holder, taker, owner));
   const isConfusable = (other: KubeObject) =>
-    captures(other, object, links) || captures(object, other, linksTo(graph, declarationsOf(other)));
+    captures(other, object, links) ||
+    captures(
+      object,
+      other,
+      linksTo(graph, namedAlike(graph, declarationsOf(other), asWritten(other.nameValue ?? other.value) ?? name)),
+    );
   const namesakes = [...graph.revision.index.everywhere(key), ...graph.cluster(object).live(key)];
   return namesakes.some((other) => (canSee(object, other) && collides(other)) || isConfusable(other));
 }

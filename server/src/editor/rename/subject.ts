@@ -7,7 +7,7 @@ import { templatesAdopting } from "../../storage/adoption";
 import type { Explorer } from "../../graph/explorer";
 import type { Declaration, Sort } from "../links";
 import type { Cursor } from "../locate";
-import { distinctlyWritten, inEveryBuild, mentionAt } from "../navigation";
+import { distinctlyWritten, mentionAt, namedAlike } from "../navigation";
 import { spellingsOf } from "../written";
 import { CannotRename } from "./refusal";
 
@@ -15,7 +15,8 @@ export interface Renamable {
   readonly span: Span;
   /** As it is written, before any build adds a prefix. */
   readonly name: string;
-  readonly declaration: Declaration;
+  /** Its declaration in each build where that text names it. */
+  readonly copies: readonly Declaration[];
 }
 
 const RENAMABLE: readonly Sort[] = ["claim", "volume", "class", "pod volume"];
@@ -26,24 +27,31 @@ export function renamableAt(graph: Explorer, cursor: Cursor): Renamable | undefi
   const [declaration, ...rivals] = distinctlyWritten(mention?.declarations ?? []);
   if (!mention || !declaration || !RENAMABLE.includes(declaration.sort)) return undefined;
   const { at, object } = declaration;
+  const { origin, spelling } = mention;
   if (rivals.length > 0) throw new CannotRename("This name could mean any of several definitions.");
   if (object.site.isLive) throw new CannotRename(`${object.title} is in the cluster snapshot, not in the manifests.`);
   if (object instanceof Operated) throw new CannotRename(`An operator makes this claim for ${object.title}.`);
   const written = asWritten(at);
-  if (written === undefined || !at.string?.includes(written) || at.origin.indirect) {
+  if (
+    written === undefined ||
+    !at.string?.includes(written) ||
+    at.origin.indirect ||
+    origin.indirect ||
+    origin.isVariable
+  ) {
     throw new CannotRename("This name is filled in by a template or a build.");
   }
-  const generator = mention.sort === declaration.sort ? adopterOf(graph, declaration) : object;
+  // A patch may give the object another name, and then each of the two is renamed by itself.
+  const name = spellingsOf(at).find((one) => one === spelling) ?? written;
+  const copies = namedAlike(graph, mention.declarations, name);
+  const generator = mention.sort === declaration.sort ? adopterOf(graph, copies) : object;
   if (generator) {
     throw new CannotRename(`${generator.title} makes this name from its claim template. Rename the template instead.`);
   }
-  const { origin, spelling } = mention;
-  // A patch may give the object another name, and then each of the two is renamed by itself.
-  const name = spellingsOf(at).find((one) => one === spelling) ?? written;
-  return { span: { ...valueSpan(origin), start: Math.min(origin.start, cursor.offset) }, name, declaration };
+  return { span: { ...valueSpan(origin), start: Math.min(origin.start, cursor.offset) }, name, copies };
 }
 
-function adopterOf(graph: Explorer, declaration: Declaration) {
-  const claims = inEveryBuild(graph, [declaration]).flatMap(({ object }) => (object instanceof Claim ? object : []));
+function adopterOf(graph: Explorer, copies: readonly Declaration[]) {
+  const claims = copies.flatMap(({ object }) => (object instanceof Claim ? object : []));
   return claims.flatMap((claim) => templatesAdopting(graph, claim))[0]?.owner;
 }

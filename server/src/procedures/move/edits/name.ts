@@ -8,6 +8,7 @@ import { KEY } from "../../../index/keys";
 import type { Explorer } from "../../../graph/explorer";
 import { removeObject, replace } from "../../../fixes/editing";
 import { declarationsOf } from "../../../editor/links";
+import { namedAlike } from "../../../editor/navigation";
 import { isOperated } from "../../../kubernetes/operated";
 import { isNeighbour } from "../../../graph/graph";
 import { editsOf } from "../../../editor/rename/edits";
@@ -125,9 +126,9 @@ function spellingOf(
 
 function renamingOf(graph: Explorer, claim: Claim, name: string): readonly Edit[] {
   const { at, written, spelling } = spellingOf(claim, name);
-  const declaration = declarationsOf(claim.owner ?? claim).find((one) => one.at === at);
+  const declarations = declarationsOf(claim.owner ?? claim).filter((one) => one.at === at);
   try {
-    return declaration ? rename(graph, { name: written, declaration }, spelling).edits : [];
+    return rename(graph, { name: written, copies: namedAlike(graph, declarations, written) }, spelling).edits;
   } catch (error) {
     throw error instanceof CannotRename
       ? new CannotPlan(`${claim.title} cannot be renamed. ${error.message} ${EDIT_FIRST}`)
