@@ -19,7 +19,9 @@ test("JSON has the documented form", () => {
     {
       rule: "rwo-multi-replica",
       severity: "warning",
-      message: expect.stringMatching(/^Pods of Deployment "web" will stay in .* It runs 2 pods, but claim "data" is ReadWriteOnce/),
+      message: expect.stringMatching(
+        /^Pods of Deployment "web" will stay in .* It runs 2 pods, but claim "data" is ReadWriteOnce/,
+      ),
       file: "web/deployment.yaml",
       range: range(6, 3, 14),
       related: expect.arrayContaining([
@@ -151,4 +153,13 @@ test("explain prints a rule's page, or lists the rules", () => {
     readFileSync("docs/rules/drain-blocked.md", "utf8"),
   );
   expect(claimcheck(".", ["explain"]).stdout).toMatch(/^ {2}drain-blocked +warning/m);
+});
+
+test("a configuration under another name is pointed out, unless --config names it", () => {
+  const root = temporaryFolder({ ...FAULTY, ".claimcheck.yml": "rules:\n  rwo-multi-replica: off\n" });
+  expect(claimcheck(root, ["check"])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(".claimcheck.yml: this file is not read"),
+  });
+  expect(claimcheck(root, ["check", "--config", ".claimcheck.yml"])).toMatchObject({ status: 0, stderr: "" });
 });

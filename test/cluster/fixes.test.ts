@@ -95,8 +95,9 @@ const refactorings = await gather(Object.entries(SOUND).map(([name, objects]) =>
 test("every fix and every refactoring is tried", () => {
   const idsOf = (list) => new Set(list.map(({ id }) => id));
   // `retain-volume` saves the disk and does not claim to bind it, so it has a test of its own.
-  // `protect-claim` speaks to Flux, Argo CD and Helm, and changes nothing for the control plane.
-  expect(idsOf(repairs).add("retain-volume").add("protect-claim")).toEqual(new Set(FIX_IDS));
+  // `protect-claim` speaks to Flux, Argo CD and Helm, and changes nothing for the control plane. Nor does `list-file`,
+  // which speaks to Kustomize.
+  expect(idsOf(repairs).add("retain-volume").add("protect-claim").add("list-file")).toEqual(new Set(FIX_IDS));
   expect(idsOf(refactorings)).toEqual(idsOf(REFACTORINGS));
 });
 

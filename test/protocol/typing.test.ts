@@ -76,7 +76,7 @@ test("a finding stays on its line while its document does not parse, saved or no
   }
   await editor.save("web.yaml");
   await rulesAfter(editor, "claim.yaml", `${CLAIM}#`);
-  const [kept] = await editor.expectRules("web.yaml", "rwo-multi-replica");
+  const [, kept] = await editor.expectRules("web.yaml", "invalid-manifest", "rwo-multi-replica");
   expect(kept.range).toEqual({
     start: { ...range.start, line: range.start.line + 2 },
     end: { ...range.end, line: range.end.line + 2 },
@@ -87,8 +87,8 @@ test("a finding stays on its line while its document does not parse, saved or no
 test("a broken document does not keep its neighbour's finding", async () => {
   const broken = `---\n${CLAIM.replace("uploads", "other")}  volumeMode: [`;
   const editor = await startIndexed({ "web.yaml": web(2), "claim.yaml": CLAIM });
-  expect(await rulesAfter(editor, "web.yaml", web(2) + broken)).toEqual(["rwo-multi-replica"]);
-  expect(await rulesAfter(editor, "web.yaml", web(1) + broken)).toEqual([]);
+  expect(await rulesAfter(editor, "web.yaml", web(2) + broken)).toEqual(["invalid-manifest", "rwo-multi-replica"]);
+  expect(await rulesAfter(editor, "web.yaml", web(1) + broken)).toEqual(["invalid-manifest"]);
 });
 
 test.each(["base/web.yaml", "base/kustomization.yaml", "prod/patch.yaml", "prod/kustomization.yaml"])(

@@ -51,11 +51,16 @@ export async function incrementalEqualsFresh(sequences, parameters, { initial = 
     const service = start().finish();
     for (const { name, text, isHalfTypedFirst, isCommit } of changes) {
       if (isCommit) service.setRevision((committed = hostOf({ ...files })));
-      for (const version of isCommit ? [] : isHalfTypedFirst ? [`${text}broken: [\n`, text] : [text]) {
+      else {
+        const path = `${ROOT}/${name}`;
         for (const file of Object.keys(files)) if (`${file}/`.startsWith(`${name}/`)) delete files[file];
-        if (version !== undefined) files[name] = version;
-        service.touch([`${ROOT}/${name}`]);
-        service.finish().findings();
+        if (text !== undefined) files[name] = text;
+        service.touch([path]);
+        if (isHalfTypedFirst && text !== undefined) {
+          service.setBuffer(path, `${text}broken: [\n`);
+          service.finish().findings();
+          service.setBuffer(path, undefined);
+        }
       }
       const [kept, fresh] = [await summarise(service), await summarise(start())];
       expect(kept).toEqual(fresh);

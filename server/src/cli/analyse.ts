@@ -18,7 +18,7 @@ import { fromNative } from "../host/paths";
 import { changedBetween, withOldFolder, type RenderedFolders } from "../host/rendered-folder";
 import { readStream } from "../host/text";
 import { finishWithProgress } from "./progress";
-import { HERE, shown, UsageError } from "./terminal";
+import { complain, HERE, shown, UsageError } from "./terminal";
 
 export interface AnalysisOptions {
   readonly config?: string;
@@ -102,6 +102,8 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
   }
   await finishWithProgress(service);
 
+  if (configPath === undefined)
+    for (const { at, reason } of service.misnamedConfigs()) complain(`${shown(at.source.path)}: ${reason}`);
   const mistakes = service.mistakes().map(toSkipped);
   if (mistakes.length > 0)
     throw new UsageError(...mistakes.map(({ file, line = 1, reason }) => `${shown(file)}:${line}: ${reason}`));

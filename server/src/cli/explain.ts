@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { closestTo, isSimilarName } from "../kubernetes/similarity";
+import { meantBy } from "../kubernetes/similarity";
 import { RULE_GROUPS, RULE_IDS, RULES } from "../rules/registry";
 import { defaultLevelOf } from "../rules/rule";
 import { rulePage } from "../editor/rule-page";
@@ -34,8 +34,7 @@ function causesOf(query: string): string {
   const described = RULES.filter(({ symptom }) => mentions(symptom, query)).map(({ id }) => id);
   const ids = [...new Set([...symptomsLike(query).flatMap(({ causes }) => causes), ...described])];
   if (ids.length === 0) {
-    const similar = RULE_IDS.filter((known) => isSimilarName(query, known));
-    const meant = closestTo(query, similar, (known) => known);
+    const meant = meantBy(query, RULE_IDS);
     const hint = meant ? `Did you mean ${meant}?` : "`claimcheck explain` lists them.";
     throw new UsageError(`no rule is named "${query}", or has that symptom. ${hint}`);
   }

@@ -130,15 +130,22 @@ export function readConfig(source: SourceText, ruleIds: readonly string[]): Conf
   if (surplus?.value) mistakes.push({ reason: "expected one document", at: headSpan(surplus.value.origin) });
   const schema = configSchema(ruleIds);
   const faulty = new Set<Value>();
-  for (const issue of v.safeParse(schema, jsonWithout(value, faulty) ?? {}).issues ?? []) {
-    const path = issue.path?.map(({ key }) => key as Step) ?? [];
-    const along = path.flatMap((_, depth) => value.get(...path.slice(0, depth + 1)) ?? []);
-    const culprit = along.at(-1) ?? value;
-    const reason = path.length > 0 ? `${path.join(".")}: ${issue.message}` : issue.message;
-    mistakes.push({ reason, at: headSpan(culprit.origin) });
-    // A list item stands or falls as a whole.
-    faulty.add(along[path.findIndex((step) => typeof step === "number")] ?? culprit);
+  const faultyItems = new Set<Value>();
+  // The schema names only the first unknown key of a mapping, so it is asked again without those that it has named.
+  for (let known = -1; known < faulty.size;) {
+    known = faulty.size;
+    for (const issue of v.safeParse(schema, jsonWithout(value, faulty) ?? {}).issues ?? []) {
+      const path = issue.path?.map(({ key }) => key as Step) ?? [];
+      const along = path.flatMap((_, depth) => value.get(...path.slice(0, depth + 1)) ?? []);
+      const culprit = along.at(-1) ?? value;
+      const reason = path.length > 0 ? `${path.join(".")}: ${issue.message}` : issue.message;
+      if (!mistakes.some((one) => one.reason === reason)) mistakes.push({ reason, at: headSpan(culprit.origin) });
+      // A list item stands or falls as a whole, but only later, so that the others keep their numbers.
+      const item = along[path.findIndex((step) => typeof step === "number")];
+      (item ? faultyItems : faulty).add(item ?? culprit);
+    }
   }
+  for (const item of faultyItems) faulty.add(item);
   for (const { list, isWhole, expected } of ITEM_RULES) {
     for (const item of value.get(list)?.items ?? []) {
       if (faulty.has(item) || isWhole(item)) continue;

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { KNOWN_REPOSITORIES } from "../kubernetes/images";
 import { BACKENDS } from "../kubernetes/provisioners";
+import { meantBy } from "../kubernetes/similarity";
 
 export const SEVERITIES = ["error", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -12,10 +13,12 @@ const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
 const globs = v.array(v.pipe(text, v.regex(/^[^!]/, "a pattern cannot be negated with !")), "expected a list");
 const oneOf = (choices: readonly string[]) => `expected one of ${choices.join(", ")}`;
 
-function section<T extends v.ObjectEntries>(entries: T, ifUnknown = `unknown setting; ${oneOf(Object.keys(entries))}`) {
-  return v.strictObject(entries, ({ expected }) => {
+function section<T extends v.ObjectEntries>(entries: T, noun = "setting", help = oneOf(Object.keys(entries))) {
+  return v.strictObject(entries, ({ expected, input }) => {
     if (expected === "Object") return "expected a mapping";
-    return expected === "never" ? ifUnknown : "is missing";
+    if (expected !== "never") return "is missing";
+    const meant = meantBy(String(input), Object.keys(entries));
+    return `unknown ${noun}; ${meant === undefined ? help : `did you mean ${meant}?`}`;
   });
 }
 
@@ -93,7 +96,8 @@ export function configSchema(ruleIds: readonly string[]) {
     rules: described(
       section(
         Object.fromEntries(ruleIds.map((id) => [id, v.optional(level)])),
-        "unknown rule; `claimcheck explain` lists them",
+        "rule",
+        "`claimcheck explain` lists them",
       ),
       "A severity for each rule, or off.",
     ),

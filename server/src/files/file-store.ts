@@ -15,6 +15,8 @@ interface Entry {
   readonly isRefused?: boolean;
   /** Stands in for a half-typed kustomization, whose bases and patches would otherwise be judged bare. */
   readonly lastGood?: ManifestFile;
+  /** It was read in an editor, so an older text may stand in for what does not parse. */
+  readonly wasEdited?: boolean;
 }
 
 interface Listing {
@@ -89,14 +91,17 @@ export class FileStore implements FileReader {
     return this.below(this.entries, folders);
   }
 
-  /** Reads again what is known of these files and folders, and gives the reads that now come out differently. */
-  refresh(paths: readonly string[]): Set<string> {
+  /**
+   * Reads again what is known of these files and folders, and gives the reads that now come out differently. Only a file that
+   * `isBeingEdited` keeps what it last said while it does not parse. Any other is read as if for the first time.
+   */
+  refresh(paths: readonly string[], isBeingEdited: (path: string) => boolean): Set<string> {
     const changed = new Set<string>();
     const folders = new Set(this.below(this.listings, paths));
     for (const path of paths) {
       const before = this.entries.get(path);
       const wasThere = this.holds(path);
-      const after = before && this.read(path, before);
+      const after = before && this.read(path, before, isBeingEdited(path));
       if (after) this.entries.set(path, after);
       if (before?.file !== after?.file || before?.failure !== after?.failure) changed.add(path);
       if (!wasThere || !this.holds(path)) for (const folder of ancestorsOf(path)) folders.add(folder);
@@ -147,7 +152,7 @@ export class FileStore implements FileReader {
     }
   }
 
-  private read(path: string, before?: Entry): Entry {
+  private read(path: string, before?: Entry, isBeingEdited = false): Entry {
     let text: string | undefined;
     try {
       text = this.host.readFile(path);
@@ -155,13 +160,16 @@ export class FileStore implements FileReader {
       return { failure: reasonOf(error), isRefused: error instanceof Refused };
     }
     if (text === undefined) return {};
-    if (text === before?.file?.source.text) return before;
+    const remembersInVain = ({ file, lastGood, wasEdited }: Entry) =>
+      !isBeingEdited && wasEdited === true && (lastGood !== undefined || file?.unreadable.length !== 0);
+    if (text === before?.file?.source.text && !remembersInVain(before)) return before;
     const shared = this.similar?.entries.get(path);
     if (shared?.file && isSameText(shared.file.source.text, text)) return shared;
+    if (!isBeingEdited) return { file: new ManifestFile(new SourceText(path, text)) };
     const file = new ManifestFile(new SourceText(path, text), before?.file, this.parent !== undefined);
     const lastGood = before?.lastGood ?? before?.file;
     const isHalfTyped = lastGood && isKustomizationPath(path) && file.documents.some(({ error }) => error);
-    return isHalfTyped ? { file, lastGood } : { file };
+    return isHalfTyped ? { file, lastGood, wasEdited: true } : { file, wasEdited: true };
   }
 }
 

@@ -22,6 +22,14 @@ export const SKIP_CAUSES = {
 
 export type SkipCause = keyof typeof SKIP_CAUSES;
 
+/** Why a release is not rendered. */
+export const OF_A_CHART: readonly SkipCause[] = [
+  "chart-not-fetched",
+  "helm-unavailable",
+  "chart-failed",
+  "unknown-values",
+];
+
 /** Something that the analysis left out. `line` is one-based. */
 export interface Skipped {
   readonly cause: SkipCause;
@@ -32,6 +40,8 @@ export interface Skipped {
   readonly inputs?: string;
   /** Tells it from the other parts of its kind in one build, in any version: a chart's name, for one. */
   readonly name?: string;
+  /** For `chart-not-fetched`: the places in the cache that a fetch has to fill. None if no fetch can help. */
+  readonly awaits?: readonly string[];
   /** What it leaves out cannot be a claim, or change one. */
   readonly holdsNoStorage?: boolean;
 }

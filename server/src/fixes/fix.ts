@@ -4,7 +4,7 @@ import type { Graph } from "../graph/graph";
 import type { Change } from "../changes/change";
 import type { NeededMove } from "../changes/moves";
 
-/** Asked of the edited revision. For a finding that compares, `change` leads to it from the git revision. */
+/** Asked of the edited revision. For a fix that goes back, `change` leads to it from the git revision. */
 export type Postcondition = (after: Graph, change?: Change) => boolean;
 
 /** A repair that has yet to be checked. */
@@ -20,6 +20,8 @@ export interface Proposal {
   readonly moves?: readonly Omit<NeededMove, "next">[];
   /** It counts only once the git revision has it, so its finding stays for now. */
   readonly mustBeMergedFirst?: boolean;
+  /** It goes back to the git revision, whose faults return with it. So does any fix of a rule that compares. */
+  readonly goesBack?: boolean;
   /** What the title promises. That the finding is gone does not show it: an edit may only have blinded the rule. */
   readonly holds: Postcondition;
 }

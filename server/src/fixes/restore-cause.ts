@@ -4,7 +4,7 @@ import type { Value } from "../source/value";
 import type { KubeObject } from "../kubernetes/object";
 import type { Change } from "../changes/change";
 import { editsBehind, type EditedValue } from "../changes/causes/edited-values";
-import type { ClaimChange } from "../changes/claims/claim-change";
+import type { ClaimChange, RemovedClaim } from "../changes/claims/claim-change";
 import { commentedAs, remove, set } from "./editing";
 import { defineFix, type Fix, type Postcondition, type Proposal } from "./fix";
 
@@ -14,18 +14,23 @@ export const MOST_CANDIDATES = 3;
 const RENAMES_BACK =
   "Whatever refers to it by its new name, such as a dependsOn or a connection string, has to follow.";
 
-const keyOf = ({ name, holder: { namespace, site } }: ClaimChange) => [name, namespace, site.scopes[0]].join("\n");
+const keyOf = ({ name, holder: { namespace, site } }: RemovedClaim) => [name, namespace, site.scopes[0]].join("\n");
 const isHarmless = ({ action }: ClaimChange) => action === "grow" || action === "create";
 
 /** The claim comes through the change, and no other claim pays for that. */
-export function claimSurvives(change: Change, claimChange: ClaimChange): Postcondition {
+export function claimSurvives(change: Change, claimChange: RemovedClaim): Postcondition {
   const others = new Set(change.claimChanges.filter((one) => !isHarmless(one)).map(keyOf));
   others.delete(keyOf(claimChange));
   return (_, edited) => edited?.claimChanges.every((one) => isHarmless(one) || others.has(keyOf(one))) === true;
 }
 
 /** Takes one edited value back, to save a claim. */
-export function takeBack(change: Change, claimChange: ClaimChange, subject: KubeObject, edited: EditedValue): Proposal {
+export function takeBack(
+  change: Change,
+  claimChange: RemovedClaim,
+  subject: KubeObject,
+  edited: EditedValue,
+): Proposal {
   const { path, before, after, document } = edited;
   const where = `${path.join(".")} in ${change.after.label(fileOf(document.origin))}`;
   return {

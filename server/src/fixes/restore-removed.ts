@@ -9,23 +9,23 @@ import { KEY } from "../index/keys";
 import { volumesOf } from "../storage/volumes";
 import type { Change } from "../changes/change";
 import { editsBehind } from "../changes/causes/edited-values";
-import type { ClaimChange } from "../changes/claims/claim-change";
+import type { RemovedClaim } from "../changes/claims/claim-change";
 import { ownerObjectOf } from "../changes/delivery/owners";
 import type { Proposal } from "./fix";
 import { claimSurvives, MOST_CANDIDATES, takeBack } from "./restore-cause";
 import { committedTextOf, listingsBack } from "./restore-claim";
 import { fileBack, restoration } from "./restore-documents";
 
-/** The ways to bring back a claim that has left the manifests with its app, the likeliest first. */
-export function restorationsOfRemoved(change: Change, claimChange: ClaimChange): Proposal[] {
+/** The ways to bring back a claim that has left the manifests with its app, the likeliest first. `from` is what the title calls the git revision. */
+export function restorationsOfRemoved(change: Change, claimChange: RemovedClaim, from = "HEAD"): Proposal[] {
   const values = editsBehind(change, claimChange, [claimChange.trigger]).slice(0, MOST_CANDIDATES);
   return [
-    appBack(change, claimChange),
+    appBack(change, claimChange, from),
     ...values.map((edited) => takeBack(change, claimChange, claimChange.holder, edited)),
   ];
 }
 
-function appBack(change: Change, claimChange: ClaimChange): Proposal {
+function appBack(change: Change, claimChange: RemovedClaim, from: string): Proposal {
   const objects = withOwners(change, needsOf(change, claimChange)).filter((one) => !change.successorOf(one));
   const homes = [claimChange.at, ...objects.map(({ value }) => firstWriterOf(value.origin))].map(fileOf);
   const deleted = deletedWith(change, homes);
@@ -39,7 +39,7 @@ function appBack(change: Change, claimChange: ClaimChange): Proposal {
   ];
   const paths = outermost([...deleted.tops, ...edits.map(({ target }) => fileOf(target))]).sort(compareText);
   return {
-    title: `Restore claim "${claimChange.name}" from HEAD, in ${listed(paths.map((path) => change.after.label(path)))}`,
+    title: `Restore claim "${claimChange.name}" from ${from}, in ${listed(paths.map((path) => change.after.label(path)))}`,
     edits,
     changes: [],
     holds: claimSurvives(change, claimChange),
@@ -47,7 +47,7 @@ function appBack(change: Change, claimChange: ClaimChange): Proposal {
 }
 
 /** What the claim cannot be delivered without. */
-function needsOf({ before }: Change, { holder, claim }: ClaimChange): KubeObject[] {
+function needsOf({ before }: Change, { holder, claim }: RemovedClaim): KubeObject[] {
   const namespaces = before.everywhere(KEY.named("Namespace", holder.namespace));
   return [
     holder,

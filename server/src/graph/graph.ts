@@ -1,4 +1,5 @@
 import { basename } from "node:path/posix";
+import type { Value } from "../source/value";
 import { isClusterScoped } from "../kubernetes/kinds";
 import { areSeparateReleases, namespacesMeet, type KubeObject, type Site } from "../kubernetes/object";
 import type { Resource } from "../files/manifest-file";
@@ -71,6 +72,11 @@ export class Graph {
   /** A path as messages show it. */
   label(path: string): string {
     return this.#revision.layout.label(path);
+  }
+
+  /** A file's first document, for a fix to edit. Nothing is noted, since proposals are not kept. */
+  documentOf(path: string): Value | undefined {
+    return this.#revision.files.current(path)?.documents[0]?.value;
   }
 
   /** How many objects have a key. It may steer a search, but not decide its result. */

@@ -104,7 +104,7 @@ export class Revision {
   fork(texts: ReadonlyMap<string, string>): { revision: Revision; delta: Delta } {
     const revision = new Revision(overlay(this.host, texts), this.layout, this.helm, this);
     const belongs = (path: string) => this.isMember(path) || this.discovery.reaches(path, false);
-    return { revision, delta: revision.reload([...texts.keys()], belongs) };
+    return { revision, delta: revision.reload([...texts.keys()], belongs, () => true) };
   }
 
   get configs(): Config[] {
@@ -170,9 +170,13 @@ export class Revision {
   }
 
   /** Takes in files and folders that were edited, created or deleted. */
-  reload(touched: readonly string[], belongs: (path: string) => boolean): Delta {
+  reload(
+    touched: readonly string[],
+    belongs: (path: string) => boolean,
+    isBeingEdited: (path: string) => boolean,
+  ): Delta {
     const paths = this.expand(touched);
-    const changed = this.files.refresh(paths);
+    const changed = this.files.refresh(paths, isBeingEdited);
     const membership = new Map<string, boolean>();
     for (const path of paths) {
       const isMember = belongs(path) && (this.files.current(path) ?? this.files.failure(path)) !== undefined;

@@ -22,6 +22,13 @@ export function isSimilarName(a: string, b: string): boolean {
   return isNearMiss(a, b) || a.startsWith(`${b}-`) || b.startsWith(`${a}-`);
 }
 
+/** The word that a slip most likely stands for. */
+export function meantBy(slip: string, words: readonly string[]): string | undefined {
+  const plain = (word: string) => word.toLowerCase().replace(/[-_ ]/g, "");
+  const similar = words.filter((word) => isSimilarName(slip, word) || plain(slip) === plain(word));
+  return closestTo(slip, similar, (word) => word);
+}
+
 export function closestTo<T>(name: string, candidates: readonly T[], nameOf: (candidate: T) => string): T | undefined {
   return candidates.toSorted((a, b) => distance(name, nameOf(a)) - distance(name, nameOf(b)))[0];
 }

@@ -23,6 +23,7 @@ export async function fetchForEditor(
   const controller = new AbortController();
   token.onCancellationRequested(() => controller.abort());
   const onProgress = (done: number, total: number, last?: Fetched) => {
+    if (last) session.notices.noteFetched(last);
     if (last?.failure !== undefined) connection.console.warn(`Cannot fetch ${describeFetched(last)}`);
     else if (last) connection.console.info(`Fetched ${describeFetched(last)}`);
     if (progressToken !== undefined)

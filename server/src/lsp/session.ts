@@ -15,7 +15,6 @@ import { deployedFrom } from "../trials/reach";
 import { isAwaited } from "../service/renders";
 import type { Service } from "../service/service";
 import type { Checkouts } from "../host/checkouts";
-import { RenderedBuild } from "../builds/build";
 import { deletionsIn } from "./deletions";
 import { Publisher } from "./diagnostics";
 import { Documents } from "./documents";
@@ -24,7 +23,7 @@ import type { ClientCommand, Notifications } from "./protocol";
 import { TypingFilter } from "./typing-filter";
 import { supportOf, type Support } from "./support";
 import { Typing } from "./typing";
-import { unreadIn, type Unread } from "./unread";
+import { Notices } from "./unread";
 
 /** How long the analysis runs before requests get their turn. */
 const SLICE_MS = 12;
@@ -37,9 +36,9 @@ export class Session {
   readonly documents: Documents;
   readonly supports: Support;
   readonly typing: Typing;
+  readonly notices = new Notices();
   /** Nothing where the workspace is not trusted. */
   headWatcher: HeadWatcher | undefined;
-  private readonly unreadByBuild = new WeakMap<RenderedBuild, readonly Unread[]>();
   private readonly publisher: Publisher;
   private readonly typingFilter = new TypingFilter();
   private readonly logged = new WeakSet<Failure>();
@@ -195,7 +194,12 @@ export class Session {
   }
 
   private publish(): void {
-    const unread = unreadIn(this.service.revision, this.unreadByBuild).filter(({ at }) => this.isOurs(at.source.path));
+    const { revision } = this.service;
+    const unread = [
+      ...this.notices.ofBuildsIn(revision),
+      ...this.typingFilter.steadyBroken(this.typing.draft, this.notices.ofBrokenFilesIn(revision)),
+    ].filter(({ at }) => this.isOurs(at.source.path));
+    const mistakes = [...this.service.mistakes(), ...this.service.misnamedConfigs()];
     const present = this.findings();
     const findings = this.typingFilter.steady(this.service, this.typing.draft, present);
     const deletions = this.typingFilter.steadyDeletions(
@@ -203,8 +207,8 @@ export class Session {
       this.typing.draft,
       deletionsIn(this.service, [...present, ...findings]),
     );
-    this.publisher.publish([...this.service.mistakes(), ...unread, ...deletions, ...findings], (path) =>
-      isAwaited(this.service.revision.buildSet, path),
+    this.publisher.publish([...mistakes, ...unread, ...deletions, ...findings], (path) =>
+      isAwaited(revision.buildSet, path),
     );
     for (const failure of this.service.failures().filter((one) => !this.logged.has(one))) {
       this.logged.add(failure);

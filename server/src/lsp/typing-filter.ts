@@ -11,6 +11,7 @@ import type { Finding } from "../findings/finding";
 import type { Service } from "../service/service";
 import type { Deletion } from "./deletions";
 import { holds, type Draft } from "./typing";
+import type { Unread } from "./unread";
 
 /** Keeps the findings from coming and going while the user types. */
 export class TypingFilter {
@@ -19,6 +20,15 @@ export class TypingFilter {
   private kept = new Set<Finding>();
 
   private deletions: readonly Deletion[] = [];
+
+  private broken: readonly Unread[] = [];
+
+  /** Most text does not parse at some point while it is typed, so that shows only once the user has left it. */
+  steadyBroken(draft: Draft | undefined, present: readonly Unread[]): readonly Unread[] {
+    const isInDraft = ({ at }: Unread) => draft?.isTyped === true && isIn(draft, at);
+    const wasBroken = this.broken.some(isInDraft);
+    return (this.broken = present.filter((notice) => wasBroken || !isInDraft(notice)));
+  }
 
   /** A claim that is half typed is not there either, so a new deletion waits as an omission does. */
   steadyDeletions({ revision }: Service, draft: Draft | undefined, present: readonly Deletion[]): readonly Deletion[] {

@@ -1,3 +1,4 @@
+import { basename } from "node:path/posix";
 import { asWritten, type Value } from "../source/value";
 import type { Build, KubeObject } from "../kubernetes/object";
 import { isOperated } from "../kubernetes/operated";
@@ -9,8 +10,10 @@ import { canSee, isNeighbour, mayPart, neighbourhoodOf, type Graph } from "../gr
 import { mountsOf, templatesBehind, usersOf, type Mount } from "../storage/mounts";
 import { operatorClaimsNamed } from "../storage/operators";
 import { resolve } from "../graph/references";
-import { isClaimCommitted } from "../fixes/committed";
+import { committedClaim } from "../fixes/committed";
 import { createClaim } from "../fixes/create-claim";
+import { listFile, unlistedBeside } from "../fixes/list-file";
+import { restorationsOfMissing, restoreMissingClaim } from "../fixes/restore-missing-claim";
 import { useSimilarName } from "../fixes/use-similar-name";
 import { claim, deployment, RECREATE } from "./examples";
 import { cause, note } from "./notes";
@@ -27,12 +30,13 @@ export const claimNotFound: Rule = {
   cause:
     "The claim may exist only in the cluster, so this is info. It is a warning on evidence in the same build or folder: a " +
     "claim that nothing mounts, whose name is within two edits or differs by a dashed suffix, or a claim of the same " +
-    "name in another namespace. It is info too where only another app has the claim, and nothing shows that they share a namespace.",
+    "name in another namespace. It is info too where only another app has the claim, and nothing shows that they share a namespace, and where a " +
+    "kustomization lists the workload's file or the claim's, but not the other beside it.",
   limits:
     "Quiet where a StatefulSet or a known operator makes the claim, where `externalClaims` or the snapshot lists it, and where something " +
     "that could not be read may make it: a part of the same build, or a release in the same namespace.",
   example: { bad: mounting("upload"), good: mounting("uploads") },
-  fixes: [useSimilarName, createClaim],
+  fixes: [useSimilarName, createClaim, restoreMissingClaim, listFile],
   hides: [
     "rwo-multi-replica",
     "rwo-rolling-update",
@@ -48,7 +52,7 @@ export const claimNotFound: Rule = {
     *workload(graph, workload) {
       for (const mount of mountsOf(graph, workload)) {
         if (!mount.isUnknown && mount.matches.length === 0) yield* report(graph, workload, mount.claimName, mount);
-        else yield* reportBorrowing(graph, mount);
+        else yield* reportUnlisted(graph, mount) ?? reportBorrowing(graph, mount);
       }
     },
 
@@ -65,10 +69,40 @@ function report(graph: Graph, user: KubeObject, claimName: Value, mount?: Mount)
   const name = claimName.string;
   if (!name || graph.config(user).isExternalClaim(name)) return [];
   if (templatesBehind(graph, user, name).length + operatorClaimsNamed(graph, user, name).length > 0) return [];
-  const found = { at: claimName, about: name, ...explain(graph, user, claimName, mount) };
+  const committed = committedClaim(graph, user, name);
+  const explained = explain(graph, user, claimName, mount, committed !== undefined);
+  const fixes: Report["fixes"] = (change) => [
+    ...(change && committed ? restorationsOfMissing(change, committed) : []),
+    ...(explained.fixes?.() ?? []),
+  ];
+  const found = { ...explained, at: claimName, about: name, fixes };
   // Evidence of a typo outweighs an unread build, unless the claim is named after that.
   const mayMakeIt = ({ label }: Build) => found.severity === undefined || name.includes(label);
   return unreadBeside(graph, user).some(mayMakeIt) ? [] : [found];
+}
+
+/** A kustomization has the workload or its claim, and the other lies beside it in a file that is not listed. */
+function reportUnlisted(graph: Graph, mount: Mount): Report[] | undefined {
+  const { workload, claimName, matches } = mount;
+  const [claim] = matches;
+  const name = claimName.text ?? "";
+  if (!claim || !matches.every((one) => mayPart(workload, one)) || graph.config(workload).isExternalClaim(name))
+    return undefined;
+  const ofWorkload = matches.map((one) => unlistedBeside(workload, one)).find(Boolean);
+  const unlisted = ofWorkload ?? (workload.site.build?.partial ? undefined : unlistedBeside(claim, workload));
+  if (!unlisted) return undefined;
+  const advice = `${graph.label(unlisted.kustomization)} does not list ${basename(unlisted.file)}. List it under resources.`;
+  return [
+    {
+      at: claimName,
+      about: name,
+      message: ofWorkload
+        ? `${workload.title} will not be deployed with ${claim.title}, since ${advice}`
+        : `The pods of ${workload.title} will stay Pending unless the cluster has ${claim.title}, since ${advice}`,
+      notes: [note(claim.heading, "The claim is defined here")],
+      fixes: () => [listFile(graph, mount, unlisted)],
+    },
+  ];
 }
 
 /** The name leads only to another app's claim, and nothing shows that the two go to one namespace. */
@@ -93,7 +127,13 @@ function reportBorrowing(graph: Graph, { workload, claimName, matches }: Mount):
   ];
 }
 
-function explain(graph: Graph, user: KubeObject, claimName: Value, mount: Mount | undefined): Omit<Report, "at"> {
+function explain(
+  graph: Graph,
+  user: KubeObject,
+  claimName: Value,
+  mount: Mount | undefined,
+  isCommitted: boolean,
+): Omit<Report, "at"> {
   const name = claimName.text ?? "";
   const waits = mount ? `The pods of ${user.title} will stay Pending` : `The operator of ${user.title} will wait`;
   const missing = `${waits}, since claim "${name}"`;
@@ -128,7 +168,7 @@ function explain(graph: Graph, user: KubeObject, claimName: Value, mount: Mount 
       fixes: () => [mount && createClaim(graph, mount)],
     };
   }
-  const advice = isClaimCommitted(graph, user, name)
+  const advice = isCommitted
     ? "The git revision has it, so put it back."
     : "If it is made elsewhere, list it under externalClaims.";
   return {

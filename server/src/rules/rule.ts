@@ -59,7 +59,8 @@ export interface Report {
   /** The change will not be carried out, which is so whatever the data is worth. */
   readonly isRefusal?: boolean;
   readonly notes?: readonly (Note | undefined)[];
-  readonly fixes?: () => readonly (Fix | undefined)[];
+  /** `change` is what has changed since the git revision, if there is one. */
+  readonly fixes?: (change?: Change) => readonly (Fix | undefined)[];
 }
 
 /** What a rule says of a change, about one object of the present. */

@@ -6,6 +6,7 @@ import { overlay, type Host } from "../files/host";
 import type { Skipped } from "../files/skipped";
 import { Boundary } from "../config/boundary";
 import type { LayoutOptions } from "../config/layout";
+import { isNamedLikeConfig, misnamingOf } from "../config/misnamed";
 import type { RenderedBuild } from "../builds/build";
 import { UNTRUSTED_HELM, type Helm } from "../builds/helm/helm";
 import { coverageOf, type Coverage } from "../index/coverage";
@@ -219,6 +220,15 @@ export class Service {
     ]);
   }
 
+  /** The files that are meant as a configuration, and that are not read for their names. */
+  misnamedConfigs(): Unreadable[] {
+    const { members, files } = this.revision;
+    return [...members].flatMap(([path]) => {
+      const file = isNamedLikeConfig(path) ? files.current(path) : undefined;
+      return (file && misnamingOf(file)) ?? [];
+    });
+  }
+
   coverage(isReported?: (path: string) => boolean): Coverage {
     const { change } = this;
     const uncompared = (change?.gaps ?? [])
@@ -275,7 +285,7 @@ export class Service {
     const hidden = this.pastFiles ? this.hiddenFiles(this.pastFiles) : [];
     const moved = [...difference(hidden, [...membership.changed]), ...difference([...membership.changed], hidden)];
     membership.changed = new Set(hidden);
-    if (moved.length > 0) this.apply(this.revision.reload(moved, (path) => membership.includes(this.revision, path)));
+    if (moved.length > 0) this.reload(moved);
     const past = this.pastFiles && this.revision.at(this.pastFiles);
     if (past) {
       const named = [...membership.named, ...hidden].filter((path) => past.host.exists(path));
@@ -303,7 +313,18 @@ export class Service {
     for (const path of paths) this.touched.delete(path);
     this.renders.forgetFailures();
     if (paths.some((path) => revision.isConfiguredBy(path))) this.startOver(revision.layout.options);
-    else this.apply(revision.reload(paths, (path) => this.membership.includes(revision, path)));
+    else this.reload(paths);
+  }
+
+  private reload(paths: readonly string[]): void {
+    const { revision, membership } = this;
+    this.apply(
+      revision.reload(
+        paths,
+        (path) => membership.includes(revision, path),
+        (path) => this.isOpen(path),
+      ),
+    );
   }
 
   /** What is rendered whatever has changed. */

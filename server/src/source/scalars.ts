@@ -37,5 +37,5 @@ export function isPlainInPlaceOf(old: string, text: string): boolean {
 
 /** Whether every YAML reader takes `text`, unquoted, for that very string, in block and flow style alike. */
 export function isSafePlain(text: string): boolean {
-  return /^\w[\w./%-]*$/.test(text) && resolvePlain(text) === text && !/^\d{4}-\d\d?-\d\d?/.test(text);
+  return /^(?:\.\.?\/)*\w[\w./%-]*$/.test(text) && resolvePlain(text) === text && !/^\d{4}-\d\d?-\d\d?/.test(text);
 }

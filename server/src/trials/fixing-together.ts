@@ -19,11 +19,12 @@ export interface Candidate {
   readonly dependencies: readonly Dependency[];
 }
 
-/** None for a finding that compares, since its fix is judged against the whole change. */
+/** None where a fix goes back to the git revision, since that is judged against the whole change. */
 export function candidatesFor(service: Service, finding: Finding): Candidate[] {
   const graph = service.graph();
   const [lead] = finding.occurrences;
-  const fixes = lead.rule.check.change ? [] : proposalsOf(graph, lead);
+  const fixes = lead.rule.check.change ? [] : proposalsOf(graph, lead, service.change);
+  if (fixes.some(({ goesBack }) => goesBack)) return [];
   // A copy, since a postcondition later looks up more in the same graph.
   const dependencies = [...graph.dependencies];
   return fixes.map((fix) => ({ finding, fix, dependencies }));

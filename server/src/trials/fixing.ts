@@ -37,7 +37,7 @@ export interface FixOptions {
 
 /** The service must have no work outstanding. */
 export async function fixesFor(service: Service, finding: Finding, options: FixOptions = {}): Promise<CheckedFix[]> {
-  const proposals = (occurrence: Occurrence) => proposalsOf(service.graph(), occurrence);
+  const proposals = (occurrence: Occurrence) => proposalsOf(service.graph(), occurrence, service.change);
   const { occurrences } = finding;
   const [lead, ...others] = occurrences;
   // Builds nearly always want the same edit. Where each has its own copy of the cause, it takes all of theirs.

@@ -8,13 +8,14 @@ import { Claim } from "../kubernetes/storage";
 import { isInOtherCheckout } from "../files/other-checkouts";
 import { RELEASE_NAME } from "../builds/helm/helm";
 import type { Graph } from "../graph/graph";
+import type { Change } from "../changes/change";
 import type { Fix } from "../fixes/fix";
 import { reportsOf, type Occurrence } from "../findings/occurrences";
 import type { Service } from "../service/service";
 
-export function proposalsOf(graph: Graph, { subject, rule, ordinal, fixes }: Occurrence): Fix[] {
+export function proposalsOf(graph: Graph, { subject, rule, ordinal, fixes }: Occurrence, change?: Change): Fix[] {
   const propose = fixes ?? reportsOf(graph, subject, rule.check)[ordinal]?.fixes;
-  return (propose?.() ?? []).filter((fix) => fix !== undefined);
+  return (propose?.(change) ?? []).filter((fix) => fix !== undefined);
 }
 
 /** The objects that a fix is expected to change. */

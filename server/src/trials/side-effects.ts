@@ -41,12 +41,12 @@ export function bystandersAmong(altered: readonly KubeObject[], aims: readonly K
  */
 export function mayReach(
   service: Service,
-  { id }: Fix,
+  { id, goesBack }: Fix,
   [lead]: readonly Occurrence[],
   bystanders: readonly KubeObject[],
 ): boolean {
   // To go back to the git revision leaves every object as its cluster has it.
-  if (bystanders.length === 0 || lead?.rule.check.change) return true;
+  if (bystanders.length === 0 || goesBack || lead?.rule.check.change) return true;
   const home = lead?.subject.site.build;
   const copies = lead ? service.revision.index.everywhere(KEY.copies(lead.subject)) : [];
   const wanted = copies

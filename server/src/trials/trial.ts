@@ -6,6 +6,7 @@ import type { KubeObject } from "../kubernetes/object";
 import { StorageObject } from "../kubernetes/storage";
 import { Workload } from "../kubernetes/workload";
 import { skippedIn } from "../index/coverage";
+import { KEY } from "../index/keys";
 import type { Delta, Revision } from "../index/revision";
 import { Graph } from "../graph/graph";
 import type { Fix } from "../fixes/fix";
@@ -49,7 +50,7 @@ const followedBy = (a: Delta, b: Delta): Delta => ({
 export function passes(
   service: Service,
   trial: Trial,
-  fix: Pick<Fix, "edits" | "holds" | "mustBeMergedFirst">,
+  fix: Pick<Fix, "edits" | "holds" | "mustBeMergedFirst" | "goesBack">,
   faults: readonly Occurrence[],
 ): boolean {
   const { checker, comparing } = service;
@@ -57,7 +58,7 @@ export function passes(
   const paths = [...new Set(fix.edits.map(({ target }) => fileOf(target)))];
   if (skippedCount(revision, paths) > skippedCount(service.revision, paths)) return false;
   // A fix that goes back to the git revision may take out a claim that no cluster has yet.
-  const undoes = comparing && faults[0]?.rule.check.change ? comparing : undefined;
+  const undoes = comparing && (fix.goesBack === true || faults[0]?.rule.check.change) ? comparing : undefined;
   const change = undoes?.changeTo(revision, delta);
   const isLost = (object: KubeObject) => {
     const committed = undoes?.change.predecessorOf(object);
@@ -80,14 +81,19 @@ export function passes(
   const is = tally(after);
   const wasLoud = tally(before.filter(isLoud));
   const isNowLoud = tally(after.filter(isLoud));
-  const hidden = faults[0]?.rule.hides ?? [];
+  const hidden = fix.goesBack ? "all" : (faults[0]?.rule.hides ?? []);
+  // What joins a build brings along the faults that it had, under another identity.
+  const joined = new Set(joinersIn(delta).flatMap(({ after: copies }) => copies));
   const wasHidden = ({ rule }: Occurrence) =>
     hidden === "all"
       ? !undoes || !rule.check.change || rule.id === faults[0]?.rule.givesWayTo
       : hidden.includes(rule.id);
   return (
     (fix.mustBeMergedFirst === true || faults.every((fault) => is(fault) < was(fault))) &&
-    after.every((occurrence) => isNowLoud(occurrence) <= wasLoud(occurrence) || wasHidden(occurrence)) &&
+    after.every(
+      (occurrence) =>
+        isNowLoud(occurrence) <= wasLoud(occurrence) || wasHidden(occurrence) || joined.has(occurrence.subject),
+    ) &&
     fix.holds(graph, change)
   );
 }
@@ -140,10 +146,25 @@ interface TrialResult {
   readonly created: readonly KubeObject[];
 }
 
+/** The objects of plain files that builds have taken in, each with its copies. */
+function joinersIn({ removed, added }: Delta): { before: KubeObject; after: readonly KubeObject[] }[] {
+  const built = groupBy(
+    added.filter(({ site }) => site.build),
+    KEY.copies,
+  );
+  return removed.flatMap((before) => {
+    const after = before.site.build ? undefined : built.get(KEY.copies(before));
+    return after ? { before, after } : [];
+  });
+}
+
 /** What an edit did to the objects. */
-export function outcomeOf({ removed, added }: Delta): TrialResult {
-  const successors = groupBy(added, identityOf);
-  const altered = removed
+export function outcomeOf(delta: Delta): TrialResult {
+  const successors = groupBy(delta.added, identityOf);
+  const altered = difference(
+    delta.removed,
+    joinersIn(delta).map(({ before }) => before),
+  )
     .map((before) => ({ before, after: successors.get(identityOf(before))?.shift() }))
     .filter(({ before, after }) => !isSameValue(before.value, after?.value));
   return { altered, created: [...successors.values()].flat() };

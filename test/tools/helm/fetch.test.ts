@@ -291,3 +291,21 @@ test("the editor fetches only where it is trusted, can cancel, and sees what the
   await editor.expectRules("a.yaml", "rejected-field");
   expect(readdirSync(user.env.TMPDIR)).toEqual([]);
 });
+
+test("the editor says why a release's own fetch failed, until one succeeds", async () => {
+  const user = userWith({
+    "a.yaml": helmRelease("a", web.url, "app", "1.0.0", "{ size: 1GB }"),
+    "b.yaml": helmRelease("b", web.url, "absent", "1.0.0"),
+  });
+  const editor = await editorOf(user);
+  const noticeOf = async (name) => (await editor.expectRules(name, "chart-not-fetched"))[0].message;
+  expect(await noticeOf("a.yaml")).toMatch(/has not been fetched$/);
+  web.answers.set("app-1.0.0.tgz", (response) => response.writeHead(503).end());
+  await editor.request("claimcheck/fetch", {});
+  expect(await noticeOf("a.yaml")).toMatch(/The last fetch failed: .*503/);
+  expect(await noticeOf("b.yaml")).toMatch(/The last fetch failed: .*absent/);
+
+  web.answers.clear();
+  await editor.request("claimcheck/fetch", {});
+  await editor.expectRules("a.yaml", "rejected-field");
+});

@@ -72,7 +72,7 @@ test("a base is evaluated once, until one of its files changes", () => {
   expect(second.reads).toEqual(first.reads);
 
   texts["base/web.yaml"] = WEB.replace("replicas: 1", "replicas: 2");
-  const { rest } = memo.split(files.refresh(["/repo/base/web.yaml"]));
+  const { rest } = memo.split(files.refresh(["/repo/base/web.yaml"], () => true));
   expect(run(rest).result.get("spec", "replicas").integer).toBe(2);
 });
 

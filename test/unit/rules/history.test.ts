@@ -160,7 +160,9 @@ describe("as builds change", () => {
   const flux = (file, spec) => ({ [file]: [k.flux("db", { path: "./app", ...spec })] });
   const envs = (prod) => ({ ...base(), ...overlay("dev"), ...overlay("prod", prod) });
 
-  gives(DROPPED, "a claim that is no longer listed", base("2Gi", "db.yaml"), { committed: base() });
+  gives([DROPPED, "info claim-not-found"], "a claim that is no longer listed", base("2Gi", "db.yaml"), {
+    committed: base(),
+  });
   gives([DROPPED, "info claim-not-found"], "a claim that only another build keeps", envs(patch("$patch: delete")), {
     committed: envs(""),
   });
@@ -257,9 +259,14 @@ describe("as builds change", () => {
   });
 
   const claimAt = (path, { "app/claim.yaml": claim, ...rest }) => ({ ...rest, [path]: claim });
-  gives(DROPPED, "a claim's file is renamed and not listed", claimAt("app/data.yaml", base("2Gi", "db.yaml")), {
-    committed: base(),
-  });
+  gives(
+    [DROPPED, "info claim-not-found"],
+    "a claim's file is renamed and not listed",
+    claimAt("app/data.yaml", base("2Gi", "db.yaml")),
+    {
+      committed: base(),
+    },
+  );
   quiet("a claim is taken out, to be applied by hand", claimAt("once/claim.yaml", base("2Gi", "db.yaml")), {
     committed: base(),
   });
@@ -306,7 +313,7 @@ describe("as builds change", () => {
       return analysis.fixes(analysis.findings.find(({ rule }) => rule === "claim-not-found"));
     };
     expect(await fixesOf(since(...large))).toEqual([]);
-    expect(await fixesOf(since(k.claim("data")))).toEqual([]);
+    expect(await fixesOf(since(k.claim("data")))).toMatchObject([{ id: "restore-claim" }]);
     expect(await fixesOf(since(app("data")))).toMatchObject([{ id: "create-claim" }]);
   });
 

@@ -35,15 +35,18 @@ export function addressOf({ repository, name, version, isPlainHttp = false }: Ch
     : { type: "registry", reference, version: constraintOf(version), isPlainHttp };
 }
 
-export function canBeFetched(request: ChartRequest): boolean {
+/** Why no fetch can get a chart, if none can. */
+export function obstacleTo(request: ChartRequest): string | undefined {
   try {
     addressOf(request);
-    return true;
+    return undefined;
   } catch (error) {
-    if (error instanceof CannotFetch) return false;
+    if (error instanceof CannotFetch) return error.message;
     throw error;
   }
 }
+
+export const canBeFetched = (request: ChartRequest): boolean => obstacleTo(request) === undefined;
 
 /** A tag cannot hold a `+`, so helm pushes it as `_`, and wants the `+` back. */
 const untagged = (version: string) => version.replace("_", "+");

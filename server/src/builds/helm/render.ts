@@ -14,9 +14,10 @@ import { withClasses } from "../chart-classes";
 import { canonicalDigestOf } from "../inputs";
 import type { Reader } from "../reader";
 import type { HelmRenderer } from "../recipe";
+import { canBeFetched, obstacleTo } from "./address";
 import { familyOf, layOut, type Chart } from "./chart";
 import { doubtsInValues, skippedFor } from "./doubts";
-import { describeRequest, findChart, type ChartUse } from "./find-chart";
+import { cachePathOf, describeRequest, findChart, type ChartUse } from "./find-chart";
 import { apisAskedIn } from "./guards";
 import { chartFilesOf, jobOf, RELEASE_NAME, RELEASE_NAMESPACE, withRelease, type HelmJob } from "./helm";
 import { Marks } from "./marks";
@@ -33,13 +34,14 @@ import { vary } from "./variations/variations";
 export function renderRelease(label: string, renderer: HelmRenderer, reader: Reader): BuildOutput {
   const { chart, parts, uses: found, missingFolder } = findChart(renderer.chart, reader);
   const uses = withClasses(found, renderer, reader);
-  const unread = (cause: SkipCause, why: string): BuildOutput => {
+  const unread = (cause: SkipCause, why: string, awaits?: readonly string[]): BuildOutput => {
     const kind = renderer.definition?.get("kind")?.text;
     const reason = `${kind ? `${kind} "${label}"` : `Helm chart ${label}`} is not rendered: ${why}`;
     return {
       ...unreadOutput({
         ...skippedRelease(renderer, cause, reason),
         name: label,
+        awaits,
         inputs: inputsOf(renderer, parts, uses, reader),
       }),
       charts: uses,
@@ -51,8 +53,19 @@ export function renderRelease(label: string, renderer: HelmRenderer, reader: Rea
     return unread("missing-file", `there is no Chart.yaml in ${reader.layout.label(missingFolder)}`);
   }
   if (!chart) {
-    const missing = uses.filter(({ from }) => from === "nowhere").map(({ request }) => describeRequest(request));
-    return unread("chart-not-fetched", `${listed(missing)} ${missing.length > 1 ? "have" : "has"} not been fetched`);
+    const missing = uses.flatMap(({ from, request }) => (from === "nowhere" ? request : []));
+    const hopeless = missing.find((request) => !canBeFetched(request));
+    if (hopeless)
+      return unread(
+        "chart-not-fetched",
+        `${describeRequest(hopeless)} cannot be fetched: ${obstacleTo(hopeless) ?? ""}`,
+        [],
+      );
+    return unread(
+      "chart-not-fetched",
+      `${listed(missing.map(describeRequest))} ${missing.length > 1 ? "have" : "has"} not been fetched`,
+      missing.map((request) => cachePathOf(reader.layout.options.cache ?? "", request)),
+    );
   }
   try {
     const output = renderChart(label, chart, uses, renderer, reader, unread);

@@ -4,7 +4,7 @@ import type { Value } from "../../source/value";
 import { differencesAt, type Difference } from "../../kubernetes/differences";
 import { buildOf } from "../../builds/build";
 import type { Revision } from "../../index/revision";
-import type { ClaimChange } from "../claims/claim-change";
+import type { RemovedClaim } from "../claims/claim-change";
 import type { Comparison } from "../matching/comparison";
 
 /** A value that one document has otherwise than in the git revision, before any build reads it. */
@@ -21,7 +21,7 @@ const STORAGE_KEY = /persist|claim|pvc|volume|storage|name(space|Override|Prefix
  */
 export function editsBehind(
   comparison: Comparison,
-  claimChange: ClaimChange,
+  claimChange: RemovedClaim,
   clues: readonly (Value | undefined)[],
 ): EditedValue[] {
   const { holder, at } = claimChange;

@@ -19,6 +19,9 @@ export interface HeldClaim {
   readonly holder: KubeObject;
 }
 
+/** What it takes to bring a claim back. */
+export type RemovedClaim = HeldClaim & Pick<ClaimChange, "at" | "trigger">;
+
 /** It explains an action, and never decides one. */
 export type Cause = Removal["cause"] | "scaled-down" | "template-gone" | "refused" | "grown" | "new";
 

@@ -4,7 +4,7 @@ import type { KubeObject } from "../../kubernetes/object";
 import { mentionsStorage } from "../../kubernetes/storage-words";
 import { isFetchedPath, withoutCheckout } from "../../files/other-checkouts";
 import { isKustomizationPath } from "../../files/paths";
-import type { SkipCause, Skipped } from "../../files/skipped";
+import { OF_A_CHART, type Skipped } from "../../files/skipped";
 import { buildOf } from "../../builds/build";
 import { canonicalDigestOf } from "../../builds/inputs";
 import { settingsAboveIn } from "../../builds/settings-above";
@@ -57,8 +57,6 @@ function unreadIn(revision: Revision, unit: Unit): UnreadPart[] {
 
 /** A step that fails, or a file that is not there, adds nothing that a patch could change. */
 const givesObjects = ({ cause }: Skipped) => cause !== "not-evaluated" && cause !== "missing-file";
-
-const OF_A_CHART: readonly SkipCause[] = ["chart-not-fetched", "helm-unavailable", "chart-failed", "unknown-values"];
 
 export const isChart = ({ cause, unit }: UnreadPart): boolean => OF_A_CHART.includes(cause) || isPrinted(unit.build);
 
