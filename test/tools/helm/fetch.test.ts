@@ -303,7 +303,7 @@ test("the editor says why a release's own fetch failed, until one succeeds", asy
   web.answers.set("app-1.0.0.tgz", (response) => response.writeHead(503).end());
   await editor.request("claimcheck/fetch", {});
   expect(await noticeOf("a.yaml")).toMatch(/The last fetch failed: .*503/);
-  expect(await noticeOf("b.yaml")).toMatch(/The last fetch failed: .*absent/);
+  expect(await noticeOf("b.yaml")).toMatch(/The last fetch failed: .*no such chart/);
 
   web.answers.clear();
   await editor.request("claimcheck/fetch", {});
