@@ -46,6 +46,10 @@ async function takePictures(page) {
   await page.keyboard.press("Escape");
   await workbench.command("View: Toggle Panel Visibility");
 
+  await workbench.hover("replicas", "Multi-Attach");
+  await save("warning", 400, 900);
+  await page.keyboard.press("Escape");
+
   await workbench.hover("claimName", "Backend");
   await save("hover", 610, 900);
 

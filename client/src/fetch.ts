@@ -3,6 +3,7 @@ import {
   CodeAction,
   CodeActionKind,
   commands,
+  env,
   languages,
   ProgressLocation,
   Uri,
@@ -23,7 +24,12 @@ const FETCH: Command = { title: "Fetch charts", command: "claimcheck.fetch" };
 const TRUST: Command = { title: "Manage workspace trust", command: "workbench.trust.manage" };
 const SHOW_LOG: Command = { title: "Show log", command: "claimcheck.showLog" };
 const GET_HELM: readonly Command[] = [
-  { title: "Set the path to helm", command: "workbench.action.openSettings", arguments: ["claimcheck.helm.path"] },
+  {
+    title: "Set the path to helm",
+    // The setting belongs to the machine that runs helm, and a remote window hides it from the user's own settings.
+    command: env.remoteName ? "workbench.action.openRemoteSettings" : "workbench.action.openSettings",
+    arguments: [{ query: "claimcheck.helm.path" }],
+  },
   {
     title: "Open helm's installation page",
     command: "vscode.open",

@@ -54,7 +54,7 @@ export function createClient(context: ExtensionContext, log: LogOutputChannel, h
       helmPath: workspace.getConfiguration("claimcheck").get<string>("helm.path") || undefined,
     }),
     middleware: {
-      sendRequest: (type, params, token, next) => withCautions(client, type, next(type, params, token)),
+      sendRequest: (type, params, token, next) => withCautions(client, type, params, next(type, params, token)),
       handleDiagnostics: (uri, diagnostics, next) => head.route(uri, diagnostics.map(linkToRenderedPage), next),
       window: {
         // The server shows nothing but Markdown pages.

@@ -1,6 +1,8 @@
 // What the extension and the map's webview say to each other.
 
-import type { MapParams, MapResult } from "../../server/src/lsp/protocol";
+import type { MapParams, MapResult } from "../../server/src/lsp/map-protocol";
+
+export const MAP_VIEW = "claimcheck.map";
 
 export type ToWebview = MapResult;
 

@@ -11,9 +11,10 @@ import {
   type WebviewPanel,
 } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import type { MapParams } from "../../server/src/lsp/protocol";
+import type { MapParams } from "../../server/src/lsp/map-protocol";
 import { cursorOf, DOCUMENTS, request } from "./language-client";
-import type { FromWebview, ToWebview } from "./map-messages";
+import { MAP_VIEW, type FromWebview, type ToWebview } from "./map-messages";
+import { showSource } from "./show-source";
 
 const DELAY_MS = 100;
 
@@ -21,7 +22,6 @@ const DELAY_MS = 100;
 export class MapPanel {
   private panel: WebviewPanel | undefined;
   private params: MapParams = {};
-  private sourceColumn = ViewColumn.One;
   private timer: NodeJS.Timeout | undefined;
   /** Where a click on the map put the cursor. The map does not follow, or it would shift under the pointer. */
   private opened: { uri: string; line: number } | undefined;
@@ -35,13 +35,20 @@ export class MapPanel {
     this.opened = undefined;
     this.follow(window.activeTextEditor);
     if (this.panel) this.panel.reveal();
-    else this.panel = this.create();
+    else this.fill(window.createWebviewPanel(MAP_VIEW, "Storage Map", ViewColumn.Beside));
   }
 
-  private create(): WebviewPanel {
+  /** Takes the panel that VS Code kept through a reload. The page itself remembers its scope and filter. */
+  restore(panel: WebviewPanel): void {
+    // VS Code hands over a hidden panel only when it is shown, and another may have been opened by then.
+    this.panel?.dispose();
+    for (const editor of [...window.visibleTextEditors, window.activeTextEditor]) this.follow(editor);
+    this.fill(panel);
+  }
+
+  private fill(panel: WebviewPanel): void {
     const assets = Uri.joinPath(this.extensionUri, "dist");
-    const options = { enableScripts: true, localResourceRoots: [assets] };
-    const panel = window.createWebviewPanel("claimcheck.map", "Storage Map", ViewColumn.Beside, options);
+    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     panel.iconPath = Uri.joinPath(this.extensionUri, "client/media/icon.png");
     panel.webview.html = pageFor(panel.webview, assets);
     const listeners = Disposable.from(
@@ -53,7 +60,7 @@ export class MapPanel {
       listeners.dispose();
       this.panel = undefined;
     });
-    return panel;
+    this.panel = panel;
   }
 
   refreshSoon(): void {
@@ -65,13 +72,11 @@ export class MapPanel {
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.panel?.dispose();
   }
 
   private follow(editor: TextEditor | undefined): void {
     if (!editor || !languages.match(DOCUMENTS, editor.document)) return;
     const at = cursorOf(this.client, editor);
-    this.sourceColumn = editor.viewColumn ?? this.sourceColumn;
     // An editor that is being opened has its cursor on the first line for a moment.
     if (at.textDocument.uri === this.opened?.uri && [0, this.opened.line].includes(at.position.line)) return;
     this.opened = undefined;
@@ -88,7 +93,7 @@ export class MapPanel {
     if (message.type === "show-plan") return commands.executeCommand("claimcheck.showPlan");
     const { uri, range } = this.client.protocol2CodeConverter.asLocation(message.place);
     this.opened = { uri: uri.toString(), line: range.start.line };
-    await window.showTextDocument(uri, { selection: range, viewColumn: this.sourceColumn });
+    await showSource(uri, range);
   }
 
   private async refresh(): Promise<void> {

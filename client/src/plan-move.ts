@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { QuickPickItemKind, Uri, window, workspace, type QuickPickItem } from "vscode";
 import type { LanguageClient, WorkspaceEdit } from "vscode-languageclient/node";
 import type { MovableClaim, MoveParams, MoveSubject } from "../../server/src/lsp/protocol";
-import { applyAndSave, textsIn } from "./edits";
+import { apply, textsIn } from "./edits";
 import { cursorOf, request, showRendered } from "./language-client";
 import { inert } from "./text";
 
@@ -114,9 +114,8 @@ async function askForLiveNames(client: LanguageClient, params: MoveParams): Prom
 
 /** With `isFilledIn`, the folder is asked for only if the usual one will not do. */
 async function writeAndShow(client: LanguageClient, params: MoveParams, isFilledIn: boolean): Promise<void> {
-  const document = params.at ? Uri.parse(params.at.textDocument.uri) : window.activeTextEditor?.document.uri;
-  const home =
-    ((document && workspace.getWorkspaceFolder(document)) ?? workspace.workspaceFolders?.[0])?.uri.fsPath ?? homedir();
+  const { root } = await request(client, "claimcheck/writeMovePlan", { ...params, dryRun: true });
+  const home = root === undefined ? (workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir()) : Uri.parse(root).fsPath;
   const inFolder = (path: string) => ({ ...params, folder: Uri.file(resolve(home, path)).toString() });
   const value = freeName(home, `move-${params.claim.replace(/[^\w-]/g, "-")}`);
   const prompt = "The folder for the guide, the script and the patch. No cluster is touched";
@@ -142,8 +141,8 @@ async function offerEdits(client: LanguageClient, edit: WorkspaceEdit): Promise<
   const before = await textsIn(client, edit);
   const message =
     "The guide has you apply edits.patch, which holds the manifest edits and the approval. Merge them only after the script has run.";
-  if (!(await window.showInformationMessage(message, "Apply the Edits"))) return;
-  if (isDeepStrictEqual(before, await textsIn(client, edit))) await applyAndSave(client, edit);
+  if (!(await window.showInformationMessage(message, "Apply and Save the Edits"))) return;
+  if (isDeepStrictEqual(before, await textsIn(client, edit))) await apply(client, edit, { save: true });
   else
     void window.showWarningMessage(
       "Nothing was changed, because the files changed meanwhile. Use git apply, or plan the move again.",

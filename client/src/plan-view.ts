@@ -4,6 +4,7 @@ import type { PlanPlace, PlanResult, PlanRow } from "../../server/src/lsp/protoc
 import { approve } from "./approve";
 import type { HeadFiles } from "./head-files";
 import { request } from "./language-client";
+import { showSource } from "./show-source";
 import { inert } from "./text";
 
 const icon = (id: string, colour?: string) =>
@@ -100,7 +101,7 @@ export class PlanView {
   private async open({ uri, range, isPast }: PlanPlace): Promise<void> {
     const convert = this.client.protocol2CodeConverter;
     const target = isPast ? this.head.add(convert.asUri(uri), this.plan.pastTexts[uri] ?? "") : convert.asUri(uri);
-    await window.showTextDocument(target, { selection: convert.asRange(range) });
+    await showSource(target, convert.asRange(range));
   }
 }
 

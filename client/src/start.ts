@@ -12,10 +12,11 @@ import { MapPanel } from "./map-panel";
 import { planMove } from "./plan-move";
 import { PlanView } from "./plan-view";
 import { StatusItem } from "./status-item";
+import { showWalkthrough } from "./walkthrough";
 import { registerWhy } from "./why";
 
 /** Starts the server, and all that the user sees of it. */
-export async function start(context: ExtensionContext): Promise<void> {
+export async function start(context: ExtensionContext): Promise<{ map: MapPanel }> {
   const log = window.createOutputChannel("Claimcheck", { log: true });
   const head = new HeadFiles();
   const client = createClient(context, log, head);
@@ -45,6 +46,7 @@ export async function start(context: ExtensionContext): Promise<void> {
     commands.registerCommand("claimcheck.showManual", () =>
       commands.executeCommand("markdown.showPreview", Uri.joinPath(context.extensionUri, "docs/README.md")),
     ),
+    commands.registerCommand("claimcheck.getStarted", () => showWalkthrough(context)),
     commands.registerCommand("claimcheck.showMap", () => map.show()),
     commands.registerCommand("claimcheck.planMove", (subject?: MoveSubject) => planMove(client, subject)),
     commands.registerCommand("claimcheck.showReferences", (uri: string, position: Position, places: Location[]) =>
@@ -65,4 +67,5 @@ export async function start(context: ExtensionContext): Promise<void> {
     workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("claimcheck.helm.path") && restart()),
   );
   await restart();
+  return { map };
 }

@@ -2,6 +2,7 @@ import { languages, LanguageStatusSeverity, Range, Uri, window, workspace } from
 import { State, type LanguageClient } from "vscode-languageclient/node";
 import type { Status } from "../../server/src/lsp/protocol";
 import { DOCUMENTS } from "./language-client";
+import { showSource } from "./show-source";
 import { inert } from "./text";
 
 const SHOW_LOG = { title: "Show log", command: "claimcheck.showLog" };
@@ -43,7 +44,7 @@ export class StatusItem {
     }));
     const placeHolder = choices.length > 0 ? "Claimcheck did not analyse these" : "Claimcheck skipped nothing";
     const choice = await window.showQuickPick(choices, { placeHolder, matchOnDetail: true });
-    if (choice) await window.showTextDocument(choice.uri, { selection: new Range(choice.line, 0, choice.line, 0) });
+    if (choice) await showSource(choice.uri, new Range(choice.line, 0, choice.line, 0));
   }
 
   dispose(): void {

@@ -1,38 +1,26 @@
-import { commands, Disposable, env, EventEmitter, Range, Uri, ViewColumn, window, workspace } from "vscode";
+import { commands, Disposable, env, EventEmitter, Uri, window, workspace } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import type { WhyParams, WhyResult } from "../../server/src/lsp/why-protocol";
 import { showRendered } from "./language-client";
+import { showSource } from "./show-source";
 import { inert } from "./text";
 
 const PAGE = Uri.from({ scheme: "claimcheck-why", path: "/Why.md" });
-
-const SOURCES = {
-  selection: () => window.activeTextEditor?.document.getText(window.activeTextEditor.selection),
-  "terminal's selection": terminalSelection,
-  clipboard: () => env.clipboard.readText(),
-};
-type Source = keyof typeof SOURCES;
 
 /** The commands that explain an event or an error, on a page beside the line that caused it. */
 export function registerWhy(client: LanguageClient): Disposable[] {
   const changed = new EventEmitter<Uri>();
   let page = "";
 
-  async function explain(...sources: Source[]): Promise<void> {
-    for (const source of sources) {
-      const evidence = await SOURCES[source]();
-      if (!evidence?.trim()) continue;
-      const { markdown, places } = await client.sendRequest<WhyResult>("claimcheck/why", {
-        evidence,
-      } satisfies WhyParams);
-      page = `From the ${source}.\n\n${markdown}\n`;
-      changed.fire(PAGE);
-      if (places[0]) await open(client, places[0]);
-      await showRendered(PAGE.toString());
-      if (places.length > 1) await offer(client, places);
-      return;
-    }
-    void window.showInformationMessage("Select or copy an event or an error first.");
+  async function explain(sources: Record<string, string | undefined>): Promise<void> {
+    const texts = Object.entries(sources).flatMap(([source, text]) => (text?.trim() ? { source, text } : []));
+    if (texts.length === 0) return void window.showInformationMessage("Select or copy an event or an error first.");
+    const { markdown, places } = await client.sendRequest<WhyResult>("claimcheck/why", { texts } satisfies WhyParams);
+    page = markdown;
+    changed.fire(PAGE);
+    if (places[0]) await open(client, places[0]);
+    await showRendered(PAGE.toString());
+    if (places.length > 1) await offer(client, places);
   }
 
   return [
@@ -41,9 +29,15 @@ export function registerWhy(client: LanguageClient): Disposable[] {
       onDidChange: changed.event,
       provideTextDocumentContent: () => page,
     }),
-    commands.registerCommand("claimcheck.why", () => explain("selection", "clipboard")),
+    commands.registerCommand("claimcheck.why", async () => {
+      const editor = window.activeTextEditor;
+      const selection = editor?.document.getText(editor.selection);
+      await explain({ selection, clipboard: await env.clipboard.readText() });
+    }),
     // Apart from the other, since VS Code complains when it is asked for a terminal's selection and there is none.
-    commands.registerCommand("claimcheck.whyInTerminal", () => explain("terminal's selection")),
+    commands.registerCommand("claimcheck.whyInTerminal", async () =>
+      explain({ "terminal's selection": await terminalSelection() }),
+    ),
   ];
 }
 
@@ -60,10 +54,9 @@ async function terminalSelection(): Promise<string | undefined> {
   }
 }
 
-/** It selects nothing, since the next run would explain that. */
 async function open(client: LanguageClient, { location }: WhyResult["places"][number]): Promise<void> {
   const { uri, range } = client.protocol2CodeConverter.asLocation(location);
-  await window.showTextDocument(uri, { viewColumn: ViewColumn.One, selection: new Range(range.start, range.start) });
+  await showSource(uri, range);
 }
 
 async function offer(client: LanguageClient, places: WhyResult["places"]): Promise<void> {

@@ -1,9 +1,7 @@
 import { element } from "./element";
-import { BOX_WIDTH, type MapNode } from "./layout";
+import type { MapNode } from "./layout";
 
 const SEVERITIES = ["error", "warning", "info"] as const;
-const LINE_HEIGHT = 17;
-const PADDING = 10;
 
 /** The lines below each box's name. A box names its build only where those beside it have another. */
 function detailsAmong(nodes: readonly MapNode[]): (node: MapNode) => string[] {
@@ -18,13 +16,10 @@ function detailsAmong(nodes: readonly MapNode[]): (node: MapNode) => string[] {
     ].filter((line): line is string => Boolean(line));
 }
 
-/** Buttons of one size, for the nodes of one app. */
+/** Buttons for the nodes of one app. */
 export function boxesFor(nodes: readonly MapNode[], targetsOf: (node: MapNode) => readonly MapNode[]) {
   const detailsOf = detailsAmong(nodes);
-  const height = PADDING + LINE_HEIGHT * (2 + Math.max(...nodes.map((node) => detailsOf(node).length)));
-  const buttons = new Map(nodes.map((node) => [node, buttonFor(node, detailsOf(node), targetsOf(node))]));
-  for (const { style } of buttons.values()) Object.assign(style, { width: `${BOX_WIDTH}px`, height: `${height}px` });
-  return { buttons, height };
+  return new Map(nodes.map((node) => [node, buttonFor(node, detailsOf(node), targetsOf(node))]));
 }
 
 function buttonFor(node: MapNode, details: readonly string[], targets: readonly MapNode[]): HTMLButtonElement {

@@ -12,8 +12,9 @@ declare function acquireVsCodeApi(): {
 
 /** The map shrinks this far to fit its widest app in the panel, and then scrolls. */
 const LEAST_ZOOM = 0.75;
-/** The padding of the panel and of an app, on both sides. */
-const MARGINS = 58;
+/** The padding of the panel and of an app, on both sides, and a scroll bar. */
+const MARGINS = 72;
+const RESIZE_DELAY_MS = 100;
 
 const host = acquireVsCodeApi();
 const scope = document.getElementById("scope") as HTMLSelectElement;
@@ -22,8 +23,8 @@ const note = document.getElementById("note") as HTMLElement;
 const view = document.getElementById("view") as HTMLElement;
 
 let query: Query = host.getState() ?? { type: "query" };
-let shown = "";
-let drawing: ReturnType<typeof draw> | undefined;
+let shown: ToWebview | undefined;
+let resizing: number | undefined;
 
 function ask(change: Partial<Query>): void {
   query = { ...query, ...change };
@@ -31,9 +32,16 @@ function ask(change: Partial<Query>): void {
   host.postMessage(query);
 }
 
-function fit(): void {
-  const zoom = drawing && Math.min(1, Math.max(LEAST_ZOOM, (view.clientWidth - MARGINS) / drawing.width));
-  drawing?.page.style.setProperty("zoom", String(zoom));
+function redraw(): void {
+  if (!shown) return;
+  const focused = document.hasFocus() && document.activeElement?.getAttribute("data-key");
+  const { scrollLeft, scrollTop, offsetWidth } = view;
+  const room = offsetWidth - MARGINS;
+  const { page, width } = draw(shown, view, room, open);
+  page.style.setProperty("zoom", String(Math.min(1, Math.max(LEAST_ZOOM, room / width))));
+  // The page was short while its boxes were measured.
+  view.scrollTo(scrollLeft, scrollTop);
+  [...view.querySelectorAll("button")].find(({ dataset }) => dataset.key === focused)?.focus({ preventScroll: true });
 }
 
 function noteFor({ nodes, omitted, isIndexing, scope }: ToWebview): string {
@@ -55,19 +63,17 @@ function show(map: ToWebview): void {
   scope.disabled = Boolean(query.filter?.trim());
   scope.value = scope.disabled ? "workspace" : (query.scope ?? map.scope);
   note.textContent = [map.summary, noteFor(map)].filter(Boolean).join(" ");
-  const content = JSON.stringify(map);
-  if (content === shown) return;
-  shown = content;
-  const focused = document.hasFocus() && document.activeElement?.getAttribute("data-key");
-  drawing = map.nodes.length > 0 ? draw(map, open) : undefined;
-  view.replaceChildren(drawing?.page ?? "");
-  fit();
-  [...view.querySelectorAll("button")].find(({ dataset }) => dataset.key === focused)?.focus();
+  if (JSON.stringify(map) === JSON.stringify(shown)) return;
+  shown = map;
+  redraw();
 }
 
 filter.value = query.filter ?? "";
 filter.oninput = () => ask({ filter: filter.value });
 scope.onchange = () => ask({ scope: scope.value as Query["scope"] });
 addEventListener("message", ({ data }: MessageEvent<ToWebview>) => show(data));
-addEventListener("resize", fit);
+addEventListener("resize", () => {
+  clearTimeout(resizing);
+  resizing = setTimeout(redraw, RESIZE_DELAY_MS);
+});
 ask({});

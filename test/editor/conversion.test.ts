@@ -36,6 +36,7 @@ test("the conversion offers to carry the data over, and asks nothing more", asyn
   await workbench.open("web.yaml");
   await workbench.quickFixes("replicas", "Convert to");
   await workbench.choose("Convert to");
+  await page.getByText("Carrying the data over also saves it.").waitFor();
   await page.getByRole("button", { name: "Apply and Carry the Data Over" }).click();
   await guide().getByRole("heading", { name: "Rename claim uploads to uploads-web-0" }).waitFor();
   expect(onDisk("web.yaml")).toContain("kind: StatefulSet");
@@ -52,7 +53,7 @@ test("the failing row of the plan gives the same move in one click", async () =>
 });
 
 test("with its edits applied, the plan passes", async () => {
-  await page.getByRole("button", { name: "Apply the Edits" }).first().click();
+  await page.getByRole("button", { name: "Apply and Save the Edits" }).first().click();
   await inPlan("The plan passes").waitFor();
   await expect.poll(gate).toBe(0);
   expect(onDisk(".claimcheck.yaml")).toContain("claim: uploads");

@@ -11,6 +11,9 @@ import { Workbench } from "./workbench";
 
 // The installed VSIX, from an unrelated folder to a day's work. The tests share one window, and run in order.
 
+// A string would match in any case, and so match "The pods of Deployment…" of another rule.
+const WARNING = /Pods of Deployment "web"/;
+
 const app = (name, replicas) => yamlOf(deployment(name, { replicas, ...RECREATE, claims: [`${name}-data`] }));
 
 const folder = mkdtempSync(join(tmpdir(), "plain-"));
@@ -44,11 +47,11 @@ test("with no manifests, the server is not started", async () => {
 test("plain manifests are checked with no file open, as they arrive and after a reload", async () => {
   await workbench.command("Problems: Focus on Problems View");
   writeFiles(editor.folder, { "web.yaml": app("web", 2), "disk.yaml": yamlOf(claim("web-data")) });
-  await workbench.problem('Pods of Deployment "web"').waitFor();
+  await workbench.problem(WARNING).waitFor();
   expect(editor.logs(/^Claimcheck\.log$/)).toHaveLength(1);
-  await Promise.all([page.waitForEvent("load"), workbench.command("Developer: Reload Window")]);
+  await workbench.reload();
   await workbench.command("Problems: Focus on Problems View");
-  await workbench.problem('Pods of Deployment "web"').waitFor();
+  await workbench.problem(WARNING).waitFor();
   expect(await page.locator(".tab").count()).toBe(0);
 });
 
@@ -57,10 +60,10 @@ test("findings follow a file that git removes, although its tab is open", async 
   await workbench.open("disk.yaml");
   await page.getByText("mounted by").waitFor();
   git(editor.folder, "rm", "disk.yaml");
-  await workbench.problem('Pods of Deployment "web"').waitFor({ state: "detached" });
+  await workbench.problem(WARNING).waitFor({ state: "detached" });
   await workbench.problem('"web-data"').first().waitFor();
   git(editor.folder, "reset", "--hard");
-  await workbench.problem('Pods of Deployment "web"').waitFor();
+  await workbench.problem(WARNING).waitFor();
 });
 
 /** Each text that the status bar's count of problems has had since this was called. */
@@ -140,7 +143,7 @@ test("a rename gives its cost and what it leaves, and is then applied whole", as
     await page.keyboard.press("F2");
     await page.locator(".rename-box input").fill("photos");
     await page.keyboard.press("Enter");
-    await dialog.getByText(/a new, empty one[^]*backup\.yaml:6 \(spec\.from in Backup/).waitFor();
+    await dialog.getByText(/a new, empty one[^]*backup\.yaml:6 \(spec\.from in Backup[^]*changes and saves/).waitFor();
     await dialog.getByRole("button", { name: answer, exact: true }).click();
   };
   await rename("Cancel");
@@ -159,10 +162,10 @@ test("so is a risky fix", async () => {
   expect(await page.locator(".tab.dirty").count()).toBe(0);
   await dialog.getByRole("button", { name: "Apply", exact: true }).click();
   await workbench.word("StatefulSet").waitFor();
-  await workbench.problem('Pods of Deployment "web"').waitFor({ state: "detached" });
+  await workbench.problem(WARNING).waitFor({ state: "detached" });
   await workbench.word("StatefulSet").click();
   await page.keyboard.press("ControlOrMeta+Z");
-  await workbench.problem('Pods of Deployment "web"').waitFor();
+  await workbench.problem(WARNING).waitFor();
 });
 
 test("what a finding assumes is put right in .claimcheck.yaml", async () => {
@@ -175,8 +178,49 @@ test("what a finding assumes is put right in .claimcheck.yaml", async () => {
   await page.locator(".notification-toast", { hasText: "Wrote cluster.defaultStorageClass: fast" }).waitFor();
   await workbench.quickFixes("replicas", "is a network filesystem");
   await workbench.choose("is a network filesystem");
-  await workbench.problem('Pods of Deployment "web"').waitFor({ state: "detached" });
+  await workbench.problem(WARNING).waitFor({ state: "detached" });
   expect(onDisk(".claimcheck.yaml")).toBe(
     "cluster:\n  defaultStorageClass: fast\n  storageClasses:\n    fast: shared\n",
   );
+});
+
+test("a fix of another file shows that file, where Undo takes it back and spares the user's own edit", async () => {
+  const storageClass = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", provisioner: "driver.longhorn.io" };
+  writeFiles(editor.folder, {
+    "wall/wall.yaml": app("wall", 2),
+    "wall/files.yaml": yamlOf(claim("wall-data", { storageClassName: "longhorn" })),
+    "wall/class.yaml": yamlOf({ ...storageClass, metadata: { name: "longhorn" } }),
+  });
+  await workbench.command("View: Toggle Panel Visibility");
+  await workbench.open("wall/wall.yaml");
+  await page.keyboard.insertText("# Mine\n");
+  await workbench.quickFixes("replicas", "ReadWriteMany");
+  await workbench.choose("ReadWriteMany");
+  await dialog.getByText("The edit changes wall/files.yaml.").waitFor();
+  await dialog.getByRole("button", { name: "Apply", exact: true }).click();
+  await workbench.word("ReadWriteMany").waitFor();
+  expect(onDisk("wall/files.yaml")).toContain("ReadWriteOnce");
+  await page.keyboard.press("ControlOrMeta+Z");
+  await workbench.word("ReadWriteOnce").waitFor();
+  await workbench.open("wall/wall.yaml");
+  await page.keyboard.press("ControlOrMeta+Home");
+  expect(await page.locator(".editor-instance .view-lines").innerText()).toMatch(/#\sMine\s+apiVersion/);
+});
+
+test("the copied event is explained in spite of a stray selection, and the page shows what was read", async () => {
+  const event = 'Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) wall-6c9f7b8d54-m7tzr';
+  writeFiles(editor.folder, { "events.txt": event });
+  await workbench.open("events.txt");
+  await page.keyboard.press("ControlOrMeta+A");
+  await page.keyboard.press("ControlOrMeta+C");
+  await workbench.open("wall/files.yaml");
+  await page.keyboard.press("ControlOrMeta+A");
+  // The Escape that `command` begins with would drop the selection.
+  await page.locator(".statusbar-item", { hasText: "selected" }).waitFor();
+  await page.keyboard.press("F1");
+  await page.locator(".quick-input-box input").fill(">Claimcheck: Explain the Selected");
+  await page.locator(".quick-input-list").getByText("Explain the Selected").click();
+  await workbench.map.getByRole("heading", { name: "Cause: rwo-multi-replica" }).waitFor();
+  expect(await workbench.map.locator("body").innerText()).toMatch(/What was read\s+From the clipboard:\s+Multi-Attach/);
+  await workbench.word("replicas").waitFor();
 });

@@ -66,6 +66,33 @@ test("an app that the plan destroys comes first, and its claim leads to the plan
   await page.getByRole("treeitem").getByText("destroy shop/app-71-data").waitFor();
 });
 
+test("long names are whole, and the map outlasts a reload and a click on it", async () => {
+  const names = ["config", "cache"].map((end) => `home-assistant-matter-server-${end}`);
+  writeFiles(editor.folder, { "home/home.yaml": yamlOf(deployment("home", { claims: names })) });
+  await map.getByLabel("Filter").fill("matter");
+  // Escape would clear the filter while that has the focus.
+  await page.keyboard.press("Tab");
+  const boxes = app("home").locator(".claim");
+  /** For each box, how many lines its name takes, or 0 if any of it is hidden. */
+  const lines = () =>
+    boxes.evaluateAll((all) =>
+      all.map((box) => {
+        const name = box.querySelector(".name");
+        const isWhole = name.scrollWidth <= name.clientWidth && box.lastChild.offsetTop < box.offsetHeight;
+        return isWhole ? Math.round(name.offsetHeight / 17) : 0;
+      }),
+    );
+  await expect.poll(lines).toEqual([2, 2]);
+  await workbench.command("View: Close Editors in Other Groups");
+  await expect.poll(lines).toEqual([1, 1]);
+
+  await workbench.reload();
+  await boxes.first().click();
+  await page.locator('.monaco-editor[data-uri$="home/home.yaml"]').waitFor();
+  expect(await page.locator(".tab.active").allInnerTexts()).toEqual(["Storage Map", expect.stringMatching(/^home/)]);
+  expect(await map.getByLabel("Filter").inputValue()).toBe("matter");
+});
+
 test("the extension's page has no broken picture, and names the command that shows the README's", async () => {
   const [, picture] = /!\[.*?\]\((.*?)\)/.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
   await workbench.command("View: Close All Editors");

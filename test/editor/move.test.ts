@@ -70,6 +70,6 @@ test("the script opens beside the guide, which links to it and says where it is"
   await guide.getByRole("link", { name: "move.sh" }).waitFor();
   expect(await guide.locator("body").innerText()).toMatch(/beside this guide in plan[^]*also serves .* of eu/);
   expect(readFileSync(join(editor.folder, "plan/move.sh"), "utf8")).toMatch(
-    /CLAIMS=\(media\)[^]*TARGET=fast[^]*SIZE=5Gi/,
+    /CLAIMS=\(media\)[^]*CLASS=fast[^]*SIZE=5Gi/,
   );
 });

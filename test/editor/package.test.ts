@@ -1,9 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { claim } from "../../server/src/rules/examples";
 import { helmRelease } from "../support/chart-repositories";
+import { commitAll } from "../support/command";
 import { writeFiles, yamlOf } from "../support/workspace";
+import { createChartWithClaim } from "../tools/helm/charts";
 import { ROOT, VsCode } from "./vscode";
 import { BRIEFLY, Workbench } from "./workbench";
 
@@ -18,7 +20,10 @@ beforeAll(async () => {
   writeFiles(editor.folder, {
     "broken.yaml": "apiVersion: v1\nkind: Pod\nmetadata: [\n",
     "odd.yaml": yamlOf(claim(MARKUP)),
+    ".vscode/settings.json": JSON.stringify({ "claimcheck.helm.path": "./their-helm" }),
   });
+  commitAll(editor.folder);
+  editor.useHelm();
   page = await editor.openWithPackage();
   workbench = new Workbench(page);
   await workbench.open("web/deployment.yaml");
@@ -79,6 +84,12 @@ test("the map marks findings, keeps names as text, follows typing, and opens a s
   await page.locator('.monaco-editor[data-uri$="reports/storage.yaml"]').waitFor();
 });
 
+test("nothing popped up", async () => {
+  await workbench.command("Notifications: Show Notifications");
+  expect(await page.locator(".notifications-center").innerText()).not.toMatch(/claimcheck/i);
+  await page.keyboard.press("Escape");
+});
+
 test("a claim's code action plans a move", async () => {
   await workbench.command("View: Close Editors in Other Groups");
   await workbench.open("web/claim.yaml");
@@ -95,11 +106,6 @@ test("a claim's code action plans a move", async () => {
   expect(readFileSync(join(editor.folder, "move-uploads/move.sh"), "utf8")).toContain("shop");
 });
 
-test("nothing popped up", async () => {
-  await workbench.command("Notifications: Show Notifications");
-  expect(await page.locator(".notifications-center").innerText()).not.toMatch(/claimcheck/i);
-});
-
 test("an unread release asks for trust, and the plan says why it is empty", async () => {
   writeFiles(editor.folder, { "notes.yaml": helmRelease("notes", "http://127.0.0.1:1", "notes", "1.0.0") });
   await workbench.open("notes.yaml");
@@ -110,4 +116,17 @@ test("an unread release asks for trust, and the plan says why it is empty", asyn
   await page.keyboard.press("Escape");
   await workbench.command("Claimcheck: Show Plan Against HEAD");
   await page.getByText("Nothing is compared with HEAD: the workspace is not trusted.").waitFor();
+});
+
+test("trust brings the charts and the plan without a reload, and the workspace cannot choose the helm", async () => {
+  mkdirSync(join(editor.folder, "charts"));
+  createChartWithClaim(join(editor.folder, "charts"));
+  await workbench.open("charts/web/Chart.yaml");
+  await page.locator('.monaco-editor[data-uri$="Chart.yaml"] .squiggly-info').waitFor();
+  await workbench.command("Claimcheck: Fetch Charts");
+  await page.locator(".notification-toast").getByRole("button", { name: "Manage workspace trust" }).click();
+  await workbench.trust();
+  await workbench.open("charts/web/values.yaml");
+  await page.locator('.monaco-editor[data-uri$="values.yaml"] .squiggly-warning').waitFor();
+  await page.getByRole("treeitem").getByText("refuse uploads").waitFor();
 });

@@ -1,25 +1,21 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { helmRelease, publish, serveFolder, WITH_CLAIM } from "../support/chart-repositories";
 import { commitAll, git } from "../support/command";
 import { inShop } from "../support/plans";
 import { writeFiles } from "../support/workspace";
 import { createChartWithClaim } from "../tools/helm/charts";
-import { VsCode } from "./vscode";
+import { findHelm, VsCode } from "./vscode";
 import { Workbench } from "./workbench";
 
 // The installed VSIX in a trusted workspace. The tests share one window, and run in order.
 
-// The editor takes its PATH from a login shell, so it is told where helm is.
-const onPath = process.env.PATH.split(delimiter).map((bin) => resolve(bin, "helm"));
-const settings = { "claimcheck.helm.path": process.env.CLAIMCHECK_HELM || onPath.find(existsSync) };
-const editor = new VsCode({ settings });
+const editor = new VsCode();
 let page, workbench;
 
 beforeAll(async () => {
-  // That is where code-server keeps machine settings.
-  writeFiles(editor.home, { "data/Machine/settings.json": JSON.stringify(settings) });
+  editor.useHelm();
   mkdirSync(join(editor.folder, "charts"));
   createChartWithClaim(join(editor.folder, "charts"));
   page = await editor.openWithPackage();
@@ -98,7 +94,7 @@ test("the deleted file is in Problems, and Restore brings it back", async () => 
   await page.getByPlaceholder(/Filter/).pressSequentially("will be deleted");
   await fixProblem('"shop/notes" will be deleted', "Restore claim");
   await workbench.problem("will be deleted").waitFor({ state: "detached" });
-  await workbench.command("File: Save All Files");
+  await page.locator(".tab.active", { hasText: "notes.yaml" }).waitFor();
   await expect.poll(() => git(editor.folder, "status", "--porcelain")).toBe("");
   await page.locator(".sidebar").getByText("The plan passes.").waitFor();
 });
@@ -143,4 +139,19 @@ test("a row, a quick fix and the view's title each approve, with a reason", asyn
   await badge(/\d/).waitFor({ state: "hidden" });
   await workbench.problem("will be deleted").first().waitFor({ state: "detached" });
   expect(approvals()).not.toContain("Retired");
+});
+
+test("a missing helm leads to its setting, and the chart is read once that is right", async () => {
+  editor.useHelm(join(editor.home, "no-helm"));
+  await workbench.open("charts/web/Chart.yaml");
+  const squiggle = page.locator('.monaco-editor[data-uri$="Chart.yaml"] .squiggly-info');
+  await squiggle.waitFor();
+  await workbench.quickFixes("apiVersion", "Set the path to helm");
+  await workbench.choose("Set the path to helm");
+  await page.locator('.setting-item-contents[data-key="claimcheck.helm.path"] input').fill(findHelm());
+  // The settings editor saves a moment after the last key.
+  await expect.poll(() => editor.logs(/^settings\.json$/).join()).toContain(JSON.stringify(findHelm()));
+  await workbench.closeModal();
+  await workbench.open("charts/web/values.yaml");
+  await page.locator('.monaco-editor[data-uri$="values.yaml"] .squiggly-warning').waitFor();
 });

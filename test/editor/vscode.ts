@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -26,7 +26,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/[\
 
 const { CODE_SERVER, CHROMIUM, PATH = "" } = process.env;
 const VSIX = join(ROOT, "claimcheck.vsix");
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 35_000;
 const run = promisify(execFile);
 
 const SETTINGS = {
@@ -57,18 +57,42 @@ function findChromium() {
   return found;
 }
 
+export const findHelm = () =>
+  process.env.CLAIMCHECK_HELM ||
+  PATH.split(delimiter)
+    .map((bin) => resolve(bin, "helm"))
+    .find(existsSync);
+
 /** One editor with a profile of its own, on a copy of a folder. */
 export class VsCode {
   home = realpathSync(mkdtempSync(join(tmpdir(), "claimcheck-editor-")));
   cleanups = [() => rmSync(this.home, { recursive: true, force: true, maxRetries: 5 })];
   profile = [`--user-data-dir=${join(this.home, "data")}`, `--extensions-dir=${join(this.home, "extensions")}`];
 
-  constructor({ folder = join(ROOT, "examples"), settings = {}, isRestricted = false } = {}) {
+  /** With `roots`, those folders of the copy are opened as a multi-root workspace. */
+  constructor({ folder = join(ROOT, "examples"), roots, settings = {}, isRestricted = false } = {}) {
     this.folder = join(this.home, basename(folder));
+    this.opened = roots ? { workspace: join(this.home, "all.code-workspace") } : { folder: this.folder };
+    const folders = roots?.map((root) => ({ path: join(this.folder, root) }));
+    if (folders) writeFileSync(this.opened.workspace, JSON.stringify({ folders }));
     this.trust = isRestricted ? [] : ["--disable-workspace-trust"];
     cpSync(folder, this.folder, { recursive: true });
-    mkdirSync(join(this.home, "data/User"), { recursive: true });
-    writeFileSync(join(this.home, "data/User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+    this.settings = { ...SETTINGS, ...settings };
+    this.writeSettings("User", this.settings);
+  }
+
+  /** The editor takes its PATH from a login shell, so it is told where helm is. */
+  useHelm(path = findHelm()) {
+    // code-server is a remote machine, and has settings of its own.
+    this.writeSettings(CODE_SERVER ? "Machine" : "User", {
+      ...(!CODE_SERVER && this.settings),
+      "claimcheck.helm.path": path,
+    });
+  }
+
+  writeSettings(owner, settings) {
+    mkdirSync(join(this.home, "data", owner), { recursive: true });
+    writeFileSync(join(this.home, "data", owner, "settings.json"), JSON.stringify(settings));
   }
 
   /** Runs a CommonJS module's `run` in the extension host, beside the extension as it is built in the checkout. */
@@ -97,7 +121,7 @@ export class VsCode {
     const install = [...this.profile, "--install-extension", VSIX];
     if (!CODE_SERVER) {
       await runVSCodeCommand(install);
-      const args = [this.folder, ...this.profile, ...this.trust, "--no-sandbox"];
+      const args = [...Object.values(this.opened), ...this.profile, ...this.trust, "--no-sandbox"];
       const app = await _electron.launch({ executablePath: await downloadAndUnzipVSCode(), args });
       this.cleanups.push(() => app.close());
       app.context().setDefaultTimeout(PATIENCE_MS);
@@ -105,7 +129,7 @@ export class VsCode {
     }
     await run(...this.codeServer(install));
     const [address, page] = await Promise.all([this.serve(), this.browse(pageOptions)]);
-    await page.goto(`${address}?${new URLSearchParams({ folder: this.folder })}`);
+    await page.goto(`${address}?${new URLSearchParams(this.opened)}`);
     return page;
   }
 
@@ -160,7 +184,8 @@ export class VsCode {
     ];
     const browser = await chromium.launch({ executablePath: findChromium(), args: offline });
     this.cleanups.push(() => browser.close());
-    const context = await browser.newContext({ viewport: { width: 1400, height: 800 }, ...pageOptions });
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({ viewport: { width: 1400, height: 800 }, permissions, ...pageOptions });
     context.setDefaultTimeout(PATIENCE_MS);
     await context.route(
       ({ hostname }) => hostname !== "127.0.0.1",

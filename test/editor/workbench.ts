@@ -25,6 +25,26 @@ export class Workbench {
     return this.pick(`>${title}`, title);
   }
 
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
+  /** From the page that manages workspace trust. */
+  async trust() {
+    await this.page.getByRole("button", { name: "Trust", exact: true }).click();
+    await this.page.getByText(/You trust this/).waitFor();
+    await this.closeModal();
+  }
+
+  /** Settings and workspace trust open over the editors. */
+  closeModal() {
+    return this.page
+      .locator(".monaco-modal-editor-block")
+      .getByRole("button", { name: /^Close/ })
+      .first()
+      .click();
+  }
+
   async open(path) {
     const name = path.split("/").at(-1);
     await this.pick(path, name);

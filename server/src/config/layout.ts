@@ -62,6 +62,21 @@ export class Layout {
     return root === undefined ? basename(path) : relative(root, path) || basename(root);
   }
 
+  /** Where there are several workspace folders: the shortest end of its path that tells this path's from the others. */
+  rootNameOf(path: string): string | undefined {
+    const root = this.rootOf(path);
+    const others = this.options.roots.filter((one) => one !== root);
+    if (root === undefined || others.length === 0) return undefined;
+    const ends = ancestorsOf(dirname(root)).map((above) => relative(above, root));
+    return ends.find((end) => !others.some((other) => other.endsWith(`/${end}`))) ?? root;
+  }
+
+  /** `label`, led by the workspace folder where there are several. A build's label leaves that out, as approvals name it. */
+  fullLabel(path: string): string {
+    const name = this.rootNameOf(path);
+    return name === undefined ? this.label(path) : join(name, relative(this.rootOf(path) ?? path, path));
+  }
+
   /** GitOps repositories say what each cluster runs in `clusters/NAME`. */
   readonly clusterOf = memoized((folder) =>
     !folder.includes("clusters/")

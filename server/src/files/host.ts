@@ -1,3 +1,5 @@
+import { isInAny } from "./paths";
+
 export interface FolderEntry {
   readonly name: string;
   /** False for a link to a folder: links are not walked, so a loop of them does no harm. */
@@ -25,6 +27,17 @@ export function overlay(base: Host, texts: ReadonlyMap<string, string>): Host {
     readFolder: (path) => base.readFolder(path),
     exists: (path) => texts.has(path) || base.exists(path),
     realPath: (path) => base.realPath(path),
+  };
+}
+
+/** `base`, with these folders as `other` has them. */
+export function mounted(base: Host, folders: readonly string[], other: Host): Host {
+  const hostOf = (path: string) => (isInAny(path, folders) ? other : base);
+  return {
+    readFile: (path) => hostOf(path).readFile(path),
+    readFolder: (path) => hostOf(path).readFolder(path),
+    exists: (path) => hostOf(path).exists(path),
+    realPath: (path) => hostOf(path).realPath(path),
   };
 }
 

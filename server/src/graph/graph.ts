@@ -79,6 +79,14 @@ export class Graph {
     return this.#revision.files.current(path)?.documents[0]?.value;
   }
 
+  fullLabel(path: string): string {
+    return this.#revision.layout.fullLabel(path);
+  }
+
+  rootNameOf(path: string): string | undefined {
+    return this.#revision.layout.rootNameOf(path);
+  }
+
   /** How many objects have a key. It may steer a search, but not decide its result. */
   countOf(key: string): number {
     return this.#revision.index.everywhere(key).length;

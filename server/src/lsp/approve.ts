@@ -69,7 +69,7 @@ export async function recordApproval(session: Session, { toApprove, reason }: Ap
 
   await session.headWatcher?.reread();
   await session.idle();
-  const files = listed(paths.map((path) => service.revision.layout.label(path)));
+  const files = listed(paths.map((path) => service.revision.layout.fullLabel(path)));
   // The new text of an open file is still on its way from the editor.
   if (!paths.some((path) => documents.get(path)) && chosen().length > 0)
     return tell(MessageType.Warning, `The approval does not count. Git must not ignore ${files || CONFIG_NAME}.`);

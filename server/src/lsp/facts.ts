@@ -87,7 +87,7 @@ function actionsIn(session: Session, occurrence: Occurrence, hasSeveral: boolean
 export async function recordFacts(session: Session, { uri, ...statement }: FactsParams): Promise<void> {
   const { connection, documents, service } = session;
   const path = fromUri(uri);
-  const label = service.revision.layout.label(path);
+  const label = service.revision.layout.fullLabel(path);
   const isUnsaved = documents.isUnsaved(path);
   try {
     if (basename(path) !== CONFIG_NAME) throw new CannotEdit("it is not a configuration");

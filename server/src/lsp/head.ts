@@ -1,14 +1,16 @@
 import { watch, type FSWatcher } from "node:fs";
 import { join } from "node:path/posix";
 import { reasonOf, type Host } from "../files/host";
-import { repositoryOf } from "../files/paths";
+import { isWithin, repositoryOf } from "../files/paths";
 import { disk } from "../host/disk";
 import { changedSince, gitFolderOf, resolveCommit } from "../host/git";
 import { readCommits } from "../host/git-commit";
 import { toNative } from "../host/paths";
 
-/** The files of HEAD, or the reason why there are none to compare with. */
-export type Head = { readonly files: Host } | { readonly files?: undefined; readonly reason: string };
+/** The files of HEAD and the workspace folders that have no HEAD, or the reason why there is nothing to compare with. */
+export type Head =
+  | { readonly files: Host; readonly uncommitted: readonly string[] }
+  | { readonly files?: undefined; readonly uncommitted?: undefined; readonly reason: string };
 
 /** Git touches its folder several times in one commit or checkout. */
 const SETTLE_MS = 150;
@@ -60,11 +62,12 @@ export class HeadWatcher {
     const commits = heads.flatMap((head) => (head.status === "fulfilled" ? [head.value] : []));
     if (commits.length === 0) throw new Error("the repository has no commit yet");
     this.onFiles(await changedSince(commits));
-    const identity = JSON.stringify(commits);
+    const uncommitted = this.roots.filter((root) => !commits.some(({ folder }) => isWithin(root, folder)));
+    const identity = JSON.stringify([commits, uncommitted]);
     if (identity === this.known) return;
     const files = await readCommits(commits);
     this.known = identity;
-    this.onChange({ files });
+    this.onChange({ files, uncommitted });
   }
 
   private report(reason: string): void {

@@ -8,7 +8,7 @@ import type { Service } from "../service/service";
 import { planOf } from "../plan/plan";
 import { headlineOf, linesOf, totalsOf } from "../plan/summary";
 import { toCursor } from "./cursor";
-import type { MapParams, MapResult } from "./protocol";
+import type { MapParams, MapResult } from "./map-protocol";
 import type { Session } from "./session";
 
 /** Room for some two hundred apps, and few enough to lay out as the user types. */

@@ -4,10 +4,11 @@ import { headSpan } from "../source/origin";
 import type { KubeObject } from "../kubernetes/object";
 import { Claim } from "../kubernetes/storage";
 import type { ClaimId } from "../changes/claims/stakes";
+import type { MoveTarget } from "../changes/moves";
 import type { Finding } from "../findings/finding";
 import { objectsAt } from "../editor/locate";
 import { moveFor } from "../plan/moves";
-import { destinationOf } from "../procedures/move/request";
+import { destinationOf, kindOf } from "../procedures/move/request";
 import { movableClaimsOf } from "../procedures/move/subject";
 import { isOnLines, toCursor } from "./cursor";
 import type { MoveSubject } from "./protocol";
@@ -43,12 +44,16 @@ export function neededMoveActions(
     (move) => JSON.stringify(move),
   );
   return moves.map((move) => {
-    const place = move.path === undefined ? "" : ` in ${change.before.label(move.path)}`;
-    return actionOf(
-      `Keep the data: plan a move of claim "${move.claim}"${place} to ${destinationOf(move.target)}`,
-      move,
-    );
+    const place = move.path === undefined ? "" : ` in ${change.before.fullLabel(move.path)}`;
+    return actionOf(`Keep the data: plan how to ${deedOf(`claim "${move.claim}"${place}`, move.target)}`, move);
   });
+}
+
+function deedOf(claim: string, target: MoveTarget): string {
+  if (kindOf(target) === "grow") return `grow ${claim} to ${target.size ?? "its new size"}`;
+  const rest = destinationOf({ ...target, name: undefined });
+  if (target.name === undefined) return `move ${claim} to ${rest}`;
+  return `rename ${claim} to "${target.name}"${rest && ` and move it to ${rest}`}`;
 }
 
 export function claimMoves(session: Session, params: CodeActionParams): CodeAction[] {

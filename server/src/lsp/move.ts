@@ -8,6 +8,7 @@ import { KEY } from "../index/keys";
 import { compareObjects } from "../index/object-index";
 import type { Explorer } from "../graph/explorer";
 import { objectsAt, objectsFrom, writerAt } from "../editor/locate";
+import { dotted } from "../editor/summary";
 import { findClaim, parseReference } from "../procedures/move/find";
 import { sourceOfClaim } from "../plan/moves";
 import { planMove } from "../procedures/move/procedure";
@@ -69,7 +70,10 @@ export async function movableClaims(
   const claims = subjects.map(({ reference, claim }, index) => ({
     claim: reference,
     source: sourceOfClaim(claim),
-    label: claim.site.build?.label ?? graph.label(fileOf(claim.value.origin)),
+    label: dotted(
+      graph.rootNameOf(claim.site.folder),
+      claim.site.build?.label ?? graph.label(fileOf(claim.value.origin)),
+    ),
     size: claim.size?.string,
     isNear: index < near.length,
   }));
@@ -93,21 +97,20 @@ async function carryOut(session: Session, params: MoveParams): Promise<MoveResul
   const { claim, target, liveNames = {}, dryRun } = params;
   const { layout } = graph.revision;
   const folder = params.folder === undefined ? undefined : fromUri(params.folder);
-  const home = layout.boundaryOf((folder === undefined ? undefined : layout.rootOf(folder)) ?? layout.options.home);
   const isWanted = meantBy(graph, params);
+  const usual = layout.boundaryOf(layout.options.home);
   if (!target) {
-    const found = findClaim(graph, { ...parseReference(claim), isWanted }, home);
+    const found = findClaim(graph, { ...parseReference(claim), isWanted }, usual);
     checkIsMovable(found.claim, parseReference(claim).name);
     return {};
   }
-  const moves = service.change?.moves;
-  const draft = planMove(graph, claim, target, {
-    home,
-    isWanted,
-    moves,
-    liveNames: new Map(Object.entries(liveNames)),
-  });
-  if (folder === undefined) return {};
+  const options = { isWanted, moves: service.change?.moves, liveNames: new Map(Object.entries(liveNames)) };
+  const first = planMove(graph, claim, target, { ...options, home: usual });
+  const root = first.group.members.map(({ holder }) => layout.rootOf(holder.site.folder))[0];
+  if (folder === undefined) return { root: root === undefined ? undefined : session.documents.uriOf(root) };
+  // The patch is applied in the claim's own repository, which may not be the first of the workspace.
+  const home = root === undefined ? usual : layout.boundaryOf(root);
+  const draft = home === usual ? first : planMove(graph, claim, target, { ...options, home });
 
   const taken = PLAN_FILES.find((name) => existsSync(toNative(join(folder, name))));
   if (taken !== undefined) throw new CannotPlan(`${taken} exists already in that folder. Choose another`);

@@ -1,5 +1,6 @@
 import { rangeOf, type SourceText, type Span } from "../source/text";
 import { listed } from "../source/wording";
+import { dotted } from "../editor/summary";
 import { keyOfWanted } from "../plan/approving";
 import { referenceOf } from "../plan/gate";
 import { planOf } from "../plan/plan";
@@ -22,7 +23,7 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
   const [mistake] = service.mistakes();
   const [failure] = service.comparing.verdict.failures;
   const obstacle = mistake
-    ? `${service.revision.layout.label(mistake.at.source.path)} has a mistake, which Problems shows`
+    ? `${service.revision.layout.fullLabel(mistake.at.source.path)} has a mistake, which Problems shows`
     : failure && `rule ${failure.rule} failed, and the log says why`;
   if (obstacle) return { summary: `The plan cannot be made: ${obstacle}.`, rows: [], pastTexts: {} };
 
@@ -33,8 +34,8 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
     if (isPast) pastTexts[uri] = span.source.text;
     return { uri, range: rangeOf(span), isPast };
   };
-  const inCluster = (build: string, cluster: string | undefined) =>
-    cluster === undefined ? build : `${build}, cluster ${cluster}`;
+  const whereOf = (path: string, build: string, cluster: string | undefined) =>
+    dotted(present.layout.rootNameOf(path), cluster === undefined ? build : `${build}, cluster ${cluster}`);
   const detailsOf = (line: PlanLine): Omit<PlanRow, "kind" | "fails" | "toApprove"> => {
     switch (line.type) {
       case "claim": {
@@ -42,7 +43,7 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
         return {
           name: referenceOf(line),
           size,
-          build: inCluster(build, cluster),
+          build: whereOf(span.source.path, build, cluster),
           reason,
           safeRoute,
           place: placeOf(span, isPast),
@@ -51,7 +52,7 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
       case "finding": {
         const { message, span, occurrences } = line.finding;
         const { build, cluster } = occurrences[0].subject.site;
-        const where = inCluster(build?.label ?? present.layout.label(span.source.path), cluster);
+        const where = whereOf(span.source.path, build?.label ?? present.layout.label(span.source.path), cluster);
         return {
           name: listed(line.claims.map(referenceOf)),
           build: where,
@@ -63,7 +64,7 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
         const { build, cluster, file, line: number = 1, isPast, reason, remedy } = line;
         const source = (isPast ? past : present).files.current(file)?.source;
         const place = source && placeOf(startOfLine(source, number - 1), isPast);
-        return { name: present.layout.label(file), build: inCluster(build, cluster), reason, remedy, place };
+        return { name: present.layout.label(file), build: whereOf(file, build, cluster), reason, remedy, place };
       }
     }
   };
@@ -81,8 +82,12 @@ export async function planAgainstHead(session: Session): Promise<PlanResult> {
       ...detailsOf(line),
     };
   });
-  const isPartial = present.layout.options.roots.some((root) => present.layout.boundaryOf(root) !== root);
-  const summary = [headlineOf(plan), totalsOf(plan), ...(isPartial ? [PARTIAL] : [])].join(" ");
+  const { layout } = present;
+  const isPartial = layout.options.roots.some((root) => layout.boundaryOf(root) !== root);
+  const leftOut = service.uncommitted.map(
+    (root) => `Folder ${layout.fullLabel(root)} has no git commit, and is not compared.`,
+  );
+  const summary = [headlineOf(plan), totalsOf(plan), ...leftOut, ...(isPartial ? [PARTIAL] : [])].join(" ");
   return { summary, rows, pastTexts };
 }
 

@@ -3,8 +3,8 @@
 import type { Location, TextDocumentPositionParams, WorkspaceEdit } from "vscode-languageserver";
 import type { Statement } from "../config/facts";
 import type { Action } from "../changes/claims/claim-change";
-import type { GroupedMap, MapScope } from "../editor/map/model";
 import type { MoveTarget } from "../changes/moves";
+import type { MapParams, MapResult } from "./map-protocol";
 
 /** Commands that only an editor can carry out. The server offers those that the editor says it has. */
 export type ClientCommand =
@@ -71,23 +71,6 @@ export interface Notifications {
   readonly "claimcheck/status": Status;
 }
 
-export interface MapParams {
-  /** Left out, the server picks one by the size of the workspace. */
-  readonly scope?: MapScope;
-  readonly at?: TextDocumentPositionParams;
-  /** It searches the whole workspace, whatever the scope. */
-  readonly filter?: string;
-}
-
-export interface MapResult extends GroupedMap<Location> {
-  /** How many nodes were left out to keep the map small. */
-  readonly omitted: number;
-  /** What the scope holds, and the plan's totals if any claim changes. */
-  readonly summary: string;
-  readonly scope: MapScope;
-  readonly isIndexing: boolean;
-}
-
 export interface MovableClaim {
   /** `NAME` or `NAMESPACE/NAME`. */
   readonly claim: string;
@@ -125,8 +108,9 @@ export interface MoveParams {
   readonly dryRun?: boolean;
 }
 
-/** Empty for a dry run that finds no fault. */
 export interface MoveResult {
+  /** For a move with a target and no folder yet: the URI of the workspace folder that the claim is in. */
+  readonly root?: string;
   /** The URIs of the files that were written. */
   readonly readme?: string;
   readonly script?: string;

@@ -119,7 +119,7 @@ export class Session {
 
   compareWith(head: Head): void {
     this.head = head;
-    if (head.files ?? this.service.comparing) this.service.setRevision(head.files);
+    if (head.files ?? this.service.comparing) this.service.setRevision(head.files, head.uncommitted);
     this.wake();
   }
 

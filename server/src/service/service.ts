@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { difference } from "../source/collections";
 import type { Unreadable } from "../source/parse";
 import type { KubeObject } from "../kubernetes/object";
-import { overlay, type Host } from "../files/host";
+import { mounted, overlay, type Host } from "../files/host";
+import { isInAny } from "../files/paths";
 import type { Skipped } from "../files/skipped";
 import { Boundary } from "../config/boundary";
 import type { LayoutOptions } from "../config/layout";
@@ -54,6 +55,8 @@ export class Service {
   version = 0;
   /** The open files whose findings are known although the rest is still being read. */
   earlyFiles: readonly string[] = [];
+  /** The folders that the git revision knows nothing of. Their past is taken to be their present, so nothing in them changes. */
+  uncommitted: readonly string[] = [];
   /** Serves in place of the baselines that the configurations name. */
   baseline: Baseline | undefined;
   readonly renders: Renders;
@@ -142,8 +145,9 @@ export class Service {
   }
 
   /** The files of the git revision to compare with, or nothing to stop comparing. */
-  setRevision(files: Host | undefined): void {
-    this.pastFiles = files && this.boundary.confine(files);
+  setRevision(files: Host | undefined, uncommitted: readonly string[] = []): void {
+    this.uncommitted = uncommitted;
+    this.pastFiles = files && mounted(this.boundary.confine(files), uncommitted, this.revision.host);
     this.rereadPast();
   }
 
@@ -312,6 +316,7 @@ export class Service {
     const { revision } = this;
     for (const path of paths) this.touched.delete(path);
     this.renders.forgetFailures();
+    if (paths.some((path) => isInAny(path, this.uncommitted))) this.rereadPast();
     if (paths.some((path) => revision.isConfiguredBy(path))) this.startOver(revision.layout.options);
     else this.reload(paths);
   }

@@ -1,6 +1,22 @@
 import type { Span } from "../source/text";
+import { withoutCredentials } from "../source/credentials";
 import { markdownCode, markdownText } from "../editor/markdown";
 import { headingOf, summaryOf, UNKNOWN, type Cause } from "./cause";
+
+const MOST_LINES = 5;
+const LONGEST_LINE = 200;
+
+/** Enough of a text for the user to see whether it is the one that they meant. */
+export function excerptInMarkdown(source: string, text: string): string {
+  const lines = text.split("\n").filter((line) => line.trim() !== "");
+  const quoted = lines.slice(0, MOST_LINES).map((line) => {
+    // A URL that is cut first may no longer show that it has a password.
+    const plain = withoutCredentials(line).trim().replace(/\s+/g, " ");
+    return `> ${markdownCode(plain.length > LONGEST_LINE ? `${plain.slice(0, LONGEST_LINE)}…` : plain)}`;
+  });
+  const share = lines.length > MOST_LINES ? `, the first ${MOST_LINES} of ${lines.length} lines` : "";
+  return `From the ${markdownText(source)}${share}:\n\n${quoted.join("\\\n")}`;
+}
 
 /** One cause for the editor's page. `fixes` are their titles. */
 export function causeInMarkdown(cause: Cause, fixes: readonly string[], describe: (span: Span) => string): string {

@@ -44,8 +44,13 @@ export function why(pasted: string, graph: Explorer, findings: readonly Finding[
   return causes.length > 0 ? causes : [nothingKnown(evidence)];
 }
 
-/** Whether the text holds a message that `why` knows. */
-export const showsSymptom = (pasted: string): boolean => symptomCountIn(evidenceIn(pasted)) > 0;
+/** Whether the text holds a message, or an object in a state, that `why` knows. */
+export function showsSymptom(pasted: string): boolean {
+  const evidence = evidenceIn(pasted);
+  return (
+    symptomCountIn(evidence) > 0 || SYMPTOMS.some((symptom) => [...(symptom.inState?.(evidence) ?? [])].length > 0)
+  );
+}
 
 function symptomCountIn({ messages }: Evidence): number {
   const texts = messages.flatMap(partsOf).map(({ text }) => text);

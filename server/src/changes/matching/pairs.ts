@@ -4,7 +4,7 @@ import { groupBy } from "../../source/collections";
 import { fileOf, firstWriterOf } from "../../source/origin";
 import { couldBeEqual, type KubeObject } from "../../kubernetes/object";
 import { isWithin } from "../../files/paths";
-import { mayShareCluster, type Unit, type Units } from "./units";
+import { mayShareCluster, mayShareRepository, type Unit, type Units } from "./units";
 
 /** An object, with the unit that applies it. */
 export interface Placed {
@@ -72,7 +72,9 @@ export function pairObjects({ before, after, partners }: Units): Pairing {
   const nameOf = ({ object }: Placed) => [object.kind, object.displayName];
   const namespaceOf = ({ object }: Placed) => object.value.get("metadata", "namespace")?.text;
   const meets = (a: Placed, b: Placed) =>
-    couldBeEqual(a.object.namespace, b.object.namespace) && mayShareCluster(a.unit, b.unit);
+    couldBeEqual(a.object.namespace, b.object.namespace) &&
+    mayShareCluster(a.unit, b.unit) &&
+    mayShareRepository(a.unit, b.unit);
   // Two roots that both live on are two environments, as far as anyone can tell.
   const mayMove = (a: Placed, b: Placed) =>
     meets(a, b) && ![a, b].every(({ unit }) => unit.build && !unit.build.owner && partners.has(unit));

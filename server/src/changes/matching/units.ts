@@ -17,6 +17,8 @@ export interface Unit {
   readonly build?: RenderedBuild;
   readonly delivery: Delivery;
   readonly objects: readonly KubeObject[];
+  /** That of its workspace folder, if it is in one. */
+  readonly repository?: string | undefined;
 }
 
 /** The live units that differ between two revisions, each with what it is in the other. */
@@ -44,6 +46,9 @@ export function mayShareCluster(a: Unit, b: Unit): boolean {
   return couldBeEqual(a.site.cluster, b.site.cluster) && couldBeEqual(one, other);
 }
 
+/** Each repository is merged by itself, so what leaves one has not moved to another. */
+export const mayShareRepository = (a: Unit, b: Unit): boolean => couldBeEqual(a.repository, b.repository);
+
 /** One side of a comparison. */
 export interface Side {
   readonly revision: Revision;
@@ -65,7 +70,8 @@ export function pairUnits(past: Side, present: Side, files: readonly string[]): 
     const newcomers = groups(after, present.revision);
     for (const [key, [old, ...rivals]] of groups(before, past.revision)) {
       const [next, ...others] = newcomers.get(key) ?? [];
-      if (key !== undefined && next && rivals.length + others.length === 0) partners.set(old, next).set(next, old);
+      if (key !== undefined && next && rivals.length + others.length === 0 && mayShareRepository(old, next))
+        partners.set(old, next).set(next, old);
     }
   };
   pairBy(({ id }) => id);
@@ -84,7 +90,7 @@ const liveAmong = (units: readonly Unit[], { liveness }: Side): Unit[] =>
 
 /** A build whose owner has changed hands differs too, although its objects are the same. */
 function differingIn(side: Side, other: Side, files: readonly string[]): Unit[] {
-  const { buildSet, members } = side.revision;
+  const { buildSet, members, layout } = side.revision;
   const shared = new Set(other.revision.buildSet.builds);
   const lineageOf = ({ liveness }: Side, id: string) => [...liveness.lineage.ancestorsOf(id)].join();
   const builds = buildSet.builds.filter(
@@ -92,13 +98,15 @@ function differingIn(side: Side, other: Side, files: readonly string[]): Unit[] 
       !isSample(build) &&
       (!shared.has(build) || (build.owner && lineageOf(side, build.id) !== lineageOf(other, build.id))),
   );
-  return [
+  const units = [
     ...builds.map(unitOf),
     ...files.flatMap((id) => {
       const { site, objects = [] } = members.get(id) ?? {};
       return site ? { id, site, delivery: { tool: "kubectl" } as const, objects } : [];
     }),
   ];
+  const repositoryOf = ({ folder }: Site) => layout.rootOf(folder) && layout.boundaryOf(folder);
+  return units.map((unit) => ({ ...unit, repository: repositoryOf(unit.site) }));
 }
 
 /** The files in a build's own folder, wherever that is. */

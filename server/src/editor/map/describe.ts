@@ -38,7 +38,7 @@ function belongingOf(graph: Graph, object: KubeObject): Belonging {
     app: isClusterScoped(object.kind) ? undefined : appOf(object),
     namespace: object.namespace,
     build: build?.label,
-    folder: build || isLive ? undefined : graph.label(folder),
+    folder: isLive ? undefined : build ? graph.rootNameOf(folder) : graph.fullLabel(folder),
     cluster,
   };
 }

@@ -8,7 +8,7 @@ export interface Belonging {
   readonly app?: string;
   readonly namespace?: string;
   readonly build?: string;
-  /** Only for what no build applies. */
+  /** For what a build applies, it is only the workspace folder, and only where there are several. */
   readonly folder?: string;
   readonly cluster?: string;
 }
