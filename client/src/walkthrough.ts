@@ -1,9 +1,12 @@
 import { rm } from "node:fs/promises";
-import { commands, Range, Uri, window, workspace, type Disposable, type ExtensionContext } from "vscode";
+import { setTimeout } from "node:timers/promises";
+import { commands, languages, Range, Uri, window, workspace, type Disposable, type ExtensionContext } from "vscode";
 import { Sample } from "./sample";
 import { showSource } from "./show-source";
 
 const OPEN_WALKTHROUGH = "workbench.action.openWalkthrough";
+/** The user may have fixed the warning already. */
+const LONGEST_WAIT_MS = 5000;
 
 export async function showWalkthrough({ extension }: ExtensionContext, step?: string): Promise<void> {
   const category = `${extension.id}#start`;
@@ -29,6 +32,7 @@ export function registerWalkthrough(context: ExtensionContext, start: () => Prom
     const document = await workspace.openTextDocument(Uri.joinPath(sample.uri, "web/deployment.yaml"));
     const at = document.positionAt(document.getText().indexOf("replicas:"));
     await showSource(document.uri, new Range(at, at));
+    await firstFindingIn(document.uri);
     await Promise.all([commands.executeCommand(command), markDone(step)]);
   }
 
@@ -64,6 +68,12 @@ export function registerWalkthrough(context: ExtensionContext, start: () => Prom
     step("deleteClaim", deleteClaim),
     workspace.onDidGrantWorkspaceTrust(() => sample.isOpen && commit()),
   ];
+}
+
+/** A hover that opens before the finding has come never shows it. */
+async function firstFindingIn(uri: Uri): Promise<void> {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  while (languages.getDiagnostics(uri).length === 0 && Date.now() < deadline) await setTimeout(50);
 }
 
 async function askForTrust(): Promise<void> {

@@ -76,8 +76,11 @@ test("an approval and a move go to the claim's own repository", async () => {
   writeFiles(editor.folder, { "prod/app/web.yaml": WEB.replace(/(?<=ame: )data\b/g, "photos") });
   await workbench.command("Problems: Focus on Problems View");
   await page.locator(".panel .viewpane-filter input").fill("claim-dropped");
-  await workbench.problem("without its data").click();
-  await workbench.quickFixes("claimName", /Keep the data: plan how to rename claim "data" in prod\/app to "photos"/);
+  await workbench.problem("on an empty volume").dblclick();
+  await workbench.retry(async (patience) => {
+    await page.keyboard.press("ControlOrMeta+.");
+    await workbench.action(/Keep the data: .* claim "data" in prod\/app to "photos"/).waitFor(patience);
+  });
   // Now only the claim itself says which folder is meant.
   await workbench.command("View: Close All Editors");
   await press("destroy data", "Keep the Data");

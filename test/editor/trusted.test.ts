@@ -153,5 +153,6 @@ test("a missing helm leads to its setting, and the chart is read once that is ri
   await expect.poll(() => editor.logs(/^settings\.json$/).join()).toContain(JSON.stringify(findHelm()));
   await workbench.closeModal();
   await workbench.open("charts/web/values.yaml");
+  await page.keyboard.press("ControlOrMeta+Home");
   await page.locator('.monaco-editor[data-uri$="values.yaml"] .squiggly-warning').waitFor();
 });
