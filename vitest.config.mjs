@@ -1,10 +1,24 @@
-import { readFileSync, rmSync } from "node:fs";
-import { availableParallelism } from "node:os";
-import { fileURLToPath } from "node:url";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
-const cache = fileURLToPath(new URL("test-results/cache", import.meta.url));
-rmSync(cache, { recursive: true, force: true });
+const scratch = mkdtempSync(join(tmpdir(), "claimcheck-tests-"));
+process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+// No test reads or fills the cache of whoever runs it.
+const ownCache = { CLAIMCHECK_CACHE: join(scratch, "cache") };
+const compiledOnce = {
+  ...ownCache,
+  NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, "test/support/compile-once.cjs"))}`,
+  COMPILED_CODE: join(scratch, "compiled"),
+};
+// A first run that takes in most of the code.
+spawnSync(process.execPath, ["dist/claimcheck.js", "check", "examples", "--format", "json"], {
+  cwd: import.meta.dirname,
+  env: { ...process.env, ...compiledOnce },
+});
 
 const MINUTE = 60_000;
 // By default one core is left free, which halves the speed of a two-core runner.
@@ -29,8 +43,8 @@ const project = (name, folders, options) => ({
     include: [`test/${folders}/**/*.test.ts`],
     testTimeout: 5 * MINUTE,
     hookTimeout: 5 * MINUTE,
-    // No test reads or fills the cache of whoever runs it.
-    env: { CLAIMCHECK_CACHE: cache },
+    env: ownCache,
+    isolate: false,
     ...options,
   },
 });
@@ -39,9 +53,9 @@ export default defineConfig({
   test: {
     projects: [
       // Needs nothing but Node.
-      project("unit", "{unit,protocol,cli}", { isolate: false, maxWorkers }),
+      project("unit", "{unit,protocol,cli}", { maxWorkers, env: compiledOnce }),
       // Needs the real kustomize, helm, git and bash.
-      project("tools", "tools", { maxWorkers }),
+      project("tools", "tools", { maxWorkers, env: compiledOnce }),
       // Needs a real VS Code.
       project("editor", "editor", { expect: { poll: { timeout: MINUTE } } }),
       // Needs the real control plane.

@@ -5,11 +5,7 @@ import { scenario, temporaryFolder, type Cluster } from "./harness";
 import { claim, podSpec, workload, yaml } from "./manifests";
 
 const guide = readFileSync(new URL("../../docs/data-guide.md", import.meta.url), "utf8");
-const [dying, ...untested] = guide.split(/^## /m).slice(1).map(commandsIn);
-
-function commandsIn(section: string) {
-  return [...section.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, commands]) => commands);
-}
+const blocks = [...guide.matchAll(/^```sh\n([^]*?)^```/gm)].map(([, commands]) => commands);
 
 function statefulSet() {
   const { metadata, spec } = claim("data");
@@ -35,13 +31,10 @@ function terminal(cluster: Cluster, manifest: object) {
   };
 }
 
-test.concurrent("every block of the guide has its place in a test", () => {
-  expect([dying, ...untested].map((blocks) => blocks.length)).toEqual([3]);
-});
-
 test.concurrent("a pod comes back with its volume when it, or its node, dies", () =>
   scenario({}, async (cluster) => {
-    const [deletePod, taint, untaint] = dying;
+    const [deletePod, taint, untaint, ...untested] = blocks;
+    expect(untested).toEqual([]);
     const run = terminal(cluster, statefulSet());
     await cluster.apply(yaml(statefulSet()));
     const { volumes } = await cluster.settle();

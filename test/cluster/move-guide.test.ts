@@ -6,6 +6,7 @@ import { PROVISIONERS, scenario, type Cluster } from "./harness";
 import { claim, podSpec, storageClass, workload, yaml } from "./manifests";
 import { Disks } from "./move-disks";
 import { Repository, TOOLS } from "./move-repository";
+import { variantsFor } from "./pairings";
 
 // The whole of a plan's README.md, followed to the letter: its patch, its commands, the gate, and then the tool's next delivery.
 
@@ -126,50 +127,53 @@ async function expectNextUpgradeToWork(repository: Repository, cluster: Cluster)
   expect([await volumes(), cluster.reclaimed]).toEqual([before, lost]);
 }
 
-describe.concurrent.each(TOOLS)("under %s", (tool) => {
-  test("a claim is renamed, goes to a StatefulSet's first pod, and comes back, on one volume", () =>
-    scenario({ nodes: 1 }, async (cluster) => {
-      const web = (name: string, replicas: number) => [
-        workload(
-          "Deployment",
-          "web",
-          { ...mounting(["files"]), volumes: [{ name: "files", persistentVolumeClaim: { claimName: name } }] },
-          { replicas },
-        ),
-        claim(name),
-      ];
-      const repository = new Repository(cluster, web("old", 2), tool);
-      await repository.deliver();
-      const volume = await volumeIds(cluster, "default", ["old"]);
+describe.concurrent("the guide", () => {
+  test.each(variantsFor(0, TOOLS))(
+    "%s: a claim is renamed, goes to a StatefulSet's first pod, and comes back, on one volume",
+    (tool) =>
+      scenario({ nodes: 1 }, async (cluster) => {
+        const web = (name: string, replicas: number) => [
+          workload(
+            "Deployment",
+            "web",
+            { ...mounting(["files"]), volumes: [{ name: "files", persistentVolumeClaim: { claimName: name } }] },
+            { replicas },
+          ),
+          claim(name),
+        ];
+        const repository = new Repository(cluster, web("old", 2), tool);
+        await repository.deliver();
+        const volume = await volumeIds(cluster, "default", ["old"]);
 
-      // A chart's templates are the user's to edit.
-      if (tool !== "kubectl") repository.write(web("uploads", 2));
-      await repository.plan("old", "--to-name", "uploads");
-      expect((await repository.follow()).running).toHaveLength(2);
-      expect([await claimNames(cluster), await volumeIds(cluster, "default", ["uploads"])]).toEqual([
-        "uploads",
-        volume,
-      ]);
+        // A chart's templates are the user's to edit.
+        if (tool !== "kubectl") repository.write(web("uploads", 2));
+        await repository.plan("old", "--to-name", "uploads");
+        expect((await repository.follow()).running).toHaveLength(2);
+        expect([await claimNames(cluster), await volumeIds(cluster, "default", ["uploads"])]).toEqual([
+          "uploads",
+          volume,
+        ]);
 
-      if (tool === "kubectl")
-        await repository.planAsIn(await repository.claimcheck("fix", "--apply", "convert-to-statefulset"));
-      else {
-        repository.write([statefulSet("web", ["files"])]);
+        if (tool === "kubectl")
+          await repository.planAsIn(await repository.claimcheck("fix", "--apply", "convert-to-statefulset"));
+        else {
+          repository.write([statefulSet("web", ["files"])]);
+          await repository.planAsTheGateSays();
+        }
+        expect((await repository.follow()).running.map(({ name }) => name)).toEqual(["web-0", "web-1"]);
+        expect(await claimNames(cluster)).toBe("files-web-0 files-web-1");
+        expect(await volumeIds(cluster, "default", ["files-web-0"])).toEqual(volume);
+
+        await repository.merge((text) => text.replace("replicas: 2", "replicas: 1"));
+        repository.write(web("back", 1));
         await repository.planAsTheGateSays();
-      }
-      expect((await repository.follow()).running.map(({ name }) => name)).toEqual(["web-0", "web-1"]);
-      expect(await claimNames(cluster)).toBe("files-web-0 files-web-1");
-      expect(await volumeIds(cluster, "default", ["files-web-0"])).toEqual(volume);
+        expect((await repository.follow()).running).toHaveLength(1);
+        expect(await volumeIds(cluster, "default", ["back"])).toEqual(volume);
+        await expectNextUpgradeToWork(repository, cluster);
+      }),
+  );
 
-      await repository.merge((text) => text.replace("replicas: 2", "replicas: 1"));
-      repository.write(web("back", 1));
-      await repository.planAsTheGateSays();
-      expect((await repository.follow()).running).toHaveLength(1);
-      expect(await volumeIds(cluster, "default", ["back"])).toEqual(volume);
-      await expectNextUpgradeToWork(repository, cluster);
-    }));
-
-  test("a renamed StatefulSet keeps the volumes of all its templates", () =>
+  test.each(variantsFor(1, TOOLS))("%s: a renamed StatefulSet keeps the volumes of all its templates", (tool) =>
     scenario({ nodes: 1 }, async (cluster) => {
       const repository = new Repository(cluster, [statefulSet("db", ["data", "log"])], tool);
       const claimsOf = (set: string) =>
@@ -183,9 +187,10 @@ describe.concurrent.each(TOOLS)("under %s", (tool) => {
       expect(await volumeIds(cluster, "default", claimsOf("pg"))).toEqual(volumes);
       expect(await claimNames(cluster)).toBe(claimsOf("pg").join(" "));
       await expectNextUpgradeToWork(repository, cluster);
-    }));
+    }),
+  );
 
-  test("a StatefulSet's claims grow, and no pod restarts", () =>
+  test.each(variantsFor(2, TOOLS))("%s: a StatefulSet's claims grow, and no pod restarts", (tool) =>
     scenario({ nodes: 1 }, async (cluster) => {
       await cluster.apply(yaml(storageClass("growing", PROVISIONERS.attached, { allowVolumeExpansion: true })));
       const set = statefulSet("db", ["log", "data"], { storageClassName: cluster.name("growing") });
@@ -207,7 +212,8 @@ describe.concurrent.each(TOOLS)("under %s", (tool) => {
       );
       expect(await repository.succeed("bash", "plan/move.sh", "--yes")).toContain("Nothing to do");
       await expectNextUpgradeToWork(repository, cluster);
-    }));
+    }),
+  );
 });
 
 test.concurrent("a growth that the class does not allow changes nothing", () =>

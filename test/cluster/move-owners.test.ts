@@ -5,6 +5,7 @@ import { scenario, temporaryFolder, type Cluster } from "./harness";
 import { claim, yaml } from "./manifests";
 import { Disks } from "./move-disks";
 import { requestFor } from "./move-fixture";
+import { variantsFor } from "./pairings";
 
 // Each tool installs a claim, and must be able to change it after a move.
 
@@ -29,8 +30,8 @@ async function move(cluster: Cluster, kind: string, to: string) {
   await succeed(cluster, folder, "bash", "move.sh", "--yes");
 }
 
-describe.concurrent.each(Object.entries(TOOLS))("%s still owns a claim", (_, command) => {
-  test.each(["namespace", "node", "class"])("in another %s", (kind) =>
+describe.concurrent.each(Object.keys(TOOLS))("%s still owns a claim", (tool) => {
+  test.each(variantsFor(Object.keys(TOOLS).indexOf(tool), ["node", "class", "namespace"]))("in another %s", (kind) =>
     scenario({ nodes: 2, classes: { old: "node-local", target: "shared" } }, async (cluster) => {
       const chart = temporaryFolder();
       const deliver = (labels, namespace, className) => {
@@ -40,7 +41,7 @@ describe.concurrent.each(Object.entries(TOOLS))("%s still owns a claim", (_, com
           "Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
           "templates/claim.yaml": yaml({ ...data, metadata: { name: "data", labels, annotations } }),
         });
-        return succeed(cluster, chart, "bash", "-c", command, cluster.name(namespace));
+        return succeed(cluster, chart, "bash", "-c", TOOLS[tool], cluster.name(namespace));
       };
       await cluster.addNamespace("target");
       await deliver({ version: "1", old: "a" }, "default", "old");

@@ -84,7 +84,12 @@ export class Repository {
       const helm = this.tool === "Helm 3" ? process.env.HELM_3 : "helm";
       await this.succeed(helm, "upgrade", "--install", "shop", "chart", "--disable-openapi-validation");
     }
-    return this.cluster.settle();
+    // A controller under load may not yet have seen a class that was made a moment ago.
+    let state;
+    await expect
+      .poll(async () => (state = await this.cluster.settle()), { timeout: 60_000 })
+      .toMatchObject({ complete: true });
+    return state;
   }
 
   /** As a GitOps controller does, it prunes in the namespace that the objects have left as well. */

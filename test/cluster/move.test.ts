@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claim, yaml } from "./manifests";
 import { INTERRUPT, withMove } from "./move-fixture";
+import { variantsFor } from "./pairings";
 
 const WRITES = {
   namespace: ["annotate", "patch", "create", "delete", "patch", "patch", "patch", "patch"],
@@ -22,8 +23,10 @@ const WRITES = {
   ],
 };
 
-describe.concurrent.each(["namespace", "name", "node"] as const)("a move to another %s", (kind) => {
-  test("asks, saves the objects, ends Bound, and then has nothing to do", () =>
+const KINDS = ["namespace", "name", "node"] as const;
+
+describe.concurrent("a move to another", () => {
+  test.each(variantsFor(0, KINDS))("%s asks, saves the objects, ends Bound, and then has nothing to do", (kind) =>
     withMove(kind, async (move) => {
       const output = await move.expectToFinish({ options: [], input: "yes\n" });
       expect(output).toMatch(/Context: +test \(https:[^]*Back up the data[^]*Type yes[^]*Done/);
@@ -33,9 +36,10 @@ describe.concurrent.each(["namespace", "name", "node"] as const)("a move to anot
       expect(await move.expectToFinish()).toContain("Nothing to do");
       expect(move.writes).toEqual(WRITES[kind]);
       expect(await move.mount(move.arrival)).toMatch(kind === "node" ? "node-2" : "node-");
-    }));
+    }),
+  );
 
-  test("goes on after an interruption at every write", () =>
+  test.each(KINDS)("%s goes on after an interruption at every write", (kind) =>
     withMove(kind, async (move, cluster) => {
       for (const [index] of WRITES[kind].entries()) {
         expect(await move.run({ after: INTERRUPT })).toMatchObject({ status: null, stderr: "" });
@@ -45,21 +49,24 @@ describe.concurrent.each(["namespace", "name", "node"] as const)("a move to anot
       }
       await move.expectToFinish();
       expect(readdirSync(move.state)).toEqual([".gitignore", move.original.spec.claimRef.uid]);
-    }));
+    }),
+  );
 
-  test("goes on after losing its state folder with the claim", () =>
+  test.each(variantsFor(1, KINDS))("%s goes on after losing its state folder with the claim", (kind) =>
     withMove(kind, async (move) => {
       await move.run({ on: "^delete.*claims", after: INTERRUPT });
       rmSync(move.state, { recursive: true });
       await move.expectToFinish();
-    }));
+    }),
+  );
 
-  test("changes nothing without a yes, or while a pod uses the claim", () =>
+  test.each(variantsFor(2, KINDS))("%s changes nothing without a yes, or while a pod uses the claim", (kind) =>
     withMove(kind, async (move) => {
       await move.expectRefusal(/Not confirmed/, { options: [], input: kind === "node" ? "no\n" : "" });
       await move.mount();
       await move.expectRefusal(/Pods still use claim .*data: db\n/);
-    }));
+    }),
+  );
 });
 
 describe.concurrent("the script", () => {

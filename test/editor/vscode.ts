@@ -31,6 +31,7 @@ const run = promisify(execFile);
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
+  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "extensions.ignoreRecommendations": true,
@@ -182,7 +183,7 @@ export class VsCode {
       "--disable-sync",
       "--disable-quic",
     ];
-    const browser = await chromium.launch({ executablePath: findChromium(), args: offline });
+    const browser = await chromium.launch({ executablePath: findChromium(), args: [...offline, "--disable-gpu"] });
     this.cleanups.push(() => browser.close());
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ viewport: { width: 1400, height: 800 }, permissions, ...pageOptions });

@@ -118,7 +118,7 @@ test("rows run in alphabetical order", async () => {
   const names = ["a", "b", "c"];
   const files = names.map((name) => [`${name}.yaml`, yamlOf(deployment(name, { claims: ["data"] }))]);
   const editor = await startIndexed(Object.fromEntries(files));
-  const { boxes } = layOut(await editor.request("claimcheck/map", {}), 60);
+  const { boxes } = layOut(await editor.request("claimcheck/map", {}), () => ({ width: 176, height: 60 }));
   expect(boxes.map(({ node }) => node.name)).toEqual([...names, "data"]);
 });
 

@@ -1,7 +1,6 @@
 import type { Value } from "../source/value";
 import { rolloutOf } from "../kubernetes/rollout";
 import type { Workload } from "../kubernetes/workload";
-import { attachesToOneNode } from "../storage/backend";
 import type { Graph } from "../graph/graph";
 import { awaitedDisksOf, claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";

@@ -1,6 +1,6 @@
 import { rolloutOf } from "../kubernetes/rollout";
 import type { Workload } from "../kubernetes/workload";
-import { attachesToOneNode, backendOf, onePodLimitOf } from "../storage/backend";
+import { backendOf, onePodLimitOf } from "../storage/backend";
 import type { Graph } from "../graph/graph";
 import { awaitedDisksOf, claimsMountedBy } from "../storage/mounts";
 import { podCountOf } from "../graph/pods";

@@ -4,7 +4,7 @@ import { ZONE } from "../harness/drivers";
 import { GATHERS, GENERATED } from "../harness/names";
 import { Dice } from "./dice";
 import type { Platform } from "./platform";
-import { HOOK, VERSION_LABEL } from "./workloads";
+import { HOOK, VERSION, VERSION_LABEL } from "./workloads";
 
 export type Stage = "hook" | "start" | "drain" | "peak" | "rollout" | "release" | "commit";
 
@@ -134,7 +134,7 @@ async function live(cluster: Cluster, objects, changes, goesInTurn: boolean): Pr
   }
 
   const versioned = accepted.filter((one) => JSON.stringify(one).includes(VERSION_LABEL));
-  const released = versioned.map((one) => JSON.parse(JSON.stringify(one).replaceAll("1.4.0", "1.5.0")));
+  const released = versioned.map((one) => JSON.parse(JSON.stringify(one).replaceAll(VERSION, "1.5.0")));
   observations.push({ stage: "release", refused: await send("patch", released, { dryRun: true }) });
 
   if (changes.length > 0) {

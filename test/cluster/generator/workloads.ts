@@ -4,6 +4,8 @@ import { drawPlacement } from "./placement";
 import { misspelt, templateSpec } from "./storage";
 
 export const VERSION_LABEL = "app.kubernetes.io/version";
+/** The image's tag, which that label follows from one release to the next. */
+export const VERSION = "1.4.0";
 export const HOOK = "helm.sh/hook";
 
 const STRATEGIES = {
@@ -49,7 +51,7 @@ export function addWorkload(dice: Dice, app: App, { name, claims, peers }: Role)
   const volumeMounts = mounts.map((mount) => ({ name: mount, mountPath: `/${mount}` }));
   const pod = {
     ...drawPlacement(dice, app, kind, name, peers),
-    containers: [{ name: "main", image: "example.com/main:1", volumeMounts }],
+    containers: [{ name: "main", image: `example.com/main:${VERSION}`, volumeMounts }],
     volumes: volumes.length > 0 ? volumes : undefined,
   };
   const template = { metadata: { labels }, spec: pod };
@@ -93,7 +95,7 @@ function drawStrategy(dice: Dice) {
 }
 
 function drawTemplate(dice: Dice, app: App, pods: number) {
-  const labels = dice.percent(8) ? { [VERSION_LABEL]: "1.4.0" } : { tier: "storage" };
+  const labels = dice.percent(8) ? { [VERSION_LABEL]: VERSION } : { tier: "storage" };
   return {
     podManagementPolicy: dice.percent(40) ? "Parallel" : undefined,
     persistentVolumeClaimRetentionPolicy: dice.percent(50) ? { whenScaled: "Delete" } : undefined,
