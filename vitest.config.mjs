@@ -57,7 +57,10 @@ export default defineConfig({
       // Needs the real kustomize, helm, git and bash.
       project("tools", "tools", { maxWorkers, env: compiledOnce }),
       // Needs a real VS Code.
-      project("editor", "editor", { expect: { poll: { timeout: MINUTE } } }),
+      project("editor", "editor", {
+        expect: { poll: { timeout: MINUTE } },
+        env: { ...ownCache, NODE_COMPILE_CACHE: join(scratch, "node") },
+      }),
       // Needs the real control plane.
       project("cluster", "cluster", {
         globalSetup: "test/cluster/harness/control-plane.ts",

@@ -7,6 +7,7 @@ import { showSource } from "./show-source";
 const OPEN_WALKTHROUGH = "workbench.action.openWalkthrough";
 /** The user may have fixed the warning already. */
 const LONGEST_WAIT_MS = 5000;
+const PAUSE_MS = 700;
 
 export async function showWalkthrough({ extension }: ExtensionContext, step?: string): Promise<void> {
   const category = `${extension.id}#start`;
@@ -32,7 +33,8 @@ export function registerWalkthrough(context: ExtensionContext, start: () => Prom
     const document = await workspace.openTextDocument(Uri.joinPath(sample.uri, "web/deployment.yaml"));
     const at = document.positionAt(document.getText().indexOf("replicas:"));
     await showSource(document.uri, new Range(at, at));
-    await firstFindingIn(document.uri);
+    await commands.executeCommand("editor.action.hideHover");
+    await findingsIn(document.uri);
     await Promise.all([commands.executeCommand(command), markDone(step)]);
   }
 
@@ -70,10 +72,11 @@ export function registerWalkthrough(context: ExtensionContext, start: () => Prom
   ];
 }
 
-/** A hover that opens before the finding has come never shows it. */
-async function firstFindingIn(uri: Uri): Promise<void> {
+/** A file that is opened gets its findings again, and a hover that opens meanwhile never shows them. */
+async function findingsIn(uri: Uri): Promise<void> {
   const deadline = Date.now() + LONGEST_WAIT_MS;
-  while (languages.getDiagnostics(uri).length === 0 && Date.now() < deadline) await setTimeout(50);
+  do await setTimeout(PAUSE_MS);
+  while (languages.getDiagnostics(uri).length === 0 && Date.now() < deadline);
 }
 
 async function askForTrust(): Promise<void> {

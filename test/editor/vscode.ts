@@ -31,7 +31,6 @@ const run = promisify(execFile);
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
-  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "extensions.ignoreRecommendations": true,

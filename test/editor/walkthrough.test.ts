@@ -40,10 +40,9 @@ test("a button never acts on the user's files, but opens the sample, where the w
 
 test("the warning and its fixes show beside the walkthrough, even without trust", async () => {
   await workbench.retry(async (patience) => {
-    await page.keyboard.press("Escape");
     await take("Read the warning", "Show the Warning");
     await page.locator(".monaco-hover", { hasText: "Multi-Attach" }).waitFor(patience);
-  }, 3);
+  }, 4);
   await take("Choose a fix", "Show the Fixes");
   await workbench.action("Convert to").waitFor();
   await workbench.choose("one node");
