@@ -19,8 +19,6 @@ await Promise.all([
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
     // The ES module of web-tree-sitter asks where it lies, although it is handed its WebAssembly.
     define: { "import.meta.url": "__filename" },
-    // Code that V8 has cached cannot import().
-    supported: { "dynamic-import": false },
   }),
   build({ ...forNode, entryPoints: ["client/src/extension.ts"], outfile: "dist/extension.js", external: ["vscode"] }),
   build({

@@ -12,7 +12,9 @@ Module.prototype._compile = function (text, filename, ...rest) {
   if (filename !== BIN) return _compile.call(this, text, filename, ...rest);
   const kept = `${process.env.COMPILED_CODE}-${statSync(BIN).mtimeMs}`;
   const cachedData = existsSync(kept) ? readFileSync(kept) : undefined;
-  const script = new Script(Module.wrap(text.replace(/^#!.*/, "")), { filename, cachedData });
+  // Kept code cannot import(), which the parser of Terraform does for Node's own modules.
+  const source = text.replace(/^#!.*/, "").replaceAll("await import(", "await process.mainModule.require(");
+  const script = new Script(Module.wrap(source), { filename, cachedData });
   if (!cachedData) process.once("exit", () => writeFileSync(kept, script.createCachedData()));
   return script.runInThisContext()(this.exports, Module.createRequire(filename), this, filename, dirname(filename));
 };

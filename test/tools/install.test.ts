@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { commitAll } from "../support/command";
 import { copyOfSources, ROOT } from "../support/sources";
-import { temporaryFolder } from "../support/workspace";
+import { temporaryFolder, writeFiles } from "../support/workspace";
 
 const npm = (cwd, ...args) => execFileSync("npm", [...args, "--loglevel=error"], { cwd, encoding: "utf8" });
 
@@ -35,6 +35,13 @@ test.each([tarball, gitUrl])("installed from a $name, the command finds and fixe
   expect(run("check", "web")).toMatchObject({ status: 1, stdout: expect.stringContaining("rwo-multi-replica") });
   expect(run("fix", "web", "--apply", "colocate").status).toBe(0);
   expect(run("check", "web").status).toBe(0);
+  // Terraform's parser is WebAssembly, and is loaded on demand.
+  writeFiles(project, {
+    "infra/main.tf": 'resource "helm_release" "db" {\n  name  = "db"\n  chart = "oci://127.0.0.1/db"\n}\n',
+  });
+  expect(JSON.parse(run("check", "infra", "--format", "json").stdout).skipped).toMatchObject([
+    { file: "infra/main.tf" },
+  ]);
   // The language server links to these pages.
   expect(existsSync(join(project, "lib/node_modules/claimcheck/docs/rules/rwo-multi-replica.md"))).toBe(true);
 });
