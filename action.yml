@@ -56,4 +56,5 @@ runs:
       run: node "$GITHUB_ACTION_PATH/scripts/action/step.mjs" plan
       env:
         COMMENT_TOKEN: ${{ github.token }}
+        MATRIX: ${{ toJSON(matrix) }}
         INPUTS: ${{ toJSON(inputs) }}

@@ -44,7 +44,6 @@ const project = (name, folders, options) => ({
     testTimeout: 5 * MINUTE,
     hookTimeout: 5 * MINUTE,
     env: ownCache,
-    isolate: false,
     ...options,
   },
 });
@@ -53,9 +52,9 @@ export default defineConfig({
   test: {
     projects: [
       // Needs nothing but Node.
-      project("unit", "{unit,protocol,cli}", { maxWorkers, env: compiledOnce }),
+      project("unit", "{unit,protocol,cli}", { isolate: false, maxWorkers, env: compiledOnce }),
       // Needs the real kustomize, helm, git and bash.
-      project("tools", "tools", { maxWorkers, env: compiledOnce }),
+      project("tools", "tools", { isolate: false, maxWorkers, env: compiledOnce }),
       // Needs a real VS Code.
       project("editor", "editor", {
         expect: { poll: { timeout: MINUTE } },

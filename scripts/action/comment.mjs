@@ -11,10 +11,10 @@ class Forbidden extends Error {}
 
 /** A comment that cannot be written changes no verdict: the job's summary has the plan too. */
 export async function keepComment(plan, request, paths, token) {
-  const { GITHUB_WORKFLOW: workflow, GITHUB_JOB: job } = process.env;
+  const { GITHUB_WORKFLOW: workflow, GITHUB_JOB: job, GITHUB_ACTION: step, MATRIX: matrix } = process.env;
   // Each use of the action has a comment of its own, so that one folder's "passes" cannot replace another's "fails".
   const use = createHash("sha256")
-    .update(JSON.stringify([workflow, job, paths]))
+    .update(JSON.stringify([workflow, job, matrix, step, paths]))
     .digest("hex")
     .slice(0, 16);
   const marker = `<!-- claimcheck ${use} -->`;

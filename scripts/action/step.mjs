@@ -61,8 +61,10 @@ if (step === "plan") {
   console.log(plan);
   appendFileSync(env.GITHUB_STEP_SUMMARY, shortened(plan, SUMMARY_BYTES));
   if (request && isOn("comment")) await keepComment(plan, request, linesOf(inputs.paths), token);
-} else {
+} else if (step === "fetch") {
   // With --since, fetch gets only what the plan needs, and check needs every chart.
-  if (step === "fetch" && since && isOn("check")) run([]);
-  run(flags[step]);
-}
+  if (since && isOn("check")) run([]);
+  run(flags.fetch);
+  if (process.exitCode !== 0)
+    stop(0, "::warning::Not everything could be fetched. The plan fails if it lacks any of it.");
+} else run(flags.check);

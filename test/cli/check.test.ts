@@ -155,6 +155,13 @@ test("explain prints a rule's page, or lists the rules", () => {
   expect(claimcheck(".", ["explain"]).stdout).toMatch(/^ {2}drain-blocked +warning/m);
 });
 
+test.each([
+  ["ci/.claimcheck.yml", "claimcheck:\n  script: [claimcheck check]\n"],
+  ["claimcheck.yaml", "cluster: prod\n"],
+])("%s is no configuration if it has no setting", (name, text) => {
+  expect(claimcheck(temporaryFolder({ ...FAULTY, [name]: text }), ["check"]).stderr).toBe("");
+});
+
 test("a configuration under another name is pointed out, unless --config names it", () => {
   const root = temporaryFolder({ ...FAULTY, ".claimcheck.yml": "rules:\n  rwo-multi-replica: off\n" });
   expect(claimcheck(root, ["check"])).toMatchObject({

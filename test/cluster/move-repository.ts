@@ -85,10 +85,8 @@ export class Repository {
       await this.succeed(helm, "upgrade", "--install", "shop", "chart", "--disable-openapi-validation");
     }
     // A controller under load may not yet have seen a class that was made a moment ago.
-    let state;
-    await expect
-      .poll(async () => (state = await this.cluster.settle()), { timeout: 60_000 })
-      .toMatchObject({ complete: true });
+    let state = await this.cluster.settle();
+    for (let tries = 0; !state.complete && tries < 10; tries++) state = await this.cluster.settle();
     return state;
   }
 

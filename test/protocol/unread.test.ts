@@ -130,6 +130,13 @@ test("the sign gives the reason, and stays while the file is opened and mended",
   await editor.expectRules("web.yaml", "rwo-multi-replica");
 });
 
+test("a template in another document does not hide a broken one", async () => {
+  const alerts =
+    "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: alerts }\ndata:\n  rules: |\n    summary: {{ $labels.x }}\n";
+  const editor = await startIndexed({ "web.yaml": `${WEB}  bad: [\n---\n${alerts}` });
+  expect(await problemsOf(editor)).toEqual([expect.stringContaining("invalid-manifest")]);
+});
+
 test("a template is not taken for a broken manifest", async () => {
   const editor = await startIndexed({ "web.yaml": `${WEB}{% if big %}\n`, "claim.yaml": CLAIM });
   expect(await problemsOf(editor)).toEqual([]);

@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { dirname } from "node:path/posix";
 import { reasonOf } from "../files/host";
@@ -63,7 +63,11 @@ export class Analysis {
 }
 
 export async function analyse(args: readonly string[], options: AnalysisOptions): Promise<Analysis> {
-  const inputs = (args.length > 0 ? args : ["."]).map(classify);
+  // A change may delete the very folder that is planned.
+  const deleted = options.readsRepository && options.since !== undefined ? args.filter(isMissing) : [];
+  const inputs = (args.length > 0 ? args : ["."]).map((argument): Input =>
+    deleted.includes(argument) ? { type: "folder", path: fromNative(argument) } : classify(argument),
+  );
   const pathsOf = (type: Input["type"]) => inputs.filter((input) => input.type === type).map(({ path }) => path);
   const folders = pathsOf("folder");
   const files = pathsOf("file");
@@ -93,6 +97,8 @@ export async function analyse(args: readonly string[], options: AnalysisOptions)
   if (streams.length > 0) service.setBuffer(STDIN, await readStreams(streams));
   if (options.since !== undefined) {
     const { files: committed, changed } = await revisionOf(roots, options.since);
+    const misspelt = deleted.find((argument) => !committed.exists(fromNative(argument)));
+    if (misspelt !== undefined) throw new UsageError(`${misspelt}: no such file or directory`);
     service.setChangedFiles(changed);
     service.setRevision(committed);
   }
@@ -123,6 +129,8 @@ interface Input {
   readonly type: "folder" | "file" | "stream";
   readonly path: string;
 }
+
+const isMissing = (argument: string) => argument !== "-" && !existsSync(argument);
 
 function classify(argument: string): Input {
   if (argument === "-") return { type: "stream", path: STDIN };

@@ -57,7 +57,7 @@ export class Discovery {
   }
 
   private isLeftOut(path: string, parent: string, isFolder: boolean): boolean {
-    if (isFolder && NEVER_WALKED.has(basename(path))) return true;
+    if (isFolder && (NEVER_WALKED.has(basename(path)) || this.layout.options.roots.includes(path))) return true;
     if (this.layout.configAt(parent).isExcluded(path)) return true;
     for (const { folder, rules } of this.ignoreFilesAt(parent)) {
       const { ignored, unignored } = rules.test(path.slice(folder.length).replace(/^\//, "") + (isFolder ? "/" : ""));

@@ -7,7 +7,7 @@ import { ancestorsOf, isOnDisk, isWithin, repositoryOf } from "../files/paths";
 import { Config, CONFIG_NAME, loadConfig, readConfig } from "./config";
 
 export interface LayoutOptions {
-  /** The workspace folders. None lies inside another. */
+  /** The workspace folders. One lies inside another only if it is in another repository. */
   readonly roots: readonly string[];
   /** The folder whose configuration serves text that is not on disk. */
   readonly home: string;
@@ -23,13 +23,17 @@ export interface LayoutOptions {
 
 /** What holds for a folder: its workspace folder, its scopes and its configuration. A change to any means a new layout. */
 export class Layout {
+  private readonly innermostFirst: readonly string[];
+
   constructor(
     private readonly host: Host,
     readonly options: LayoutOptions,
-  ) {}
+  ) {
+    this.innermostFirst = options.roots.toSorted((a, b) => b.length - a.length);
+  }
 
   rootOf(path: string): string | undefined {
-    return this.options.roots.find((root) => isWithin(path, root));
+    return this.innermostFirst.find((root) => isWithin(path, root));
   }
 
   folderOf(path: string): string {

@@ -1,22 +1,21 @@
 import { basename } from "node:path/posix";
 import type { Unreadable } from "../source/parse";
 import { firstLineOf } from "../source/text";
+import type { Value } from "../source/value";
 import type { ManifestFile } from "../files/manifest-file";
 import { CONFIG_NAME } from "./config";
 import { configSchema } from "./schema";
 
-const SIMILAR_NAME = /(?:^|\/)\.?claimcheck(?:rc)?\.ya?ml$/i;
+const SIMILAR_NAME = /(?:^|\/)\.?claim-?check(?:rc)?\.(?:ya?ml|json)$/i;
 
 export const isNamedLikeConfig = (path: string): boolean => SIMILAR_NAME.test(path) && basename(path) !== CONFIG_NAME;
 
 /** For a file whose name is like the configuration's. A workflow or a manifest may have that name too. */
 export function misnamingOf({ source, documents }: ManifestFile): Unreadable | undefined {
-  const keys = [...(documents[0]?.value?.entries.keys() ?? [])];
-  if (
-    !basename(source.path).startsWith(".") &&
-    !keys.some((key) => Object.hasOwn(configSchema([]).entries, key) && !keys.includes("kind"))
-  )
-    return undefined;
+  const entries = [...(documents[0]?.value?.entries ?? [])];
+  const isSetting = ([key, { text }]: [string, Value]) =>
+    Object.hasOwn(configSchema([]).entries, key) && (text === undefined || key === "baseline");
+  if (!entries.some(isSetting) || entries.some(([key]) => key === "kind")) return undefined;
   return {
     reason: `this file is not read, since only ${CONFIG_NAME} is a configuration; rename it`,
     at: firstLineOf({ source, start: 0, end: source.text.length }),

@@ -1,5 +1,3 @@
-import { isInAny } from "./paths";
-
 export interface FolderEntry {
   readonly name: string;
   /** False for a link to a folder: links are not walked, so a loop of them does no harm. */
@@ -30,9 +28,9 @@ export function overlay(base: Host, texts: ReadonlyMap<string, string>): Host {
   };
 }
 
-/** `base`, with these folders as `other` has them. */
-export function mounted(base: Host, folders: readonly string[], other: Host): Host {
-  const hostOf = (path: string) => (isInAny(path, folders) ? other : base);
+/** `base`, with some paths as `other` has them. */
+export function mounted(base: Host, isMounted: (path: string) => boolean, other: Host): Host {
+  const hostOf = (path: string) => (isMounted(path) ? other : base);
   return {
     readFile: (path) => hostOf(path).readFile(path),
     readFolder: (path) => hostOf(path).readFolder(path),

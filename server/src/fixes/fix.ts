@@ -22,6 +22,8 @@ export interface Proposal {
   readonly mustBeMergedFirst?: boolean;
   /** It goes back to the git revision, whose faults return with it. So does any fix of a rule that compares. */
   readonly goesBack?: boolean;
+  /** It puts whole files into a build. The user is told which workloads come with them, and of a new fault. */
+  readonly addsFiles?: boolean;
   /** What the title promises. That the finding is gone does not show it: an edit may only have blinded the rule. */
   readonly holds: Postcondition;
 }

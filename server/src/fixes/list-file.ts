@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path/posix";
+import { basename, dirname, relative } from "node:path/posix";
 import type { KubeObject } from "../kubernetes/object";
 import { isKustomizationPath, isOnDisk, isWithin } from "../files/paths";
 import { isNeighbour, type Graph } from "../graph/graph";
@@ -30,25 +30,29 @@ export const listFile = defineFix({
   id: "list-file",
   description:
     "Adds the file of the workload, or of its claim, to the `resources` of the kustomization that has the other. " +
-    "All that the file holds is then deployed.",
+    "All that the file holds is then deployed, and the fix names its workloads. Not offered for a file that was left out " +
+    "on purpose: one that the git revision has, or that the kustomization names in a comment.",
   propose(graph: Graph, { workload, volume }: Mount, { file, kustomization }: Unlisted) {
     const settings = graph.documentOf(kustomization);
-    if (!settings) return undefined;
+    const isMeant = graph.past?.documentOf(file) ?? settings?.origin.document.source.text.includes(basename(file));
+    if (!settings || isMeant) return undefined;
+    const mountedBy = (revision: Graph) =>
+      revision
+        .everywhere(KEY.copies(workload))
+        .filter(isWorkload)
+        .flatMap((copy) => mountsOf(revision, copy).filter((one) => one.volume.name === volume.name));
+    // A prefix would lead running pods to another claim, once Kustomize knows the one that they name.
+    const running = workload.site.build && mountedBy(graph).map(({ claimName }) => claimName.text);
     const isDotted = settings.get("resources")?.items.at(-1)?.text?.startsWith("./") === true;
     const entry = relative(dirname(kustomization), file);
     return {
       title: `List ${entry} in ${graph.label(kustomization)}`,
       edits: [append(settings, ["resources"], isDotted ? `./${entry}` : entry)],
       changes: [workload],
+      addsFiles: true,
       holds: (after) =>
-        after
-          .everywhere(KEY.copies(workload))
-          .filter(isWorkload)
-          .some((copy) =>
-            mountsOf(after, copy).some(
-              (one) => one.volume.name === volume.name && one.claim && isNeighbour(copy, one.claim),
-            ),
-          ),
+        mountedBy(after).some((one) => one.claim && isNeighbour(one.workload, one.claim)) &&
+        mountedBy(after).every(({ claimName }) => running?.includes(claimName.text) ?? true),
     };
   },
 });

@@ -14,6 +14,7 @@ export const restoreMissingClaim = defineFix({
     ...proposal,
     changes: [],
     goesBack: true,
+    addsFiles: true,
     holds: (after, edited) => edited?.successorOf(claim) !== undefined && proposal.holds(after, edited),
   }),
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path/posix";
-import type { Host } from "../files/host";
-import { ancestorsOf } from "../files/paths";
+import { mounted, type Host } from "../files/host";
+import { ancestorsOf, isWithin } from "../files/paths";
 import { isLookedFor } from "../config/discovery";
 import { disk } from "./disk";
 import { changedSince, git, gitList, gitSync, LACKS_FILES, LINK, SUBMODULE, type Commit } from "./git";
@@ -10,10 +10,15 @@ import { toNative } from "./paths";
 import { decodeFile } from "./text";
 /** The disk as it would be with these commits checked out. */
 export async function readCommits(commits: readonly Commit[]): Promise<Host> {
-  const entries = new Map<string, TreeEntry>();
-  const ignored = new Set<string>();
-  for (const commit of commits) await readCommit(commit, entries, ignored);
-  return checkedOut({ repositories: commits.map(({ folder }) => folder), entries, ignored }, disk);
+  let files = disk;
+  // The outermost first, since a repository that lies in another is no part of that one's commit.
+  for (const commit of commits.toSorted((a, b) => a.folder.length - b.folder.length)) {
+    const tree = { repository: commit.folder, entries: new Map<string, TreeEntry>(), ignored: new Set<string>() };
+    await readCommit(commit, tree.entries, tree.ignored);
+    const own = checkedOut(tree, disk);
+    files = files === disk ? own : mounted(files, (path) => isWithin(path, commit.folder), own);
+  }
+  return files;
 }
 
 async function readCommit(

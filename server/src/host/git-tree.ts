@@ -8,9 +8,9 @@ export type TreeEntry =
   /** A folder that the commit has, but this clone cannot show. */
   | { readonly type: "unavailable"; readonly reason: string };
 
-/** The files of commits, at the paths where they are checked out. */
+/** The files of a commit, at the paths where they are checked out. */
 export interface Tree {
-  readonly repositories: readonly string[];
+  readonly repository: string;
   readonly entries: ReadonlyMap<string, TreeEntry>;
   /** The files and folders that git ignores. A checkout leaves them as they are. */
   readonly ignored: ReadonlySet<string>;
@@ -19,7 +19,7 @@ export interface Tree {
 const MOST_LINKS = 40;
 
 /** The disk as it would be with the tree checked out. */
-export function checkedOut({ repositories, entries, ignored }: Tree, disk: Host): Host {
+export function checkedOut({ repository, entries, ignored }: Tree, disk: Host): Host {
   const folders = new Map<string, Set<string>>();
   for (const path of [...entries.keys(), ...ignored]) {
     for (let child = path; child !== "/" && !folders.get(dirname(child))?.has(child); child = dirname(child)) {
@@ -35,7 +35,7 @@ export function checkedOut({ repositories, entries, ignored }: Tree, disk: Host)
     if (links === 0) throw new Error("too many levels of symbolic links");
     return follow(join(resolve(dirname(link), entry.target), path.slice(link.length)), links - 1);
   };
-  const isOutside = (path: string) => !repositories.some((folder) => isWithin(path, folder));
+  const isOutside = (path: string) => !isWithin(path, repository);
   const isLeftAlone = (path: string) => isOutside(path) || ancestorsOf(path).some((step) => ignored.has(step));
   const isFolder = (path: string) =>
     entries.has(path)

@@ -40,5 +40,5 @@ export function sealedTree<T extends TreeFile>(root: string, files: readonly T[]
     return { type: "file", read: () => decodeFile(file.name, bytesOf(file)) };
   };
   const entries = new Map(files.map((file) => [join(root, join("/", file.name)), entryOf(file)]));
-  return checkedOut({ repositories: [root], entries, ignored: new Set() }, BEYOND);
+  return checkedOut({ repository: root, entries, ignored: new Set() }, BEYOND);
 }

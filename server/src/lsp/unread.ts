@@ -44,7 +44,7 @@ export class Notices {
   ofBrokenFilesIn(revision: Revision): Unread[] {
     return [...new Set(errorsIn(revision))].flatMap((error) => {
       const { source, start } = error.at;
-      if (isTemplate(source)) return [];
+      if (isTemplate(documentAround(source.text, start))) return [];
       const notice = this.ofErrors.get(error) ?? {
         cause: "invalid-manifest",
         reason: `This cannot be read, so it is not checked: ${error.reason}`,
@@ -99,7 +99,12 @@ function errorsIn({ files, members, buildSet }: Revision): Unreadable[] {
 }
 
 /** It is not meant to be YAML yet: an action starts a line or a value. */
-const isTemplate = ({ text }: SourceText) => !/^<{7} /m.test(text) && /^[ \t-]*(?:[\w./-]+: +)?\{[{%]/m.test(text);
+const isTemplate = (text: string) => !/^<{7} /m.test(text) && /^[ \t-]*(?:[\w./-]+: +)?\{[{%]/m.test(text);
+
+function documentAround(text: string, offset: number): string {
+  const end = text.indexOf("\n---", offset);
+  return text.slice(Math.max(0, text.lastIndexOf("\n---", offset - 1)), end === -1 ? undefined : end);
+}
 
 function lineOf(source: SourceText, line: number): Span {
   const start = source.lineStart(line);

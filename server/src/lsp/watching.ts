@@ -1,10 +1,11 @@
-import { basename, dirname } from "node:path/posix";
+import { basename, dirname, join } from "node:path/posix";
 import {
   DidChangeWatchedFilesNotification,
   FileChangeType,
   type FileEvent,
   type WorkspaceFolder,
 } from "vscode-languageserver";
+import { groupBy } from "../source/collections";
 import { ancestorsOf, isInAny, isOnDisk, isWithin, outermost } from "../files/paths";
 import { CONFIG_NAME } from "../config/config";
 import { isLookedFor, isOthersCode } from "../config/discovery";
@@ -14,8 +15,17 @@ import { fromUri } from "../host/paths";
 import { HeadWatcher } from "./head";
 import type { Session } from "./session";
 
-export const rootsOf = (folders: readonly Pick<WorkspaceFolder, "uri">[]): string[] =>
-  outermost(folders.map(({ uri }) => fromUri(uri)).filter(isOnDisk));
+/** A folder inside another adds nothing, unless it has a history of its own. A submodule's is part of its parent's. */
+export function rootsOf(folders: readonly Pick<WorkspaceFolder, "uri">[]): string[] {
+  const paths = folders.map(({ uri }) => fromUri(uri)).filter(isOnDisk);
+  const historyOf = (path: string) =>
+    ancestorsOf(path).find((one) => disk.exists(join(one, ".git")) && !isSubmodule(one));
+  const kept = [...groupBy(paths, historyOf).values()].flatMap((group) => outermost(group));
+  return [...new Set(paths)].filter((path) => kept.includes(path));
+}
+
+const isSubmodule = (folder: string) =>
+  disk.readFolder(join(folder, ".git")) === undefined && disk.readFile(join(folder, ".git"))?.includes("/modules/");
 
 /** Keeps the session in step with the disk, the workspace folders and git. */
 export function watchWorkspace(

@@ -91,7 +91,12 @@ function reportUnlisted(graph: Graph, mount: Mount): Report[] | undefined {
   const ofWorkload = matches.map((one) => unlistedBeside(workload, one)).find(Boolean);
   const unlisted = ofWorkload ?? (workload.site.build?.partial ? undefined : unlistedBeside(claim, workload));
   if (!unlisted) return undefined;
-  const advice = `${graph.label(unlisted.kustomization)} does not list ${basename(unlisted.file)}. List it under resources.`;
+  // A copy of a workload that the build has, or a patch of it.
+  if (ofWorkload && graph.beside(KEY.named(workload.kind, workload.name), claim).some(({ site }) => site.build))
+    return [];
+  const advice = `${graph.label(unlisted.kustomization)} does not list ${basename(unlisted.file)}. If it is wanted, list it under resources.`;
+  const isInDoubt =
+    !ofWorkload && graph.beside(KEY.named(claim.kind, name), claim).filter(({ site }) => !site.build).length > 1;
   return [
     {
       at: claimName,
@@ -100,7 +105,7 @@ function reportUnlisted(graph: Graph, mount: Mount): Report[] | undefined {
         ? `${workload.title} will not be deployed with ${claim.title}, since ${advice}`
         : `The pods of ${workload.title} will stay Pending unless the cluster has ${claim.title}, since ${advice}`,
       notes: [note(claim.heading, "The claim is defined here")],
-      fixes: () => [listFile(graph, mount, unlisted)],
+      fixes: () => (isInDoubt ? [] : [listFile(graph, mount, unlisted)]),
     },
   ];
 }

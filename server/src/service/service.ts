@@ -3,7 +3,6 @@ import { difference } from "../source/collections";
 import type { Unreadable } from "../source/parse";
 import type { KubeObject } from "../kubernetes/object";
 import { mounted, overlay, type Host } from "../files/host";
-import { isInAny } from "../files/paths";
 import type { Skipped } from "../files/skipped";
 import { Boundary } from "../config/boundary";
 import type { LayoutOptions } from "../config/layout";
@@ -144,10 +143,12 @@ export class Service {
     for (const path of paths) this.touched.add(path);
   }
 
+  private readonly isUncommitted = (path: string) => this.uncommitted.includes(this.revision.layout.rootOf(path) ?? "");
+
   /** The files of the git revision to compare with, or nothing to stop comparing. */
   setRevision(files: Host | undefined, uncommitted: readonly string[] = []): void {
     this.uncommitted = uncommitted;
-    this.pastFiles = files && mounted(this.boundary.confine(files), uncommitted, this.revision.host);
+    this.pastFiles = files && mounted(this.boundary.confine(files), this.isUncommitted, this.revision.host);
     this.rereadPast();
   }
 
@@ -316,7 +317,7 @@ export class Service {
     const { revision } = this;
     for (const path of paths) this.touched.delete(path);
     this.renders.forgetFailures();
-    if (paths.some((path) => isInAny(path, this.uncommitted))) this.rereadPast();
+    if (paths.some(this.isUncommitted)) this.rereadPast();
     if (paths.some((path) => revision.isConfiguredBy(path))) this.startOver(revision.layout.options);
     else this.reload(paths);
   }

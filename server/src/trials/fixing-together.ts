@@ -19,12 +19,12 @@ export interface Candidate {
   readonly dependencies: readonly Dependency[];
 }
 
-/** None where a fix goes back to the git revision, since that is judged against the whole change. */
+/** None where a fix goes back to the git revision or adds files, since only its own trial shows what comes with it. */
 export function candidatesFor(service: Service, finding: Finding): Candidate[] {
   const graph = service.graph();
   const [lead] = finding.occurrences;
   const fixes = lead.rule.check.change ? [] : proposalsOf(graph, lead, service.change);
-  if (fixes.some(({ goesBack }) => goesBack)) return [];
+  if (fixes.some(({ goesBack, addsFiles }) => goesBack ?? addsFiles)) return [];
   // A copy, since a postcondition later looks up more in the same graph.
   const dependencies = [...graph.dependencies];
   return fixes.map((fix) => ({ finding, fix, dependencies }));

@@ -12,7 +12,7 @@ import type { Occurrence } from "../findings/occurrences";
 import { aimsOf, proposalsOf, textEditsOf, writesMadeUpName } from "./proposals";
 import type { Service } from "../service/service";
 import { alteredBy, bystandersAmong, mayReach } from "./side-effects";
-import { passes, textsOf, trialOf } from "./trial";
+import { arrivalsIn, firstNewFault, passes, textsOf, trialOf, type Trial } from "./trial";
 import { isUnnamedChart } from "../kubernetes/build-role";
 
 /** A fix whose result has been analysed and found better. */
@@ -112,11 +112,23 @@ function verifier(service: Service, faults: readonly Occurrence[], chosen: reado
     const title = others.length > 0 ? `${fix.title}; also changes ${[...new Set(others)].join(" and ")}` : fix.title;
     return {
       id: fix.id,
-      title,
-      caution: fix.caution,
+      ...(fix.addsFiles ? withArrivals(service, trial, title) : { title, caution: fix.caution }),
       files: edits.files,
       mustBeMergedFirst: fix.mustBeMergedFirst,
       moves: fix.moves,
     };
+  };
+}
+
+function withArrivals(service: Service, trial: Trial, title: string): Pick<CheckedFix, "title" | "caution"> {
+  const workloads = [...new Set(arrivalsIn(trial.delta).map((one) => one.title))].sort(compareText);
+  const fault = firstNewFault(service, trial);
+  const cautions = [
+    ...(workloads.length > 0 ? [`This deploys ${listed(workloads)}.`] : []),
+    ...(fault ? [`It leaves a new ${fault.severity}: ${fault.message}`] : []),
+  ];
+  return {
+    title: workloads.length > 0 ? `${title} (deploys ${listed(workloads, 4)})` : title,
+    caution: cautions.join(" ") || undefined,
   };
 }

@@ -50,7 +50,7 @@ const followedBy = (a: Delta, b: Delta): Delta => ({
 export function passes(
   service: Service,
   trial: Trial,
-  fix: Pick<Fix, "edits" | "holds" | "mustBeMergedFirst" | "goesBack">,
+  fix: Pick<Fix, "edits" | "holds" | "mustBeMergedFirst" | "goesBack" | "addsFiles">,
   faults: readonly Occurrence[],
 ): boolean {
   const { checker, comparing } = service;
@@ -83,7 +83,7 @@ export function passes(
   const isNowLoud = tally(after.filter(isLoud));
   const hidden = fix.goesBack ? "all" : (faults[0]?.rule.hides ?? []);
   // What joins a build brings along the faults that it had, under another identity.
-  const joined = new Set(joinersIn(delta).flatMap(({ after: copies }) => copies));
+  const joined = new Set(fix.addsFiles ? joinersIn(delta).flatMap(({ after: copies }) => copies) : []);
   const wasHidden = ({ rule }: Occurrence) =>
     hidden === "all"
       ? !undoes || !rule.check.change || rule.id === faults[0]?.rule.givesWayTo
@@ -169,3 +169,7 @@ export function outcomeOf(delta: Delta): TrialResult {
     .filter(({ before, after }) => !isSameValue(before.value, after?.value));
   return { altered, created: [...successors.values()].flat() };
 }
+
+/** The workloads that an edit brings into the manifests, or into a build. */
+export const arrivalsIn = (delta: Delta): Workload[] =>
+  outcomeOf(delta).created.filter((object) => object instanceof Workload);

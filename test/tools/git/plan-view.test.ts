@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { claim } from "../../../server/src/rules/examples";
 import { helmRelease } from "../../support/chart-repositories";
@@ -50,4 +51,20 @@ test("a listed file that git comes to ignore is no change", async () => {
   writeFiles(editor.root, { ".gitignore": "local.yaml" });
   await editor.changedOnDisk({ ".gitignore": "changed" });
   await expectRows(editor, []);
+});
+
+test.each([
+  ["a repository that ignores it", { ".gitignore": "prod\n" }, true],
+  ["a repository", {}, true],
+  ["a folder without git", {}, false],
+])("a repository that is open inside %s is compared with its own HEAD", async (_, files, hasGit) => {
+  const root = temporaryFolder({ ...files, "outer.yaml": yamlOf(claim("outer")) });
+  if (hasGit) commitAll(root);
+  writeFiles(root, { "prod/data.yaml": yamlOf(claim("data")), "prod/logs.yaml": yamlOf(claim("logs")) });
+  commitAll(join(root, "prod"));
+  rmSync(join(root, "prod/data.yaml"));
+  const workspaceFolders = [root, join(root, "prod")].map((path) => ({ uri: pathToFileURL(path).href, name: path }));
+  const editor = await startIndexed({}, { workspaceFolders }, root);
+  const { summary } = await expectRows(editor, [{ kind: "destroy", name: "data", fails: true }]);
+  expect(summary).toContain("2 unchanged");
 });

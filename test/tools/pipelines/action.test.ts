@@ -104,3 +104,22 @@ test("actionlint accepts the project's own workflows", () => {
   expect(workflows).toHaveLength(2);
   expect(spawnSync("actionlint", workflows, { cwd: ROOT, encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
 });
+
+test("a chart that cannot be fetched does not fail a change that leaves it alone", async () => {
+  const release = { "notes.yaml": helmRelease("notes", "http://127.0.0.1:1", "notes", "1.0.0") };
+  const root = repositoryWith(release, { ...release, "wiki.yaml": inShop("wiki", "1Gi") });
+  expect(await runAction(root, { given: { since: "HEAD" } })).toMatchObject({
+    "Fetch charts": { code: 0, log: expect.stringContaining("::warning::Not everything could be fetched") },
+    Check: { code: 0 },
+    Plan: { code: 0 },
+  });
+});
+
+test("a folder that the change deletes is planned, and one that never was is an error", async () => {
+  const kept = { "wiki.yaml": inShop("wiki", "1Gi") };
+  const root = repositoryWith({ ...kept, "old/notes.yaml": inShop("notes", "1Gi") }, kept);
+  rmSync(join(root, "old"), { recursive: true, force: true });
+  const plan = async (paths) => (await runAction(root, { given: { paths, since: "HEAD", check: "false" } })).Plan;
+  expect(await plan("old")).toEqual({ code: 1, log: expect.stringContaining("1 claim would be destroyed") });
+  expect(await plan("odl")).toEqual({ code: 2, log: expect.stringContaining("odl: no such file or directory") });
+});

@@ -28,8 +28,13 @@ async function serveComments(comments, { refusal } = {}) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   const env = { GITHUB_API_URL: `http://127.0.0.1:${server.address().port}`, GITHUB_REPOSITORY: "shop/cluster" };
-  return (root, given = {}, event = pullRequest()) =>
-    runAction(root, { env, event, given: { fetch: "false", check: "false", ...given } });
+  return (root, given = {}, event = pullRequest(), { step = "__self", matrix } = {}) =>
+    runAction(root, {
+      env: { ...env, GITHUB_ACTION: step },
+      matrix,
+      event,
+      given: { fetch: "false", check: "false", ...given },
+    });
 }
 
 function shrinking(names = ["notes"]) {
@@ -65,6 +70,9 @@ test("each use of the action has its own comment, and none where that is turned 
   await run(root, { paths: "apps" });
   await run(root, { paths: "other" });
   expect(verdicts(comments)).toEqual(["### The plan fails", "### The plan passes"]);
+  for (const use of [{ step: "__self_2" }, { matrix: { cluster: "prod" } }])
+    await run(root, { paths: "apps", allow: "notes" }, pullRequest(), use);
+  expect(verdicts(comments)).toEqual(["### The plan fails", ...Array(3).fill("### The plan passes")]);
 });
 
 test("a long plan keeps its verdict, its first lines and its totals, and says where the rest is", async () => {

@@ -15,7 +15,7 @@ export const mapValues = (object, map) =>
   Object.fromEntries(Object.entries(object).map(([key, one]) => [key, map(one)]));
 
 /** Gives each step's exit code and log by its name, and the job's summary. With no `actionPath`, nothing is built. */
-export async function runAction(cwd, { given = {}, event = {}, actionPath, env } = {}) {
+export async function runAction(cwd, { given = {}, event = {}, actionPath, env, matrix = null } = {}) {
   // There is a comment only where the test has a server to take it.
   const comment = String(Boolean(env?.GITHUB_API_URL));
   const inputs = { ...mapValues(action.inputs, (input) => input.default), comment, ...given };
@@ -23,6 +23,7 @@ export async function runAction(cwd, { given = {}, event = {}, actionPath, env }
   const expressions = {
     "${{ toJSON(inputs) }}": JSON.stringify(inputs),
     "${{ github.token }}": TOKEN,
+    "${{ toJSON(matrix) }}": JSON.stringify(matrix),
     "${{ inputs.fetch == 'true' }}": inputs.fetch === "true",
     "${{ !cancelled() && steps.build.outcome == 'success' }}": true,
     "${{ !cancelled() && steps.build.outcome == 'success' && inputs.check == 'true' }}": inputs.check === "true",

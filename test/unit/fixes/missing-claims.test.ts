@@ -12,7 +12,7 @@ async function fixed(files, id, options = {}) {
   const finding = analysis.findings.find(({ rule }) => rule === "claim-not-found");
   const [fix, ...others] = (await analysis.fixes(finding)).filter((one) => one.id === id);
   expect(others).toEqual([]);
-  return { message: finding.message, title: fix.title, after: analysis.after(fix) };
+  return { message: finding.message, title: fix.title, caution: fix.caution, after: analysis.after(fix) };
 }
 
 describe("a file that its kustomization does not list", () => {
@@ -25,9 +25,9 @@ describe("a file that its kustomization does not list", () => {
   test("is told so, and is listed by the fix", async () => {
     const { message, title, after } = await fixed({ ...SHOP, "shop/new.yaml": web("new") }, "list-file");
     expect(message).toBe(
-      'Deployment "new" will not be deployed with claim "data", since shop/kustomization.yaml does not list new.yaml. List it under resources.',
+      'Deployment "new" will not be deployed with claim "data", since shop/kustomization.yaml does not list new.yaml. If it is wanted, list it under resources.',
     );
-    expect(title).toBe("List new.yaml in shop/kustomization.yaml");
+    expect(title).toBe('List new.yaml in shop/kustomization.yaml (deploys Deployment "new")');
     expect(after["shop/kustomization.yaml"]).toBe(listing("data.yaml", "web.yaml", "new.yaml"));
     expect(analyse(after).verdicts).toEqual([]);
   });
@@ -66,8 +66,9 @@ describe("a file that its kustomization does not list", () => {
 
   test("is listed with all that it holds, faults included", async () => {
     const text = `${web("new", { strategy: { type: "Recreate", rollingUpdate: { maxSurge: 1 } } })}---\n${yamlOf(k.claim("cache"))}`;
-    const { title, after } = await fixed({ ...SHOP, "shop/new.yaml": text }, "list-file");
-    expect(title).toBe("List new.yaml in shop/kustomization.yaml");
+    const { title, caution, after } = await fixed({ ...SHOP, "shop/new.yaml": text }, "list-file");
+    expect(caution).toMatch(/^This deploys Deployment "new"\. It leaves a new error: /);
+    expect(title).toBe('List new.yaml in shop/kustomization.yaml (deploys Deployment "new")');
     expect(analyse(after).verdicts).toEqual(["error rejected-field"]);
   });
 
@@ -77,10 +78,27 @@ describe("a file that its kustomization does not list", () => {
     expect(analyse(after).verdicts).toEqual([]);
   });
 
-  test("is not listed where it repeats an object of the build", async () => {
-    const analysis = analyse({ ...SHOP, "shop/copy.yaml": web() });
-    expect(analysis.verdicts).toEqual(["info claim-not-found"]);
-    expect(await analysis.fixes()).toEqual([]);
+  test("is no fault where it repeats an object of the build", () => {
+    expect(analyse({ ...SHOP, "shop/copy.yaml": web() }).verdicts).toEqual([]);
+  });
+
+  const WITH_JOB = { ...SHOP, "shop/wipe.yaml": web("wipe") };
+  const WITHOUT_CLAIM = { ...SHOP, "shop/kustomization.yaml": listing("web.yaml") };
+  test.each([
+    ["git has it", WITH_JOB, { committed: WITH_JOB }],
+    [
+      "a comment names it",
+      { ...WITH_JOB, "shop/kustomization.yaml": `${SHOP["shop/kustomization.yaml"]}# - wipe.yaml\n` },
+    ],
+    [
+      "the pods would go to another claim",
+      { ...SHOP, "shop/kustomization.yaml": `namePrefix: p-\n${listing("web.yaml")}` },
+    ],
+    ["another file has the claim too", { ...WITHOUT_CLAIM, "shop/a-restore.yaml": CLAIM }],
+  ])("is not listed where %s", async (_, files, options = {}) => {
+    const analysis = analyse(files, options);
+    const finding = analysis.findings.find(({ message }) => message.includes("does not list"));
+    expect([finding.rule, await analysis.fixes(finding)]).toEqual(["claim-not-found", []]);
   });
 
   test("is another app's where it lies in a folder of its own", async () => {
@@ -110,6 +128,15 @@ describe("a committed claim that is still mounted is restored", () => {
     expect(message).toContain("put it back");
     expect(title).toMatch(/^Restore claim "data" from git, in shop\//);
     expect(after).toEqual(committed);
+  });
+
+  test("with the name of each workload that comes back in its file", async () => {
+    const committed = { ...kept, "shop/data.yaml": `${PROTECTED}---\n${web("seed")}` };
+    const { title, caution } = await fixed(kept, "restore-claim", { committed });
+    expect([title, caution]).toEqual([
+      expect.stringMatching(/\(deploys Deployment "seed"\)$/),
+      'This deploys Deployment "seed".',
+    ]);
   });
 
   test("once, where its deletion is a finding too", async () => {
