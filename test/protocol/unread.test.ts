@@ -133,7 +133,7 @@ test("the sign gives the reason, and stays while the file is opened and mended",
 test("a template in another document does not hide a broken one", async () => {
   const alerts =
     "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: alerts }\ndata:\n  rules: |\n    summary: {{ $labels.x }}\n";
-  const editor = await startIndexed({ "web.yaml": `${WEB}  bad: [\n---\n${alerts}` });
+  const editor = await startIndexed({ "web.yaml": `${WEB}  bad: [\n---\n${alerts}`, "claim.yaml": CLAIM });
   expect(await problemsOf(editor)).toEqual([expect.stringContaining("invalid-manifest")]);
 });
 
