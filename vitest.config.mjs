@@ -44,6 +44,7 @@ const project = (name, folders, options) => ({
     testTimeout: 5 * MINUTE,
     hookTimeout: 5 * MINUTE,
     env: ownCache,
+    isolate: false,
     ...options,
   },
 });
@@ -52,20 +53,26 @@ export default defineConfig({
   test: {
     projects: [
       // Needs nothing but Node.
-      project("unit", "{unit,protocol,cli}", { isolate: false, maxWorkers, env: compiledOnce }),
+      project("unit", "{unit,protocol,cli}", { maxWorkers, env: compiledOnce }),
       // Needs the real kustomize, helm, git and bash.
-      project("tools", "tools", { isolate: false, maxWorkers, env: compiledOnce }),
+      project("tools", "tools", { maxWorkers, env: compiledOnce }),
       // Needs a real VS Code.
       project("editor", "editor", {
         expect: { poll: { timeout: MINUTE } },
-        env: { ...ownCache, NODE_COMPILE_CACHE: join(scratch, "node") },
+        fileParallelism: false,
+        env: {
+          ...ownCache,
+          NODE_COMPILE_CACHE: join(scratch, "node"),
+          INSTALLED_EXTENSIONS: join(scratch, "extensions"),
+        },
       }),
       // Needs the real control plane.
       project("cluster", "cluster", {
         globalSetup: "test/cluster/harness/control-plane.ts",
-        // The concurrent tests of one file are load enough for one control plane.
-        fileParallelism: false,
+        // One file's concurrent tests load the control plane, and a second fills the time in which they wait.
+        maxWorkers: 2,
         sequence: { groupOrder: 1 },
+        isolate: true,
         maxConcurrency: 16,
       }),
     ],

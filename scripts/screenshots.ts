@@ -37,7 +37,7 @@ async function takePictures(page) {
   await workbench.command("Problems: Focus on Problems View");
   const elsewhere = page.locator(".markers-panel .monaco-list-row", { hasText: "cannot bind" });
   await elsewhere.waitFor();
-  await page.getByPlaceholder(/Filter/).pressSequentially("deployment.yaml");
+  await page.getByPlaceholder(/Filter/).pressSequentially("**/web/**");
   await elsewhere.waitFor({ state: "hidden" });
   // Escape would clear the filter while that has the focus.
   await workbench.word("replicas").click();

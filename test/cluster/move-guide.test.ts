@@ -36,21 +36,6 @@ async function volumeIds(cluster: Cluster, namespace: string, claims: string[]) 
   return Promise.all(ids);
 }
 
-test.concurrent("both claims of a Deployment keep their volumes in the new namespace", () =>
-  scenario({ nodes: 2 }, async (cluster) => {
-    const repository = new Repository(cluster, WEB);
-    await cluster.addNamespace("target");
-    await repository.deliver();
-    const before = await volumeIds(cluster, "default", ["data", "media"]);
-
-    await repository.plan("data", "--to-namespace", cluster.name("target"));
-    expect(await repository.follow()).toMatchObject({ complete: true, running: [expect.anything()] });
-    expect(await cluster.kubectl("get", "deployments,pvc", "--output=name")).toBe("");
-    expect(await volumeIds(cluster, "target", ["data", "media"])).toEqual(before);
-    expect(cluster.reclaimed).toEqual([]);
-  }),
-);
-
 test.concurrent("claims that only the cluster shows go along, or are asked about", () =>
   scenario({ nodes: 2 }, async (cluster) => {
     const { metadata, spec } = claim("data");
@@ -244,6 +229,7 @@ test.concurrent("a claim gets a new name and a new namespace at once, and the ot
     await repository.plan("data", "--to-name", "files", "--to-namespace", cluster.name("target"));
     expect((await repository.follow()).running).toHaveLength(1);
     expect(await volumeIds(cluster, "target", ["files", "media"])).toEqual(before);
+    expect([await cluster.kubectl("get", "deployments,pvc", "--output=name"), cluster.reclaimed]).toEqual(["", []]);
   }),
 );
 

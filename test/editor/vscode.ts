@@ -67,7 +67,12 @@ export const findHelm = () =>
 export class VsCode {
   home = realpathSync(mkdtempSync(join(tmpdir(), "claimcheck-editor-")));
   cleanups = [() => rmSync(this.home, { recursive: true, force: true, maxRetries: 5 })];
-  profile = [`--user-data-dir=${join(this.home, "data")}`, `--extensions-dir=${join(this.home, "extensions")}`];
+  /** A run of the tests installs the VSIX once. */
+  extensions = process.env.INSTALLED_EXTENSIONS ?? join(this.home, "extensions");
+
+  get profile() {
+    return [`--user-data-dir=${join(this.home, "data")}`, `--extensions-dir=${this.extensions}`];
+  }
 
   /** With `roots`, those folders of the copy are opened as a multi-root workspace. */
   constructor({ folder = join(ROOT, "examples"), roots, settings = {}, isRestricted = false } = {}) {
@@ -97,6 +102,7 @@ export class VsCode {
 
   /** Runs a CommonJS module's `run` in the extension host, beside the extension as it is built in the checkout. */
   async runSuite(suite) {
+    this.extensions = join(this.home, "extensions");
     if (!CODE_SERVER) {
       const launchArgs = [this.folder, ...this.profile, ...this.trust];
       return runTests({ extensionDevelopmentPath: ROOT, extensionTestsPath: suite, launchArgs });
@@ -119,15 +125,15 @@ export class VsCode {
   async openWithPackage(pageOptions = {}) {
     if (!existsSync(VSIX)) throw new Error("claimcheck.vsix is missing. Run `npm run package`.");
     const install = [...this.profile, "--install-extension", VSIX];
+    if (!existsSync(this.extensions))
+      await (CODE_SERVER ? run(...this.codeServer(install)) : runVSCodeCommand(install));
     if (!CODE_SERVER) {
-      await runVSCodeCommand(install);
       const args = [...Object.values(this.opened), ...this.profile, ...this.trust, "--no-sandbox"];
       const app = await _electron.launch({ executablePath: await downloadAndUnzipVSCode(), args });
       this.cleanups.push(() => app.close());
       app.context().setDefaultTimeout(PATIENCE_MS);
       return app.firstWindow();
     }
-    await run(...this.codeServer(install));
     const [address, page] = await Promise.all([this.serve(), this.browse(pageOptions)]);
     await page.goto(`${address}?${new URLSearchParams(this.opened)}`);
     return page;
