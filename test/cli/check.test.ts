@@ -162,6 +162,14 @@ test.each([
   expect(claimcheck(temporaryFolder({ ...FAULTY, [name]: text }), ["check"]).stderr).toBe("");
 });
 
+test.each([
+  ["rules:\r  rwo-multi-replica: off\r", "a bare carriage return"],
+  ["rules:\n\u00a0 rwo-multi-replica: off\n", "a no-break space"],
+])("a configuration %j names %s as the cause", (text, cause) => {
+  const root = temporaryFolder({ ...FAULTY, ".claimcheck.yaml": text });
+  expect(claimcheck(root, ["check"])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+});
+
 test("a configuration under another name is pointed out, unless --config names it", () => {
   const root = temporaryFolder({ ...FAULTY, ".claimcheck.yml": "rules:\n  rwo-multi-replica: off\n" });
   expect(claimcheck(root, ["check"])).toMatchObject({

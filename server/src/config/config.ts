@@ -1,6 +1,7 @@
 import { dirname, relative, resolve } from "node:path/posix";
 import picomatch from "picomatch";
 import * as v from "valibot";
+import { damageIn } from "../source/damage";
 import { splitDocuments } from "../source/documents";
 import { headSpan } from "../source/origin";
 import { parseDocument, type Unreadable } from "../source/parse";
@@ -124,7 +125,10 @@ export function readConfig(source: SourceText, ruleIds: readonly string[]): Conf
     .map(parseDocument)
     .filter(({ value }) => value?.toJSON() !== null);
   const [{ value, error } = { value: undefined, error: undefined }, surplus] = documents;
-  if (!value) return new Config(source.path, {}, undefined, error ? [error] : []);
+  const damage = damageIn(source.text);
+  const explained = (all: readonly Unreadable[]) =>
+    all.map((one) => (damage === undefined ? one : { ...one, reason: `${one.reason} (${damage})` }));
+  if (!value) return new Config(source.path, {}, undefined, explained(error ? [error] : []));
 
   const mistakes: Unreadable[] = [];
   if (surplus?.value) mistakes.push({ reason: "expected one document", at: headSpan(surplus.value.origin) });
@@ -154,7 +158,7 @@ export function readConfig(source: SourceText, ruleIds: readonly string[]): Conf
     }
   }
   const rest = v.safeParse(schema, jsonWithout(value, faulty) ?? {});
-  return new Config(source.path, rest.success ? rest.output : {}, value, mistakes);
+  return new Config(source.path, rest.success ? rest.output : {}, value, explained(mistakes));
 }
 
 /** An empty setting counts as absent. */

@@ -1,3 +1,4 @@
+import { damageIn } from "../source/damage";
 import { splitDocuments } from "../source/documents";
 import { excerptOf, type DocumentSpan } from "../source/excerpt";
 import { hasContent, parseDocument, type Parsed, type Unreadable } from "../source/parse";
@@ -174,10 +175,7 @@ function isParsedOnDemand({ apiVersion, kind }: Header, text: string): boolean {
 
 /** The parser's own words say little where the text is not meant to be YAML yet. */
 function plainReason(text: string, complaint: string): string {
-  if (/^(<{7}|>{7}) /m.test(text)) return "an unresolved merge conflict";
-  if (/\r(?!\n)/.test(text)) return "lines end in a bare carriage return; save the file with LF or CRLF";
-  if (/^(?: *|[ \w./-]+:)\u00a0/m.test(text)) return "a no-break space (U+00A0) stands where a space should";
-  return /\{[{%]/.test(text) ? `a template, not YAML: ${complaint}` : complaint;
+  return damageIn(text) ?? (/\{[{%]/.test(text) ? `a template, not YAML: ${complaint}` : complaint);
 }
 
 /** Broken YAML of some other tool may mention both keys too, but not as its outermost ones. */
