@@ -1,9 +1,11 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { yamlOf } from "../test/support/workspace";
+import { renderDocument } from "../server/src/source/edit/render";
 import { BIN, measure } from "./command";
 import { repositoryFrom } from "./releases";
 import { writeFiles } from "./shapes";
+
+const yamlOf = (...documents) => documents.flat().map(renderDocument).join("---\n");
 
 const CHART = {
   "charts/app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
@@ -45,10 +47,8 @@ const release = (index, values = {}) =>
 
 /** A check of many releases, and a plan after an edit of one, each with an empty cache. */
 export function measureReach(scratch, count, rounds) {
-  const files = Object.fromEntries(
-    Array.from({ length: count }, (_, index) => [`apps/app-${index}.yaml`, release(index)]),
-  );
-  const root = repositoryFrom(writeFiles(join(scratch, "many"), { ...CHART, ...files }), join(scratch, "reach"));
+  const apps = Array.from({ length: count }, (_, index) => [`apps/app-${index}.yaml`, release(index)]);
+  const root = repositoryFrom(writeFiles(join(scratch, "many"), [...Object.entries(CHART), ...apps]), join(scratch, "reach"));
   const after = (values, ...args) =>
     Object.assign([BIN, ...args, root], {
       before() {
