@@ -48,7 +48,10 @@ const release = (index, values = {}) =>
 /** A check of many releases, and a plan after an edit of one, each with an empty cache. */
 export function measureReach(scratch, count, rounds) {
   const apps = Array.from({ length: count }, (_, index) => [`apps/app-${index}.yaml`, release(index)]);
-  const root = repositoryFrom(writeFiles(join(scratch, "many"), [...Object.entries(CHART), ...apps]), join(scratch, "reach"));
+  const root = repositoryFrom(
+    writeFiles(join(scratch, "many"), [...Object.entries(CHART), ...apps]),
+    join(scratch, "reach"),
+  );
   const after = (values, ...args) =>
     Object.assign([BIN, ...args, root], {
       before() {

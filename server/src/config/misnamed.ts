@@ -1,4 +1,3 @@
-import { basename } from "node:path/posix";
 import type { Unreadable } from "../source/parse";
 import { firstLineOf } from "../source/text";
 import type { Value } from "../source/value";
@@ -6,9 +5,12 @@ import type { ManifestFile } from "../files/manifest-file";
 import { CONFIG_NAME } from "./config";
 import { configSchema } from "./schema";
 
-const SIMILAR_NAME = /(?:^|\/)\.?claim-?check(?:rc)?\.(?:ya?ml|json)$/i;
+const SIMILAR_NAME = /^\.?claim-?check(?:rc)?\.(?:ya?ml|json)$/i;
 
-export const isNamedLikeConfig = (path: string): boolean => SIMILAR_NAME.test(path) && basename(path) !== CONFIG_NAME;
+export function isNamedLikeConfig(path: string): boolean {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return SIMILAR_NAME.test(name) && name !== CONFIG_NAME;
+}
 
 /** For a file whose name is like the configuration's. A workflow or a manifest may have that name too. */
 export function misnamingOf({ source, documents }: ManifestFile): Unreadable | undefined {

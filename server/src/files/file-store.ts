@@ -32,6 +32,8 @@ export class FileStore implements FileReader {
   private readonly listings: LayeredMap<string, Listing>;
   /** Every folder above an entry or a listing. */
   private readonly folders: Set<string>;
+  /** The files read here that are not known to parse. */
+  private readonly suspects = new Set<string>();
 
   /** A store with a `parent` is a fork, which sees the parent's files for as long as that stands still. */
   constructor(
@@ -65,6 +67,15 @@ export class FileStore implements FileReader {
   unreadable(path: string): readonly Unreadable[] {
     const { file, lastGood } = this.entry(path);
     return (lastGood ? file?.documents.flatMap(({ error }) => error ?? []).slice(0, 1) : file?.unreadable) ?? [];
+  }
+
+  /** The errors of the wanted files. It is asked at each edit, so a file that parses is not looked at again until it changes. */
+  unreadableAmong(isWanted: (path: string) => boolean): Unreadable[] {
+    return [...this.suspects].filter(isWanted).flatMap((path) => {
+      const errors = this.unreadable(path);
+      if (errors.length === 0) this.suspects.delete(path);
+      return errors;
+    });
   }
 
   list(folder: string): readonly string[] | undefined {
@@ -160,6 +171,7 @@ export class FileStore implements FileReader {
       return { failure: reasonOf(error), isRefused: error instanceof Refused };
     }
     if (text === undefined) return {};
+    this.suspects.add(path);
     const remembersInVain = ({ file, lastGood, wasEdited }: Entry) =>
       !isBeingEdited && wasEdited === true && (lastGood !== undefined || file?.unreadable.length !== 0);
     if (text === before?.file?.source.text && !remembersInVain(before)) return before;

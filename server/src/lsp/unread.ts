@@ -85,7 +85,10 @@ function shownOf({ recipe, role, coverage, output }: RenderedBuild): readonly Sk
 }
 
 function errorsIn({ files, members, buildSet }: Revision): Unreadable[] {
-  const manifests = [...members].flatMap(([path, { site }]) => (site || buildSet.consumed.has(path) ? path : []));
+  const errors = files.unreadableAmong((path) => {
+    const member = members.get(path);
+    return member !== undefined && (member.site !== undefined || buildSet.consumed.has(path));
+  });
   // A kustomization or a patch need not look like a manifest. One that does not parse makes a step of its build fail.
   const steps = buildSet.builds
     .filter(({ role, output }) => role === "manifests" && output.skipped.some(({ cause }) => cause === "not-evaluated"))
@@ -95,7 +98,7 @@ function errorsIn({ files, members, buildSet }: Revision): Unreadable[] {
       const file = files.current(path);
       return file && (isKustomizationPath(path) || file.resources.length === 0) ? file.documents : [];
     });
-  return [...manifests.flatMap((path) => files.unreadable(path)), ...steps.flatMap(({ error }) => error ?? [])];
+  return [...errors, ...steps.flatMap(({ error }) => error ?? [])];
 }
 
 /** It is not meant to be YAML yet: an action starts a line or a value. */

@@ -228,10 +228,13 @@ export class Service {
   /** The files that are meant as a configuration, and that are not read for their names. */
   misnamedConfigs(): Unreadable[] {
     const { members, files } = this.revision;
-    return [...members].flatMap(([path]) => {
+    const misnamed: Unreadable[] = [];
+    for (const [path] of members) {
       const file = isNamedLikeConfig(path) ? files.current(path) : undefined;
-      return (file && misnamingOf(file)) ?? [];
-    });
+      const misnaming = file && misnamingOf(file);
+      if (misnaming) misnamed.push(misnaming);
+    }
+    return misnamed;
   }
 
   coverage(isReported?: (path: string) => boolean): Coverage {
