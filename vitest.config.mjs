@@ -69,8 +69,8 @@ export default defineConfig({
       // Needs the real control plane.
       project("cluster", "cluster", {
         globalSetup: "test/cluster/harness/control-plane.ts",
-        // One file's concurrent tests load the control plane, and a second fills the time in which they wait.
-        maxWorkers: 2,
+        // The concurrent tests of one file are load enough for one control plane.
+        fileParallelism: false,
         sequence: { groupOrder: 1 },
         isolate: true,
         maxConcurrency: 16,

@@ -26,7 +26,10 @@ function gitUrl() {
   return `git+${pathToFileURL(copy).href}`;
 }
 
-test.each([tarball, gitUrl])("installed from a $name, the command finds and fixes the main case", (source) => {
+// The test of pre-commit installs from git too.
+const SOURCES = process.env.ALL_PAIRS ? [tarball, gitUrl] : [tarball];
+
+test.each(SOURCES)("installed from a $name, the command finds and fixes the main case", (source) => {
   const project = temporaryFolder();
   npm(project, "install", "--global", `--prefix=${project}`, "--no-audit", "--no-fund", "--prefer-offline", source());
   cpSync(join(ROOT, "examples/web"), join(project, "web"), { recursive: true });
